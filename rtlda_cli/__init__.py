@@ -1,0 +1,50 @@
+"""Classify samples from gene-expression data, with error estimates that hold. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .api import evaluate, fit, predict, preprocess, select
+    from .dataset import Dataset
+    from .errors import RtldaError
+    from .evaluation.simulation import simulate
+    from .io.bundled import load_dataset
+    from .io.export import write
+    from .io.model_file import load_model, save_model
+    from .io.reader import read
+
+__all__ = [
+    "Dataset",
+    "RtldaError",
+    "evaluate",
+    "fit",
+    "load_dataset",
+    "load_model",
+    "predict",
+    "preprocess",
+    "read",
+    "save_model",
+    "select",
+    "simulate",
+    "write",
+]
+
+_MODULES = {
+    "Dataset": "dataset",
+    "RtldaError": "errors",
+    "simulate": "evaluation.simulation",
+    "load_dataset": "io.bundled",
+    "write": "io.export",
+    "load_model": "io.model_file",
+    "save_model": "io.model_file",
+    "read": "io.reader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use: every stage of a pipe pays for what this file imports.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES.get(name, 'api')}", __name__), name)

@@ -1,0 +1,93 @@
+"""Matrices of the form ridge I + scale L'L, handled through the smaller of LL' and L'L."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..dataset import Array
+
+
+class Singular(Exception):
+    """No ridge, and too few samples for the genes. Each rule names the flag to change."""
+
+
+class Scatter:
+    """L'L, where `rows` is L (n x p). `solve` and `eigenvalues` also take a stack of such matrices."""
+
+    def __init__(self, rows: Array, gram: Array | None = None) -> None:
+        """`gram` is LL', if the caller has it already."""
+        self.rows = rows
+        self.wide = rows.shape[-1] > rows.shape[-2]
+        if self.wide:
+            self.small = rows @ rows.mT if gram is None else gram
+        else:
+            self.small = rows.mT @ rows
+        self.trace = np.trace(self.small, axis1=-2, axis2=-1)
+
+    @cached_property
+    def eigenvalues(self) -> Array:
+        return np.linalg.eigvalsh(self.small).clip(0)
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        values, vectors = np.linalg.eigh(self.small)
+        return values.clip(0), vectors
+
+    def require_full_rank(self) -> None:
+        if self.wide or self.eigenvalues[0] <= 1e-13 * self.eigenvalues[-1]:
+            raise Singular
+
+    def solve(self, vectors: Array, ridge: float | Array) -> Array:
+        """(L'L + ridge I)^-1 applied to each row of `vectors`; by Woodbury's identity when p > n."""
+        ridge = np.asarray(ridge)[..., None, None]
+        system = self.small + ridge * np.eye(self.small.shape[-1])
+        if not self.wide:
+            return np.linalg.solve(system, vectors.mT).mT
+        return (vectors - np.linalg.solve(system, self.rows @ vectors.mT).mT @ self.rows) / ridge
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """C = ridge I + scale L'L in `dimension` dimensions. One eigendecomposition serves every ridge.
+
+    L may have fewer columns than that, when `compress` has dropped directions that hold no data.
+    """
+
+    scatter: Scatter
+    scale: float
+    ridge: float
+    dimension: int
+
+    @cached_property
+    def variances(self) -> Array:
+        """C's eigenvalues, but for those that equal the ridge."""
+        return self.ridge + self.scale * self.scatter.spectrum[0]
+
+    @property
+    def log_det(self) -> float:
+        rest = self.dimension - len(self.variances)
+        return float(np.log(self.variances).sum() + (rest * np.log(self.ridge) if rest else 0))
+
+    def distances(self, z: Array) -> Array:
+        """z' C^-1 z for each row of z."""
+        vectors = self.scatter.spectrum[1]
+        if not self.scatter.wide:
+            return (z @ vectors) ** 2 @ (1 / self.variances)
+        explained = (z @ self.scatter.rows.T @ vectors) ** 2 @ (self.scale / self.variances)
+        return (np.einsum("ij,ij->i", z, z) - explained) / self.ridge
+
+    def trace_against(self, other: "Covariance") -> float:
+        """tr(C^-1 other)."""
+        rest = self.dimension - len(self.variances)
+        inverse = (1 / self.variances).sum() + (rest / self.ridge if rest else 0)
+        return float(other.ridge * inverse + other.scale * self.distances(other.scatter.rows).sum())
+
+
+def compress(train: Array, new: Array) -> Array:
+    """Both sets of rows, stacked, in as few columns as keep every inner product between them."""
+    if train.shape[1] <= 2 * (len(train) + len(new)):
+        return np.vstack([train, new])
+    cross = new @ train.T
+    values, vectors = np.linalg.eigh(np.block([[train @ train.T, cross.T], [cross, new @ new.T]]))
+    return vectors * np.sqrt(values.clip(0))

@@ -1,0 +1,1 @@
+"""Steps that learn on training data and apply to any sample."""

@@ -1,0 +1,56 @@
+"""Recognize the scale that values are on, and notice new samples that are on another."""
+
+from typing import Literal
+
+import numpy as np
+
+from ..dataset import Array
+
+Kind = Literal["counts", "raw intensities", "logged or ratios", "standardized"]
+FEW_GENES = 20  # below this, one sample says little about its scale
+
+
+def spaced(total: int, most: int) -> Array:
+    """At most `most` positions, spread evenly over range(total)."""
+    return np.arange(min(total, most)) * total // max(1, min(total, most))
+
+
+def glimpse(values: Array) -> Array:
+    """The cells of evenly spaced genes: enough to judge a scale by."""
+    cells = values[:, spaced(values.shape[1], max(200, 200_000 // len(values)))].ravel(order="K")
+    return cells[~np.isnan(cells)]
+
+
+def kind_of(values: Array) -> Kind:
+    cells = glimpse(values)
+    if not cells.size:
+        return "logged or ratios"
+    if cells.min() >= 0 and np.mean(cells == 0) > 0.02 and np.all(cells == np.round(cells)):
+        return "counts"
+    # Intensities are skewed; data that was merely shifted up is not.
+    if np.mean(cells > 100) > 0.05 and cells.std() > 0.1 * abs(cells.mean()):
+        return "raw intensities"
+    first = values[:5]
+    if first.shape[1] > 1 and np.allclose([first.mean(axis=1) + 1, first.std(axis=1, ddof=1)], 1, atol=1e-3):
+        return "standardized"
+    return "logged or ratios"
+
+
+def levels(values: Array) -> Array:
+    """2 x samples: each sample's mean absolute value and its spread, over evenly spaced genes."""
+    some = values[:, spaced(values.shape[1], 2000)]
+    return np.array([np.abs(some).mean(axis=1), some.std(axis=1)])
+
+
+def level_range(values: Array) -> list[list[float]]:
+    """The least and the greatest of `levels` over training samples."""
+    found = levels(values)
+    return [found.min(axis=1).tolist(), found.max(axis=1).tolist()]
+
+
+def off_scale(values: Array, trained: list[list[float]], factor: float = 2.5) -> Array:
+    """Which samples lie outside the training range by more than `factor`. Log2 is 3.3 times log10."""
+    found, (low, high) = levels(values), np.array(trained)[:, :, None]
+    if values.shape[1] < FEW_GENES:
+        return found[0] > 4 * factor * high[0]
+    return np.any((found * factor < low) | (found > high * factor), axis=0)
