@@ -1,0 +1,1 @@
+"""Folds, held-out scores and everything estimated from them."""

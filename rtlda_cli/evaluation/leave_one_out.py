@@ -1,0 +1,141 @@
+"""Exact leave-one-out for two-class RTLDA, with genes and ridge chosen again in every fold.
+
+docs/methods.md derives it. R holds the residuals from the class means, here with genes in rows, and
+d = mean 1 - mean 2. Leaving out sample i of class c, with r its residuals, f = 1/(N_c - 1) and e = +1 or
+-1 for class 1 or 2:
+
+    d_i = d - e f r        scatter_i = RR' - (1 + f) rr'        x_i - midpoint_i = (e/2) d + (1 + f/2) r
+"""
+
+import numpy as np
+
+from .. import progress
+from ..dataset import Array, blocks, gather
+from ..rules.rtlda import default_ridge
+from ..steps import ranking
+from .study import Study
+
+
+def scores(study: Study, k: int, ridge: float | None) -> tuple[Array, Array]:
+    """Every sample's held-out W_r, and how many folds chose each gene.
+
+    W_r is NaN where downdating would lose too many digits. The caller refits those folds.
+    """
+    codes, N = study.codes, len(study.codes)
+    sizes = np.bincount(codes)
+    means = study.ranker.sums / sizes[:, None]
+    d, within = means[0] - means[1], study.ranker.sums_of_squares()[1]
+    e, f = 1.0 - 2 * codes, 1 / (sizes - 1.0)[codes]
+
+    def residuals(genes: Array) -> Array:
+        R = study.values.T[genes]
+        for block in blocks(len(genes), N):
+            R[block] -= means[:, genes[block]].T @ study.ranker.members
+        return R
+
+    sure, contested = _screen(d, within, study.reach + np.abs(means).max(axis=0), f.max(), k)
+    R = residuals(contested)
+    picked = _pick(study, contested, R, d[contested], within[contested], e, f, k - len(sure))
+    chosen = np.zeros(len(d), dtype=int)
+    chosen[sure], chosen[contested] = N, picked.sum(axis=0)
+
+    # Each fold's genes are the usual ones, with a few swapped in (+1) or out (-1).
+    usual = np.flatnonzero(2 * chosen > N)
+    varies = (chosen[contested] > 0) & (chosen[contested] < N)
+    swapped, Z, base = contested[varies], R[varies], residuals(usual)
+    signs = picked[:, varies].astype(np.int8) - (2 * chosen[swapped] > N)
+
+    dd = d[usual] @ d[usual] + signs @ d[swapped] ** 2
+    rr = np.einsum("ji,ji->i", base, base) + np.einsum("ij,ji,ji->i", signs, Z, Z)
+    trace = within[usual].sum() + signs @ within[swapped] - (1 + f) * rr
+    n = max(1, N - 3)
+    mu = n * (default_ridge(trace, n, k) if ridge is None else np.full(N, ridge))
+    scale = within[usual].sum() + np.abs(signs) @ within[swapped]
+    safe = (trace > ranking.CANCELLED * scale + 1e-10 * dd) & (mu > 1e-8 * scale)
+    mu = np.where(safe, mu, scale + 1)
+
+    # With A = (RR' + mu I)^-1 over the fold's genes, three numbers give the score.
+    hh, hq, rAr = _inner_products(base, d[usual], Z, d[swapped], signs, mu)
+    dAd, dAr = (dd - hh) / mu, hq
+    dAz, rAz = e / 2 * dAd + (1 + f / 2) * dAr, e / 2 * dAr + (1 + f / 2) * rAr
+    with np.errstate(divide="ignore", invalid="ignore"):  # Sherman-Morrison takes (1 + f) rr' out of A
+        W = n * (dAz - e * f * rAz + (1 + f) * (dAr - e * f * rAr) * rAz / (1 - (1 + f) * rAr))
+    return np.where(safe, W, np.nan), chosen
+
+
+def _screen(d: Array, within: Array, reach: Array, f: float, k: int) -> tuple[Array, Array]:
+    """Genes that every fold chooses, and genes that some fold might, from bounds on d_i^2 / within_i."""
+    if k >= len(d):
+        return np.arange(len(d)), np.arange(0)
+    r = np.minimum(reach, np.sqrt(within))
+    high = ranking.ratio((np.abs(d) + f * r) ** 2, (within * (1 - 1e-9) - (1 + f) * r**2).clip(0))
+    low = ranking.ratio((np.abs(d) - f * r).clip(0) ** 2, within)
+    # The slack keeps genes that tie, to ten digits or at either end of the scale, in the contest.
+    high, low = high * (1 + 1e-6) + 1e-12, np.minimum(low, 1e12)
+    sure = low > np.partition(high, -k - 1)[-k - 1]
+    return np.flatnonzero(sure), np.flatnonzero(~sure & (high >= np.partition(low, -k)[-k]))
+
+
+def _pick(study: Study, genes: Array, R: Array, d: Array, within: Array, e: Array, f: Array, k: int) -> Array:
+    """folds x genes: whether the gene is among the fold's best k of these."""
+    N = len(e)
+    picked = np.zeros((N, len(genes)), dtype=bool)
+    if k == 0:
+        return picked
+    weight = (1 / f) * (N - 1 - 1 / f) / (N - 1)  # between_i = weight d_i^2
+    for folds in blocks(N, len(genes), 1 << 15):
+        r = np.ascontiguousarray(R[:, folds].T)
+        between = weight[folds, None] * (d - (e * f)[folds, None] * r) ** 2
+        left = within - (1 + f)[folds, None] * r**2
+        # A gene that is constant but for this sample must come out as exactly constant.
+        doubtful = left < ranking.CANCELLED * study.ranker.squares[genes]
+        for i in np.flatnonzero(doubtful.any(axis=1)):
+            train, redo = np.delete(study.rows, folds.start + i), doubtful[i]
+            exact = ranking.exact_sums(gather(study.values, train, genes[redo]), study.codes[train])
+            between[i, redo], left[i, redo] = exact
+        keys = ranking.sort_keys(ranking.ratio(between, left), genes)
+        picked[folds] = keys >= np.partition(keys, -k, axis=1)[:, -k, None]
+    return picked
+
+
+def _inner_products(
+    base: Array, d_base: Array, Z: Array, d_Z: Array, signs: Array, mu: Array
+) -> tuple[Array, Array, Array]:
+    """h'Mh, (Mh)_i and 1 - mu M_ii for each fold i, where M = (G + mu I)^-1, G = R'R and h = R'd.
+
+    G = base'base + Z' diag(signs) Z. Many swaps are added to G; few go through Woodbury's identity.
+    """
+    N, swaps = len(mu), np.count_nonzero(signs, axis=1)
+    if len(base) + len(Z) < N:  # never N x N when N > p: work in the span of these genes
+        Q, T = np.linalg.qr(np.vstack([base, Z]).T)
+        base, Z = T.T[: len(base)], T.T[len(base) :]
+    else:
+        Q = np.eye(N)
+    G, h, size = base.T @ base, d_base @ base, Q.shape[1]
+    woodbury = swaps.mean() < size / 2
+    if woodbury:
+        spectrum, U = np.linalg.eigh(G)
+        Q, Z, h = Q @ U, Z @ U, h @ U
+    targets = np.stack([h + (signs * d_Z) @ Z, Q], axis=1)  # folds x 2 x size
+
+    out = np.empty((N, 2, 2))
+    by_swaps = np.argsort(swaps)  # so that a batch needs little padding
+    with progress.task("Leave-one-out", N) as task:
+        for batch in blocks(N, size * (swaps.max() + 2), 1 << 17):
+            folds = by_swaps[batch]
+            which = np.argsort(signs[folds] == 0, axis=1, kind="stable")[:, : swaps[folds].max()]
+            sign, t = np.take_along_axis(signs[folds], which, axis=1)[:, :, None], targets[folds]
+            z = Z[which]
+            if woodbury:
+                inverse = 1 / (spectrum + mu[folds, None])[:, None, :]
+                z_M = z * inverse
+                cross = z_M @ t.mT
+                system = np.eye(which.shape[1]) + sign * (z_M @ z.mT)
+                out[folds] = (t * inverse) @ t.mT - cross.mT @ np.linalg.solve(system, sign * cross)
+            else:
+                system = (z * sign).mT @ z
+                system += G
+                np.einsum("ijj->ij", system)[...] += mu[folds, None]
+                out[folds] = t @ np.linalg.solve(system, t.mT)
+            task.done += len(folds)
+    return out[:, 0, 0], out[:, 0, 1], np.einsum("ij,ij->i", Q, Q) - mu * out[:, 1, 1]

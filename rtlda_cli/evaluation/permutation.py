@@ -1,0 +1,54 @@
+"""A permutation p-value for the whole procedure: every shuffle selects, tunes and fits again."""
+
+import numpy as np
+
+from ..dataset import Array
+from ..method import Method
+from ..parallel import Workers
+from ..rules.cutoffs import margins
+from .folds import group_table, is_leave_one_out
+from .held_out import HeldOut, held_out
+from .metrics import balanced_error
+from .study import Study
+
+
+def statistic(result: HeldOut, codes: Array) -> tuple[float, float]:
+    """Lower is better: the balanced error, and then the mean margin, since error counts often tie."""
+    scores, codes = result.scores, np.tile(codes, len(result.raw))
+    margin = margins(scores, codes)
+    mean = np.mean(np.bincount(codes, margin) / np.bincount(codes)) / (np.abs(margin).mean() or 1)
+    return round(balanced_error(codes, scores.argmax(axis=1)), 12), round(-float(mean), 9)
+
+
+def shuffle(codes: Array, groups: Array, rng: np.random.Generator) -> Array:
+    """For each sample, the one whose label it takes.
+
+    Groups with one class trade labels whole. Groups with several, such as pairs, shuffle within themselves.
+    """
+    pure = np.count_nonzero(group_table(codes, groups), axis=1) == 1
+    source = np.empty(len(codes), dtype=int)
+    source[np.argsort(groups, kind="stable")] = np.lexsort((rng.random(len(codes)), groups))
+    member = np.empty(len(pure), dtype=int)
+    member[groups] = np.arange(len(codes))
+    member[pure] = rng.permutation(member[pure])
+    return np.where(pure[groups], member[groups], source)
+
+
+def _shuffled(study: Study, task: tuple[Array, list[Method], int]) -> list[tuple[float, float]]:
+    folds, methods, index = task
+    source = shuffle(study.codes, study.groups, np.random.default_rng([methods[0].seed, 1, index]))
+    # Folds travel with the labels, so they stay as stratified as the real ones.
+    folds = folds if is_leave_one_out(folds) else folds[:, source]
+    study = study.relabelled(study.codes[source])
+    return [statistic(result, study.codes) for result in held_out(study, folds, methods, Workers())]
+
+
+def p_values(
+    study: Study, folds: Array, methods: list[Method], real: list[HeldOut], shuffles: int, workers: Workers
+) -> list[float]:
+    observed = [statistic(result, study.codes) for result in real]
+    tasks = [(folds, methods, index) for index in range(shuffles)]
+    as_good = np.zeros(len(methods))
+    for found in workers.map(_shuffled, study, tasks, "Permutations"):
+        as_good += [null <= seen for null, seen in zip(found, observed)]
+    return ((1 + as_good) / (1 + shuffles)).tolist()

@@ -1,0 +1,189 @@
+"""scikit-learn estimators and transformers, over the same core as the commands."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .dataset import Array
+from .errors import RtldaError
+from .evaluation import training
+from .evaluation.folds import number
+from .evaluation.problem import parse_priors
+from .evaluation.study import Study
+from .io.frames import as_dataset
+from .method import Cutoff, GeneCount, Method, Priors
+from .steps import missing, preprocess
+from .steps.ranking import best
+from .steps.select import parse_k
+
+__all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor"]
+
+
+def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, Array]:
+    X, y = validate_data(estimator, X, y, dtype=np.float64)
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise RtldaError("y has only one class, and at least two are needed.")
+    return Study.of(X, codes, None if groups is None else number(list(groups))), classes
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` keeps related samples together in the inner folds that tune and calibrate."""
+        study, self.classes_ = _study(self, X, y, groups)
+        settings = self.get_params()
+        k = parse_k(settings.pop("k"), study.genes)
+        priors = parse_priors(settings.pop("priors"), [str(name) for name in self.classes_])
+        method = replace(self._method(), k=k and min(k, study.genes), priors=priors, **settings)
+        method.check(study.classes)
+        self.classifier_ = training.fit(study, method)
+        self.genes_ = self.classifier_.genes
+        return self
+
+    def _method(self) -> Method:
+        raise NotImplementedError
+
+    def _scores(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return np.add(*self.classifier_.scores(X[:, self.genes_]))
+
+    def decision_function(self, X: Any) -> Array:
+        """For two classes, positive means classes_[1], as in scikit-learn: the commands' score, negated."""
+        scores = self._scores(X) * self.classifier_.method.score_scale
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        calls = self._scores(X).argmax(axis=1)
+        return self.classes_[calls]
+
+    def predict_proba(self, X: Any) -> Array:
+        scores = self._scores(X)
+        return self.classifier_.probabilities(scores)
+
+
+class RTLDA(_Classifier):
+    """Hyodo's ridge-type LDA on the best `k` genes: a number, "auto", or None for all."""
+
+    def __init__(
+        self,
+        k: GeneCount = None,
+        ridge: float | None = None,
+        priors: Priors = "equal",
+        cutoff: Cutoff = "priors",
+        calibrate: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.k, self.ridge = k, ridge
+        self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
+
+    def _method(self) -> Method:
+        return Method("rtlda")
+
+
+class RDA(_Classifier):
+    """Friedman's regularized QDA. A `lam` or `nu` of None is tuned by an inner cross-validation."""
+
+    def __init__(
+        self,
+        k: GeneCount = None,
+        lam: float | None = None,
+        nu: float | None = None,
+        priors: Priors = "equal",
+        cutoff: Cutoff = "priors",
+        calibrate: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.k, self.lam, self.nu = k, lam, nu
+        self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
+
+    def _method(self) -> Method:
+        return Method("rda")
+
+
+class BlendedLDA(_Classifier):
+    """The blend of ridge-type fits. `k` is the most genes that it may use."""
+
+    def __init__(
+        self,
+        k: GeneCount = None,
+        priors: Priors = "equal",
+        cutoff: Cutoff = "priors",
+        calibrate: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.k = k
+        self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
+
+    def _method(self) -> Method:
+        return Method("blend")
+
+
+class BWSelector(SelectorMixin, BaseEstimator):
+    """Keep the `k` genes with the largest BW ratio. `scores_` has every gene's."""
+
+    def __init__(self, k: int | str = 500) -> None:
+        self.k = k
+
+    def fit(self, X: Any, y: Any) -> Self:
+        study, _ = _study(self, X, y)
+        if (k := parse_k(self.k, study.genes)) is None:
+            raise RtldaError('k="auto" belongs to the classifiers.')
+        self.scores_ = study.ratios
+        self.genes_ = best(self.scores_, min(k, study.genes))
+        return self
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return np.isin(np.arange(len(self.scores_)), self.genes_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """`rtlda preprocess` as a transformer. It never drops a sample, since y would not follow."""
+
+    def __init__(
+        self,
+        preset: str = "dudoit",
+        floor: float | str | None = None,
+        ceiling: float | str | None = None,
+        min_fold: float | str | None = None,
+        min_range: float | str | None = None,
+        log: int | str | None = None,
+        standardize: str | None = None,
+    ) -> None:
+        self.preset, self.floor, self.ceiling = preset, floor, ceiling
+        self.min_fold, self.min_range, self.log, self.standardize = min_fold, min_range, log, standardize
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        self.step_ = preprocess.run(as_dataset(X), **self.get_params()).steps[-1]
+        self.genes_ = np.array(self.step_["genes"], dtype=int) - 1  # an array's genes are named 1, 2, ...
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
+        values = X[:, self.genes_]
+        missing.fill_in(values, np.array(self.step_["fill"]))
+        preprocess.replay(self.step_, values, [f"in row {i}" for i in range(len(values))])
+        return values
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return super().get_feature_names_out(input_features)[self.genes_]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
