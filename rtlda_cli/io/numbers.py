@@ -1,0 +1,101 @@
+"""Turn cells into numbers: in bulk through Arrow, and one at a time where Arrow refuses."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dataset import MAX_VALUE, Array
+from ..names import NO_VALUE
+
+MISSING = NO_VALUE | {".", "-"}
+_SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
+_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?", re.ASCII)
+
+
+class Ambiguous(ValueError):
+    """A cell such as 1,234."""
+
+
+@dataclass(frozen=True)
+class Decimal:
+    mark: str = "."
+    certain: bool = False  # the user said so, and the other mark can only separate thousands
+
+
+def _normal(cell: str) -> str:
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in MISSING
+
+
+def is_number(cell: str) -> bool:
+    cell = _normal(cell)
+    return bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def decimal_of(cells: list[str], separator: str) -> Decimal | None:
+    """The decimal mark that a sample of cells shows. None if they are all like 1,234."""
+    cells = [_normal(cell) for cell in cells if is_number(cell)]
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    for cell in marked:
+        last = max(",.", key=cell.rfind)
+        if cell.count(last) > 1:
+            return Decimal("." if last == "," else ",", certain=True)
+        if not (grouped := _GROUPED.fullmatch(cell)) or grouped[3]:
+            return Decimal(last, certain="," in cell and "." in cell)
+    # Every mark is followed by exactly three digits. Whole numbers beside them suggest thousands.
+    commas, whole = any("," in cell for cell in marked), len(marked) < len(cells)
+    if separator == ";" and marked:
+        return None if whole and not commas else Decimal("," if commas else ".")
+    return None if commas else Decimal()
+
+
+def number(cell: str, decimal: Decimal) -> float:
+    """NaN for a missing cell. Raises ValueError for text and infinity."""
+    if is_missing(cell):
+        return math.nan
+    cell = _normal(cell)
+    if grouped := _GROUPED.fullmatch(cell):
+        mark, could_be_decimal = grouped[1], grouped[1] in ".," and not grouped[2] and not grouped[3]
+        if could_be_decimal and mark != decimal.mark and not decimal.certain:
+            raise Ambiguous
+        if not could_be_decimal or mark != decimal.mark:
+            cell = cell.replace(mark, "")
+    if not _PLAIN.fullmatch(cell) or abs(value := float(cell.replace(",", "."))) > MAX_VALUE:
+        raise ValueError
+    return value
+
+
+def bulk(rows: list[str], separator: str, decimal: Decimal, expected: int) -> Array | None:
+    """The cells of `rows`, in order. None unless they are `expected` plain numbers or missing values."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    # As one long column, Arrow's cost does not depend on the shape of the table.
+    text = "\n".join([*rows, ""]).encode().replace(separator.encode(), b"\n")
+    try:
+        column = csv.read_csv(
+            pa.py_buffer(text),
+            csv.ReadOptions(column_names=["v"], use_threads=False, block_size=len(text) + 1),
+            csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types={"v": pa.float64()}, null_values=_SPELLINGS, decimal_point=decimal.mark
+            ),
+        ).column(0)
+    except pa.ArrowInvalid:
+        return None
+    if len(column) != expected or column.num_chunks != 1:
+        return None
+    # Through the buffers, because to_numpy() imports pandas.
+    valid, data = column.chunk(0).buffers()
+    values = np.frombuffer(data, count=expected)
+    if column.null_count:
+        present = np.unpackbits(np.frombuffer(valid, np.uint8), count=expected, bitorder="little")
+        values = np.where(present, values, np.nan)
+    return None if np.fmax.reduce(values) > MAX_VALUE or np.fmin.reduce(values) < -MAX_VALUE else values

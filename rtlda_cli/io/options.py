@@ -1,0 +1,29 @@
+"""What a reader is told about a file beyond its bytes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .. import names
+from .numbers import Decimal, decimal_of
+
+
+@dataclass
+class Options:
+    samples_in: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    annotations: list[str] = field(default_factory=list)  # columns that the user named, so they are not genes
+    # Evidence on which way round a table is:
+    sample_ids: set[str] = field(default_factory=set)  # from label sheets, as keys
+    label_count: int = 0  # from CLS files
+    gene_ids: set[str] = field(default_factory=set)  # from a model
+
+    @cached_property
+    def named(self) -> set[str]:
+        return {names.same(name) for name in self.annotations}
+
+    def decimal_for(self, cells: list[str], separator: str) -> Decimal | None:
+        if self.decimal:
+            return Decimal("," if self.decimal == "comma" else ".", certain=True)
+        return decimal_of(cells, separator)

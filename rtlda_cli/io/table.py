@@ -1,0 +1,129 @@
+"""rtlda's own table, which goes over a pipe. docs/saved-files.md describes it."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+import orjson
+
+from .. import progress
+from ..dataset import Array, Dataset, blocks, check_size
+from . import body, schema
+from .source import Line, Lines
+
+VERSION = 1
+# On lines that R and pandas will read, nothing may look like a comment, a quote or a spreadsheet formula.
+_IN_IDS = re.compile(r"""[%#"'\x00-\x1f\x7f]|^[-=+@\s]|\s$""")
+_IN_COMMENTS = re.compile(r"""[%"\x00-\x1f\x7f]|^[-=+@]""")
+_ESCAPED = re.compile(r"(?:%[0-9A-F]{2})+")
+
+
+def _escape(text: str, special: re.Pattern[str] = _IN_COMMENTS) -> str:
+    return special.sub(lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
+
+
+def _unescape(text: str) -> str:
+    return (
+        _ESCAPED.sub(lambda found: bytes.fromhex(found[0].replace("%", "")).decode(), text)
+        if "%" in text
+        else text
+    )
+
+
+def write_rows(
+    stream: IO[bytes], starts: list[str], values: Array, columns: Array, separator: bytes = b"\t"
+) -> None:
+    """One line for each of `columns`: its start, and then its values in their shortest exact form."""
+    with progress.task("Writing", len(columns)) as task:
+        for block in blocks(len(columns), len(values), 1 << 15):
+            parts: list[bytes | memoryview] = []
+            rows = np.ascontiguousarray(values.T[columns[block]], dtype=float)
+            missing = np.isnan(rows.sum())
+            for start, row in zip(starts[block], rows):
+                text = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY).replace(b",", separator)
+                text = text.replace(b"null", b"NA") if missing else text
+                parts += [start.encode(), separator, memoryview(text)[1:-1], b"\n"]
+            stream.write(b"".join(parts))
+            task.done = block.stop
+
+
+def write(data: Dataset, stream: IO[bytes]) -> None:
+    def comment(name: str, cells: list[str]) -> None:
+        stream.write(("\t".join([f"#{_escape(name)}", *map(_escape, cells)]) + "\n").encode())
+
+    stream.write(f"#rtlda {VERSION}\n".encode())
+    stream.write(("\t".join(["gene", *(_escape(name, _IN_IDS) for name in data.samples)]) + "\n").encode())
+    for name, cells in data.sample_info.items():
+        comment(f"sample:{name}", cells)
+    order = _row_order(data.shown, len(data.genes))
+    shown = len(data.shown)
+    starts = [
+        "#spare\t" * (i >= shown) + _escape(data.genes[j], _IN_IDS) for i, j in enumerate(order.tolist())
+    ]
+    write_rows(stream, starts, data.values, order)
+    for name, cells in data.gene_info.items():
+        comment(f"gene:{name}", [cells[j] for j in order.tolist()])
+    stream.write(b"#steps\t" + orjson.dumps({"classes": data.classes, "steps": data.steps}) + b"\n#end\n")
+
+
+def _row_order(chosen: Array, genes: int) -> Array:
+    return np.concatenate([chosen, np.delete(np.arange(genes), chosen)])
+
+
+def is_table(head: list[str]) -> bool:
+    return head[0].startswith("#rtlda")
+
+
+def read(lines: Lines) -> Dataset:
+    top = [text for _, text in lines.take(2)]
+    cut_off = lines.error(
+        "the table is cut off before its #end line. The command that wrote it may have failed."
+    )
+    if len(top) < 2:
+        raise cut_off
+    if top[0].split() != ["#rtlda", str(VERSION)]:
+        raise lines.error(
+            f"this rtlda reads version {VERSION} of its table, not {top[0][:20]!r}. Upgrade rtlda."
+        )
+    header, comments = top[1].split("\t"), {}
+
+    def rows() -> Iterator[Line]:
+        last = None
+        # One line behind, so that a line that was cut in two is reported as a cut.
+        for number, line in lines:
+            if last:
+                yield last
+            if "end" in comments:
+                raise lines.error("there is more after #end. To join tables, give each as a file.", number)
+            last = (number, line.removeprefix("#spare\t"))
+            if last[1].startswith("#"):
+                name, _, rest = line[1:].partition("\t")
+                comments[_unescape(name)], last = rest, None
+        if "end" not in comments:
+            raise cut_off
+
+    (ids,), values = body.read(rows(), body.Columns(lines.name, header, [0], list(range(1, len(header)))))
+    check_size(len(header) - 1, len(ids), lines.name)
+    with schema.damage(
+        f"{lines.name} is a damaged or edited rtlda table. Write it again from the original files."
+    ):
+        history = orjson.loads(comments["steps"])
+        samples, genes = [_unescape(name) for name in header[1:]], [_unescape(name) for name in ids]
+        info: dict[str, dict[str, list[str]]] = {"sample": {}, "gene": {}}
+        for name, cells in comments.items():
+            kind, _, name = name.partition(":")
+            if kind in info:
+                info[kind][name] = [_unescape(cell) for cell in cells.split("\t")]
+                schema.expect(len(info[kind][name]) == len(samples if kind == "sample" else genes))
+        classes, steps = schema.texts(history["classes"]), schema.steps(history["steps"])
+        schema.expect(
+            genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples)
+        )
+        schema.expect(not classes or set(classes) == set(info["sample"]["class"]) - {""})
+        data = Dataset(values.T, samples, genes, info["sample"], info["gene"], classes, steps)
+        if data.selection:
+            # Back to the original order: ties in a fold must not be settled by the all-sample ranking.
+            data = data.take_genes(np.argsort(_row_order(data.shown, len(genes))))
+        schema.expect(not data.preprocessing or set(data.genes) <= set(data.preprocessing[-1]["genes"]))
+    return data
