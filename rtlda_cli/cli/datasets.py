@@ -1,0 +1,14 @@
+from .options import Report
+
+
+def command(report: Report) -> None:
+    """List the bundled data, which any command reads with --dataset NAME.
+
+    \b
+    Example:
+      rtlda datasets
+    """
+    from ..report.inspection import of_bundled
+    from . import emit
+
+    emit.report(of_bundled(), report)

@@ -1,0 +1,66 @@
+"""Send a command's results to files, a pipe or the terminal."""
+
+import sys
+from contextlib import ExitStack, suppress
+from typing import get_args
+
+from ..dataset import Dataset
+from ..io import export
+from ..io.output import replacing, suffix
+from ..report.document import SUFFIXES, Document
+from ..report.formats import delimited, render
+from .options import Format, Report
+from .terminal import clear_screen, say
+
+Files = dict[str | None, bytes]
+
+
+def to_terminal(output: str | None) -> bool:
+    return output in (None, "-") and sys.stdout.isatty()
+
+
+def format_of(report: Report, default: str = "text") -> str:
+    ending = SUFFIXES.get(suffix(report.output), suffix(report.output))
+    return report.form or (ending if ending in get_args(Format) else default)
+
+
+def columns_file(path: str | None, columns: dict[str, list]) -> Files:
+    return {path: delimited(columns, "," if suffix(path) == "csv" else "\t")}
+
+
+def files(contents: Files) -> None:
+    """No file is replaced until all of them are complete."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            if path not in (None, "-"):
+                stack.enter_context(replacing(path)).write(content)
+    with clear_screen():
+        for path in (None, "-"):
+            if path in contents:
+                with replacing(None) as out:
+                    out.write(contents[path])
+
+
+def report(document: Document, options: Report, default: str = "text", also: Files | None = None) -> None:
+    form = format_of(options, default)
+    if form != "text" or options.output:  # otherwise the reader is about to see them
+        say(*(f"Warning: {warning}" for warning in document.warnings))
+    files({**(also or {}), options.output: render(document, form, to_terminal(options.output))})
+
+
+def table(data: Dataset, output: str | None, also: Files | None = None) -> None:
+    """The table itself, or for a terminal a summary of it."""
+    if to_terminal(output):
+        from ..report.inspection import of_dataset
+
+        report(of_dataset(data), Report(), also=also)
+        say("This is a summary. Pipe the table into the next command, or save it with -o FILE.")
+        return
+    if not output:
+        with suppress(ImportError, AttributeError, OSError):  # Linux only: fewer switches between the stages
+            import fcntl
+
+            fcntl.fcntl(sys.stdout.fileno(), fcntl.F_SETPIPE_SZ, 1 << 20)
+        files(also or {})  # first, since the reader may leave early
+    say(*export.write(data, output))
+    files(also or {} if output else {})

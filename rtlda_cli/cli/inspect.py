@@ -1,0 +1,30 @@
+import os
+
+from .options import Input, Report
+
+
+def command(source: Input, report: Report) -> None:
+    """Say what was read from a table, a label file or a model.
+
+    \b
+    Example:
+      rtlda inspect --dataset srbct
+    """
+    from ..io.output import check_paths
+    from ..io.source import opened
+    from ..report import inspection
+    from . import emit
+    from .terminal import say
+
+    check_paths([report.output], source.paths)
+    # Only a real file can be opened twice.
+    if source.files and len(source.files) == 1 and os.path.isfile(source.files[0]):
+        with opened(source.files[0]) as file:
+            is_model = file.is_json
+        if is_model:
+            from ..io.model_file import load_model
+
+            return emit.report(inspection.of_model(load_model(source.files[0])), report)
+    data = source.read(lenient=True)
+    say(*data.notes)
+    emit.report(inspection.of_dataset(data), report)

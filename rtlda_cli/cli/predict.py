@@ -1,0 +1,50 @@
+from typing import Annotated
+
+import typer
+
+from .options import Input, Report, Subject, Text, Time, flag
+
+
+def command(
+    *,
+    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.", show_default=False)],
+    together: Annotated[
+        Text, flag("COLUMN", "Classify as one the subjects that are known to share a class.")
+    ] = None,
+    impute_missing: Annotated[
+        bool, typer.Option("--impute-missing", help="Fill genes that the samples lack from the training set.")
+    ] = False,
+    any_scale: Annotated[
+        bool, typer.Option("--any-scale", help="Accept samples that seem to be on another scale.")
+    ] = False,
+    subject: Subject = None,
+    time: Time = None,
+    report: Report,
+    source: Input,
+) -> None:
+    """Classify new, raw samples with a saved model.
+
+    The model repeats its own preprocessing, and matches genes by id. Labelled samples are scored. A terminal
+    gets text, and a pipe or a file gets TSV.
+
+    \b
+    Example:
+      rtlda predict model.json new_patients.gct
+    """
+    from .. import api
+    from ..io.model_file import load_model
+    from ..io.output import check_paths
+    from ..report.prediction import document, verdict
+    from . import emit
+    from .terminal import say
+
+    check_paths([report.output], [model, *source.paths])
+    fitted = load_model(model)
+    columns = [together, subject, time, *fitted.covariates]
+    columns += [fitted.layout.subject, fitted.layout.time] if fitted.layout else []
+    data = source.read(*columns, expect_genes=fitted.steps[0]["genes"] if fitted.steps else fitted.genes)
+    guards = {"impute_missing": impute_missing, "any_scale": any_scale}
+    prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)
+    default = "text" if emit.to_terminal(report.output) else "tsv"
+    say(*prediction.notes, *(verdict(prediction) if emit.format_of(report, default) != "text" else []))
+    emit.report(document(prediction), report, default)

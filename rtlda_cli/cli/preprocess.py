@@ -1,0 +1,54 @@
+from typing import Annotated, Any, Literal
+
+import typer
+
+from .options import Input, Output, Text
+
+
+def _number_or_none(text: str) -> str:
+    return text if text == "none" else str(float(text))
+
+
+def _limit(text: str) -> Any:
+    return typer.Option(metavar="X|none", help=text, parser=_number_or_none, show_default=False)
+
+
+def command(
+    *,
+    preset: Annotated[
+        Literal["dudoit", "genepattern", "logged", "counts", "none"],
+        typer.Option(help="dudoit and genepattern are for raw intensities; each flag below overrides it."),
+    ] = "dudoit",
+    floor: Annotated[Text, _limit("Raise lower values to this.")] = None,
+    ceiling: Annotated[Text, _limit("Lower higher values to this.")] = None,
+    min_fold: Annotated[Text, _limit("Keep genes whose max/min is above this.")] = None,
+    min_range: Annotated[Text, _limit("Keep genes whose max - min is above this.")] = None,
+    log: Annotated[Literal["10", "2", "none"] | None, typer.Option(help="Base of the log.")] = None,
+    standardize: Annotated[
+        Literal["arrays", "genes", "none"] | None, typer.Option(help="What gets mean 0 and variance 1.")
+    ] = None,
+    output: Output = None,
+    source: Input,
+) -> None:
+    """Impute, threshold, filter, log and standardize, without looking at labels.
+
+    \b
+    Example:
+      rtlda preprocess --dataset colon -o colon.tsv
+    """
+    from .. import api
+    from ..io.export import companion
+    from ..io.output import check_paths
+    from ..steps.labels import require_every_label
+    from ..steps.preprocess import summary
+    from . import emit
+    from .terminal import say
+
+    limits = {"floor": floor, "ceiling": ceiling, "min_fold": min_fold, "min_range": min_range}
+    check_paths([output, companion(output)], source.paths)
+    data = source.read()
+    if source.labels and data.classes:
+        require_every_label(data)
+    data = api.preprocess(data, preset=preset, log=log, standardize=standardize, **limits)
+    say(*data.notes, f"preprocess: {len(data.samples):,} samples; {summary(data.steps[-1])}.")
+    emit.table(data, output)

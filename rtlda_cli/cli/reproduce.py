@@ -1,0 +1,36 @@
+from typing import Annotated, Literal
+
+import typer
+
+from .options import Parallel, Report, Seed
+from .simulate import Repeats
+
+
+def command(
+    *,
+    table: Annotated[
+        Literal["table1", "table2", "table3", "table4", "table5"],
+        typer.Argument(help="Tables 1 to 4 are simulations; table 5 is the leukemia data."),
+    ],
+    repeats: Repeats = 4000,
+    seed: Seed = 0,
+    report: Report,
+    parallel: Parallel,
+) -> None:
+    """Put the figures that Hyodo printed beside computed ones.
+
+    \b
+    Example:
+      rtlda reproduce table5
+    """
+    from ..io.output import check_paths
+    from ..parallel import Workers
+    from ..report import paper
+    from . import emit
+
+    check_paths([report.output], [])
+    with Workers(*parallel) as workers:
+        page = (
+            paper.leukemia() if table == "table5" else paper.simulated(int(table[-1]), repeats, seed, workers)
+        )
+    emit.report(page, report)

@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import typer
+
+from .options import Input, Output, Subject, Text, Time, flag, gene_counts
+
+
+def command(
+    *,
+    k: Annotated[
+        str, typer.Option("--k", "-k", metavar="N|all", parser=gene_counts, help="How many genes to keep.")
+    ],
+    ranking: Annotated[
+        Text, flag("FILE", "Also write the chosen genes with their ratios and descriptions.")
+    ] = None,
+    subject: Subject = None,
+    time: Time = None,
+    output: Output = None,
+    source: Input,
+) -> None:
+    """Keep the k genes with the largest BW ratio.
+
+    That is the between-class over the within-class sum of squares. The other genes travel along as comments,
+    so that evaluate can choose again in every fold.
+
+    \b
+    Example:
+      rtlda select --dataset srbct --k 50 --ranking genes.tsv | rtlda evaluate
+    """
+    from .. import api
+    from ..io.export import companion
+    from ..io.output import check_paths
+    from ..report.document import Document, Table
+    from ..steps import select
+    from . import emit
+    from .terminal import say
+
+    check_paths([output, companion(output), ranking], source.paths)
+    data = api.select(source.read(subject, time), k=k, subject=subject, time=time)
+    say(*data.notes, f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
+    columns = select.ranking(data)
+    if ranking == "-" and not output:  # the ranking takes the table's place
+        return emit.files(emit.columns_file(ranking, columns))
+    emit.table(data, output, emit.columns_file(ranking, columns) if ranking else {})
+    if emit.to_terminal(output):
+        top = Table.of("", {name: cells[:10] for name, cells in columns.items()})
+        emit.report(Document("Top genes", [top], None, {}), emit.Report())

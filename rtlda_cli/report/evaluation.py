@@ -1,0 +1,166 @@
+"""The report of `evaluate`: Hyodo's Table 5, and what a referee asks next."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from ..errors import count, listing
+from ..evaluation.summary import Evaluation
+from .document import Block, Document, Table, Text, columns_of
+
+RULES = {
+    "rtlda": "Ridge-type LDA",
+    "rda": "Regularized QDA",
+    "growth": "Growth-curve rule",
+    "blend": "Blended LDA",
+}
+SOURCES = {
+    "rtlda": "Hyodo's (2009) ridge-type linear discriminant analysis",
+    "rda": "Friedman's (1989) regularized quadratic discriminant analysis",
+    "growth": "Shim and Yim's regularized growth-curve rule",
+    "blend": "a blend of ridge-type linear discriminants on reweighted genes",
+}
+EPMC = {
+    "smoothed": "from how close the held-out samples came to the boundary",
+    "hyodo": "by Hyodo's formula (2.4)",
+    "rmt": "by the random-matrix formula",
+}
+
+
+def document(evaluation: Evaluation, command: str | None = None) -> Document:
+    """With the `command`, the full report: figures and a methods paragraph too."""
+    data, problem = evaluation.to_dict(), evaluation.problem
+    results, sizes = data["results"], problem.data.class_sizes
+    classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
+    blocks: list[Block] = [
+        Text(
+            f"{count(data['samples'], problem.unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data)}"
+        ),
+        *_errors(data),
+        Text(_legend(data, problem.unit)),
+        _metrics(data),
+        Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
+        *(Text(f"Note: {note}", "note") for note in data["notes"]),
+        *_learned(results),
+    ]
+    if command:
+        from .figures import inline
+
+        blocks += inline(evaluation)
+    if command or len(results) == 1 or len(sizes) > 2:
+        for result in results[: 1 if len(sizes) == 2 else None]:
+            rows = [[name, *map(str, row)] for name, row in zip(sizes, result["confusion"])]
+            header = ["True class", *(f"called {name}" for name in sizes)]
+            blocks.append(Table(f"Confusion table, k = {result['k']}", header, rows))
+    if (command or len(results) == 1) and data["genes"] > 1:
+        blocks.append(_genes(results[0], 20 if command else 10))
+    if command:
+        blocks += [Text("Methods", "heading"), Text(_methods(data, problem.unit)), Text(command, "code")]
+    title = f"{RULES[data['rule']]}, {data['scheme']}"
+    return Document(title, blocks, data, columns_of([_flat(result) for result in results]), data["warnings"])
+
+
+def _settings(data: dict[str, Any]) -> str:
+    priors = data["priors"]
+    if not isinstance(priors, str):
+        priors = ", ".join(f"{name} {prior:.3g}" for name, prior in priors.items())
+    given = "".join(f"; {name} {data[name]:g}" for name in ("lambda", "nu", "degree") if name in data)
+    return f"Priors: {priors}{'; cutoff: ' + data['cutoff'] if data['cutoff'] != 'priors' else ''}{given}."
+
+
+def _errors(data: dict[str, Any]) -> list[Table]:
+    epmc = "EPMC (optimistic)" if any(result["epmc_optimistic"] for result in data["results"]) else "EPMC"
+    two, overall, by_class = len(data["classes"]) == 2, [], []
+    for result in data["results"]:
+        row = {"k": result["k"]}
+        for name, own in result["by_class"].items():
+            held_out = f"{own['error']:.3f} ({own['errors']}/{own['size'] * data['repeats']})"
+            estimate = f"{own['epmc']:.3f}"
+            row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
+            rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
+            by_class.append({"k": result["k"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
+        overall.append(
+            row | {"Error": result["error"], "95% interval": "{:.3f} to {:.3f}".format(*result["interval"])}
+        )
+    tables = [Table.of("How often the rule is wrong", columns_of(overall))]
+    return tables if two else [*tables, Table.of("By class", columns_of(by_class))]
+
+
+def _legend(data: dict[str, Any], unit: str) -> str:
+    return (
+        f"k is the number of genes, chosen again in every fold. Held-out is the share of a class that was "
+        f"misclassified when left out of training. EPMC estimates the chance that a new {unit} of that class is "
+        f"misclassified, {EPMC[data['results'][0]['epmc_method']]}. The interval is for the true error of the rule "
+        f"fitted on all {unit}s."
+    )
+
+
+def _metrics(data: dict[str, Any]) -> Table:
+    rows = []
+    for result in data["results"]:
+        row = {"k": result["k"], "Balanced error": result["balanced_error"]}
+        if len(data["classes"]) == 2:
+            first = result["by_class"][data["classes"][0]]
+            row |= {"Sensitivity": first["sensitivity"], "Specificity": first["specificity"]}
+        row |= {"AUC": result["auc"], "Brier": result["brier"]}
+        row |= {"p-value": result["p_value"]} if data["permutations"] else {}
+        rows.append(row | {"Misclassified": listing(result["misclassified"], 8) or "none"})
+    detecting = f", for detecting {data['classes'][0]}" if len(data["classes"]) == 2 else ""
+    return Table.of(f"Other measures{detecting}", columns_of(rows))
+
+
+def _learned(results: list[dict[str, Any]]) -> list[Table]:
+    tuned = [
+        {
+            "k": result["k"],
+            "Setting": name,
+            "On all samples": f"{choice['final']:g}" if name != "k" else choice["final"],
+            "In the folds": ", ".join(f"{value} (x{times})" for value, times in choice["folds"].items()),
+        }
+        for result in results
+        for name, choice in result["tuning"].items()
+    ]
+    balance = [{"k": result["k"], **result["balance"]} for result in results if result["balance"]]
+    titled = [
+        ("Chosen by inner cross-validation", tuned),
+        ("Balanced cutoff on all samples: q1 = M1/M2", balance),
+    ]
+    return [Table.of(title, columns_of(rows)) for title, rows in titled if rows]
+
+
+def _genes(result: dict[str, Any], most: int) -> Table:
+    columns = columns_of(result["top_genes"][:most])
+    del columns["in_model"]
+    columns["stability"] = [f"{share:.0%}" for share in columns["stability"]]
+    renamed = {"bw": "BW ratio", "stability": "Chosen in folds"}
+    title = f"Top genes of the rule fitted on all samples, k = {result['k']}"
+    return Table.of(
+        title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()}
+    )
+
+
+def _methods(data: dict[str, Any], unit: str) -> str:
+    steps = "".join(f"Preprocessing, which used no labels: {step}. " for step in data["steps"])
+    groups = f", keeping together all with the same {data['group']}" if data["group"] else ""
+    tuned = " and ".join(data["results"][0]["tuning"])
+    tuning = f" The value of {tuned} was chosen by an inner 5-fold cross-validation." if tuned else ""
+    test = f" The p-value repeats all of this on {data['permutations']:,} permutations of the labels."
+    return (
+        f"{steps}We classified {count(data['samples'], unit)} with {SOURCES[data['rule']]}. {_settings(data)} "
+        f"Errors were estimated by {data['scheme']}{groups}. Inside every fold, genes were ranked by their ratio of "
+        f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} The interval is "
+        "Clopper-Pearson's on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
+        f"compares only {unit}s from the same fold.{test if data['permutations'] else ''} Software: rtlda "
+        f"{data['rtlda']}, NumPy {np.__version__}, Python {sys.version.split()[0]}; seed {data['seed']}. The command was:"
+    )
+
+
+def _flat(result: dict[str, Any]) -> dict[str, Any]:
+    row = {name: result[name] for name in ("k", "error", "balanced_error")}
+    row |= dict(zip(("interval_low", "interval_high"), result["interval"]))
+    row |= {name: result[name] for name in ("auc", "brier", "p_value", "epmc_method", "epmc_optimistic")}
+    for name, own in result["by_class"].items():
+        row |= {f"{measure}_{name}": own[measure] for measure in ("size", "errors", "error", "epmc")}
+    row |= {f"chosen_{name}": choice["final"] for name, choice in result["tuning"].items()}
+    return row | (result["balance"] or {})
