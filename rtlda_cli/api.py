@@ -84,7 +84,7 @@ def evaluate(
     from .parallel import Workers
 
     ks = k.split(",") if isinstance(k, str) else [k] if np.ndim(k) == 0 else list(k)  # type: ignore[arg-type]
-    problem, methods = _set_up(data, labels, ks, group, **rule_options)
+    problem, methods = _set_up(data, labels, ks, group, folds is not None, **rule_options)
     samples = problem.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
     scheme = scheme_for(problem, cv, repeats, methods[0].seed, given)
@@ -103,7 +103,7 @@ def fit(
     """
     from .model import Model
 
-    problem, (method,) = _set_up(data, labels, [k], group, **rule_options)
+    problem, (method,) = _set_up(data, labels, [k], group, False, **rule_options)
     return Model.fit(problem, method)
 
 
@@ -127,6 +127,7 @@ def _set_up(
     labels: Any,
     ks: Sequence[Any],
     group: Any,
+    own_folds: bool,
     *,
     rule: RuleName = "rtlda",
     ridge: float | None = None,
@@ -147,8 +148,7 @@ def _set_up(
         table = as_dataset(data, labels)
     else:
         table, group = as_dataset(data, labels, group=group), "group"
-    problem = prepare(
-        table, rule, group, subject, time, [covariates] if isinstance(covariates, str) else covariates
-    )
+    covariates = [covariates] if isinstance(covariates, str) else covariates
+    problem = prepare(table, rule, group, subject, time, covariates, own_folds)
     method = Method(rule, None, ridge, lam, nu, degree, "equal", cutoff, calibrate, seed)
     return problem, methods_for(problem, method, ks, priors)

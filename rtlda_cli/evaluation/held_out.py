@@ -8,7 +8,7 @@ from ..dataset import Array
 from ..method import Method
 from ..parallel import Workers
 from . import calibration, leave_one_out, training
-from .folds import held_out_rows, is_leave_one_out
+from .folds import held_out_rows
 from .study import Study
 
 
@@ -42,9 +42,11 @@ def _fold(study: Study, task: tuple[Array, list[Method]]) -> tuple:
     return methods, decisions, *training.score_fold(study, train, test, methods)
 
 
-def refit(study: Study, folds: Array, methods: list[Method], workers: Workers) -> list[HeldOut]:
-    """Tune, select, fit and set the cutoff again in every fold."""
-    results = [_empty(study, len(folds)) for _ in methods]
+def refit(
+    study: Study, folds: Array, methods: list[Method], workers: Workers, results: list[HeldOut] | None = None
+) -> list[HeldOut]:
+    """Tune, select, fit and set the cutoff again in every fold. `results` may hold other folds already."""
+    results = results or [_empty(study, len(folds)) for _ in methods]
     tests = list(held_out_rows(folds))
     done = workers.map(_fold, study, [(rows, methods) for _, rows in tests], "Folds")
     for (tuned, decisions, genes, scores, offsets), (repeat, rows) in zip(done, tests):
@@ -58,11 +60,10 @@ def refit(study: Study, folds: Array, methods: list[Method], workers: Workers) -
     return results
 
 
-def has_closed_form(study: Study, folds: Array, method: Method) -> bool:
+def has_closed_form(study: Study, method: Method) -> bool:
     return (
         method.rule == "rtlda"
         and study.classes == 2
-        and is_leave_one_out(folds)
         and not method.tuned
         and method.cutoff != "corrected"
         and not training.needs_inner_scores(method, probabilities=False)
@@ -70,18 +71,20 @@ def has_closed_form(study: Study, folds: Array, method: Method) -> bool:
 
 
 def held_out(study: Study, folds: Array, methods: list[Method], workers: Workers) -> list[HeldOut]:
-    if not all(has_closed_form(study, folds, method) for method in methods):
+    """The closed form for samples that are held out alone, if most are, and a refit for every other fold."""
+    alone = np.bincount(folds[0])[folds[0]] == 1
+    if len(folds) > 1 or alone.mean() < 0.5 or not all(has_closed_form(study, method) for method in methods):
         return refit(study, folds, methods, workers)
     results = [_empty(study, 1) for _ in methods]
     for result, method in zip(results, methods):
         assert method.k
-        W, result.chosen = leave_one_out.scores(study, method.k, method.ridge)
+        W, result.chosen = leave_one_out.scores(study, method.k, method.ridge, alone)
+        solved = ~np.isnan(W)
         result.raw[0] = W[:, None] * np.array([0.5, -0.5])
-        for row in np.flatnonzero(np.isnan(W)):
-            train = np.delete(study.rows, row)
-            result.raw[0, row] = training.score_fold(study, train, np.array([row]), [method])[1][0, 0]
-        for code in (0, 1):
+        result.settings = [method] * int(solved.sum())
+        for code in (0, 1) if method.priors != "equal" else ():
             own = np.flatnonzero(study.codes == code)
             result.prior[0, own] = calibration.log_priors(method, np.delete(study.codes, own[0]))
-        result.settings = [method] * len(W)
+        if not solved.all():
+            refit(study, np.where(solved, -1, folds), [method], workers, [result])
     return results

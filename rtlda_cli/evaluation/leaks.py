@@ -7,7 +7,7 @@ from ..steps.ranking import chi_squared_quantile
 from ..steps.scale import FEW_GENES, spaced
 from .study import Study
 
-TWIN = 0.02  # squared distance, as a share of that to the fourth-nearest sample
+TWIN = 0.01  # squared distance, as a share of that to the fourth-nearest sample
 
 
 def close_pairs(new: Array, old: Array, same: bool = False) -> list[tuple[int, int]]:

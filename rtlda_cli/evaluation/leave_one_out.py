@@ -16,10 +16,10 @@ from ..steps import ranking
 from .study import Study
 
 
-def scores(study: Study, k: int, ridge: float | None) -> tuple[Array, Array]:
-    """Every sample's held-out W_r, and how many folds chose each gene.
+def scores(study: Study, k: int, ridge: float | None, wanted: Array) -> tuple[Array, Array]:
+    """The held-out W_r of the `wanted` samples, and how many of their folds chose each gene.
 
-    W_r is NaN where downdating would lose too many digits. The caller refits those folds.
+    W_r is NaN for the others, and where downdating would lose too many digits. The caller refits those.
     """
     codes, N = study.codes, len(study.codes)
     sizes = np.bincount(codes)
@@ -51,7 +51,7 @@ def scores(study: Study, k: int, ridge: float | None) -> tuple[Array, Array]:
     n = max(1, N - 3)
     mu = n * (default_ridge(trace, n, k) if ridge is None else np.full(N, ridge))
     scale = within[usual].sum() + np.abs(signs) @ within[swapped]
-    safe = (trace > ranking.CANCELLED * scale + 1e-10 * dd) & (mu > 1e-8 * scale)
+    safe = wanted & (trace > ranking.CANCELLED * scale + 1e-10 * dd) & (mu > 1e-8 * scale)
     mu = np.where(safe, mu, scale + 1)
 
     # With A = (RR' + mu I)^-1 over the fold's genes, three numbers give the score.
@@ -60,6 +60,7 @@ def scores(study: Study, k: int, ridge: float | None) -> tuple[Array, Array]:
     dAz, rAz = e / 2 * dAd + (1 + f / 2) * dAr, e / 2 * dAr + (1 + f / 2) * rAr
     with np.errstate(divide="ignore", invalid="ignore"):  # Sherman-Morrison takes (1 + f) rr' out of A
         W = n * (dAz - e * f * rAz + (1 + f) * (dAr - e * f * rAr) * rAz / (1 - (1 + f) * rAr))
+    chosen[sure], chosen[contested] = safe.sum(), picked[safe].sum(axis=0)
     return np.where(safe, W, np.nan), chosen
 
 

@@ -68,6 +68,7 @@ def prepare(
     subject: str | None = None,
     time: str | None = None,
     covariates: Sequence[str] = (),
+    own_folds: bool = False,
 ) -> Problem:
     if rule != "growth" and (time or covariates):
         raise RtldaError("--time and --covariate belong to --rule growth.")
@@ -79,11 +80,12 @@ def prepare(
         notes.append(f"Samples with the same {grouped_by} are held out together ({groups.max() + 1} groups).")
     if pairs := leaks.twins(data.values):
         named = listing(f"{data.samples[i]} and {data.samples[j]}" for i, j in pairs)
+        apart = own_folds or group == "none"
         cure = (
-            "A twin in the training set makes the error too low" if group == "none" else "Twins share a fold"
+            "A twin in the training set makes the error too low" if apart else "Twins are held out together"
         )
         warnings.append(f"These samples are twins, with nearly identical values: {named}. {cure}.")
-        for i, j in pairs if group != "none" else ():
+        for i, j in () if apart else pairs:
             groups[groups == groups[j]] = groups[i]
             grouped_by = grouped_by or "twin samples"
     levels = covariate_step.learn(data, list(covariates))

@@ -50,6 +50,12 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
     if not sample:
         raise lines.error("found a header but no rows of values that match it. The file may be cut off.")
     header = _pad(rows[start], width, sample)
+    if len(header) > width:
+        raise lines.error(
+            f"the header has {len(header):,} cells, but the rows below it have {width:,}. The file may be cut off, "
+            "or have a stray separator.",
+            head[start][0],
+        )
     text, numeric = _classify(header, sample, options)
     if len(header) < 2:
         raise lines.error(
@@ -111,9 +117,7 @@ def _pad(header: list[str], width: int, sample: list[list[str]]) -> list[str]:
 def _classify(header: list[str], sample: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
     """Text columns and numeric columns. Affymetrix present/absent calls are neither."""
     text, numeric, repeats = [], [], Counter(header)
-    for j, (name, *cells) in enumerate(
-        zip(header, *(row + [""] * len(header[len(row) :]) for row in sample))
-    ):
+    for j, (name, *cells) in enumerate(zip(header, *sample)):
         filled = [cell for cell in cells if not is_missing(cell)]
         numbers = sum(map(is_number, filled))
         by_name = names.same(name) in options.named or (

@@ -160,7 +160,7 @@ def read(
     sheets = [one for one in found if isinstance(one, Sheet)]
     listed = [label for one in found if isinstance(one, list) for label in one]
     named = [name for name in (label_column, *_as_list(annotations)) if name]
-    ids = {key(cell) for one in sheets for row in one.rows[1:] for cell in row if cell}
+    ids = {key(cell) for one in sheets for row in one.rows for cell in row if cell}
     options = Options(samples_in, sheet, encoding, decimal, named, ids, len(listed), set(expect_genes))
 
     tables = [read_table(path, options, cls_order) for path in files or ["-"]]

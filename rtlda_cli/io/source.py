@@ -43,8 +43,8 @@ class Lines:
 
 
 class Source:
-    def __init__(self, stream: Any, name: str, encoding: str | None) -> None:
-        self.stream, self.name, self.encoding = stream, name, encoding
+    def __init__(self, stream: Any, name: str, encoding: str | None, closing: ExitStack) -> None:
+        self.stream, self.name, self.encoding, self._closing = stream, name, encoding, closing
         self.start: bytes = stream.peek(8)[:512]
 
     @property
@@ -59,6 +59,7 @@ class Source:
     def lines(self) -> Lines:
         """The lines that are not blank."""
         text = io.TextIOWrapper(self.stream, self.encoding or json.detect_encoding(self.start))
+        self._closing.enter_context(text)
         text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]
 
         def numbered() -> Iterator[Line]:
@@ -95,7 +96,7 @@ def opened(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
             stream: Any = stack.enter_context(open(file, "rb", buffering=1 << 20, closefd=path != "-"))
             if stream.peek(2)[:2] == b"\x1f\x8b":
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-            yield Source(stream, name, encoding)
+            yield Source(stream, name, encoding, stack)
     except UnicodeError:
         raise RtldaError(
             f"{name} is binary, or text in another encoding than {encoding or 'UTF-8 or UTF-16'}. Save it as "

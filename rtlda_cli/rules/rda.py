@@ -16,6 +16,8 @@ from ..method import Method
 from .base import Samples, class_residuals, nonzero
 from .covariance import Covariance, Scatter, Singular, compress
 
+NO_SHRINKAGE = 1e-12
+
 
 def pool(residuals: Array, codes: Array, lam: float) -> list[Scatter]:
     """Eq. (2) and (3): T_c = ((1 - lambda) A_c + lambda A) / ((1 - lambda) N_c + lambda N)."""
@@ -32,7 +34,7 @@ def pool(residuals: Array, codes: Array, lam: float) -> list[Scatter]:
 def shrink(pooled: list[Scatter], nu: float, p: int, means: Array) -> list[Covariance]:
     """Eq. (4): C_c = (1 - nu) T_c + nu tr(T_c)/p I."""
     try:
-        for scatter in pooled if nu < 1e-12 else ():
+        for scatter in pooled if nu < NO_SHRINKAGE else ():
             scatter.require_full_rank()
     except Singular:
         raise RtldaError(
@@ -92,7 +94,10 @@ class Quadratic:
 
 def quadratic(means: Array, residuals: Array, codes: Array, method: Method, dimension: int) -> Quadratic:
     assert method.lam is not None and method.nu is not None
-    return Quadratic(means, residuals, codes, method.lam, method.nu, dimension, method.cutoff == "balanced")
+    rule = Quadratic(means, residuals, codes, method.lam, method.nu, dimension, method.cutoff == "balanced")
+    if method.nu < NO_SHRINKAGE:
+        _ = rule.covariances  # refuse a singular one now, not when it is first used
+    return rule
 
 
 def fit(train: Samples, method: Method) -> Quadratic:

@@ -1,0 +1,95 @@
+"""Small seeded data, and the same table written in each format."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+
+def study(sizes=(12, 10), genes=60, shift=1.0, seed=0, marked=8):
+    rng = np.random.default_rng(seed)
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    X = rng.normal(size=(len(y), genes))
+    X[:, :marked] += shift * rng.normal(size=(len(sizes), min(marked, genes)))[y]
+    return X, y
+
+
+def frame(X):
+    """Samples in rows, with ids."""
+    return pd.DataFrame(X, [f"s{i + 1}" for i in range(len(X))], [f"g{j + 1}" for j in range(X.shape[1])])
+
+
+def text(rows, separator="\t", end="\n"):
+    return "".join(separator.join(map(str, row)) + end for row in rows)
+
+
+def visits(values, y, times, **more):
+    """A long DataFrame from subjects x genes x times."""
+    n, genes, _ = values.shape
+    out = frame(values.transpose(0, 2, 1).reshape(-1, genes))
+    columns = {"subject": [f"p{i}" for i in range(n)], "class": y, **more}
+    return out.assign(
+        time=np.tile(times, n), **{name: np.repeat(v, len(times)) for name, v in columns.items()}
+    )
+
+
+def workbook(**sheets):
+    import openpyxl
+
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+X = np.round(study((5, 4), 30, seed=3)[0] + 7, 2)
+SAMPLES, GENES = [f"GSM{i + 1}" for i in range(9)], [f"g{j + 1}" for j in range(30)]
+LABELS = ["ALL"] * 5 + ["AML"] * 4
+ROWS = [["gene", *SAMPLES], *([gene, *values] for gene, values in zip(GENES, X.T.tolist()))]
+SHEET = [["sample", "class"], *map(list, zip(SAMPLES, LABELS))]
+
+
+def formats():
+    body = ROWS[1:]
+    parquet = io.BytesIO()
+    pd.DataFrame(X, SAMPLES, GENES).assign(label=LABELS).to_parquet(parquet)
+    called = [[f'about {g} B" unit', g, *(c for v in values for c in (v, "P"))] for g, *values in body]
+    files = {
+        "tsv": text(ROWS),
+        "broad": text([["Gene Description", "Gene Accession Number", *(c for s in SAMPLES for c in (s, "call"))], *called], ","),
+        "gct2": text([["#1.2"], [30, 9], ["Name", "Description", *SAMPLES], *([g, '"odd # 5', *v] for g, *v in body)]),
+        "gct3": text(
+            [["#1.3"], [30, 9, 1, 1], ["id", "mean", *SAMPLES], ["class", "na", *LABELS]] + [[g, 1.5, *v] for g, *v in body]
+        ),
+        "res": text([["Description", "Accession", *(c for s in SAMPLES for c in (s, ""))], ["", "scan"], [30], *called]),
+        "series": text(
+            [
+                ["!Series_title", '"A study"'],
+                ["!Sample_geo_accession", *(f'"{s}"' for s in SAMPLES)],
+                ["!Sample_characteristics_ch1", *(f'"disease:{label}"' for label in LABELS)],
+                ["!series_matrix_table_begin"],
+                ['"ID_REF"', *(f'"{s}"' for s in SAMPLES)],
+                *([f'"{g}"', *v] for g, *v in body),
+                ["!series_matrix_table_end"],
+            ]
+        ),
+        "soft": "^DATASET = GDS1\n"
+        + "".join(
+            f"^SUBSET = GDS1_{name}\n!subset_description = {name}\n!subset_sample_id = {','.join(ids)}\n!subset_type = disease\n"
+            for name, ids in [("AML", SAMPLES[5:]), ("ALL", SAMPLES[:5])]
+        )
+        + text([["!dataset_table_begin"], ["ID_REF", "IDENTIFIER", *SAMPLES], *([g, "ACTB", *v] for g, *v in body), ["!dataset_table_end"]]),
+        "arff": "% made up\n@relation r\n"
+        + "".join(f"@attribute '{gene}' numeric\n" for gene in GENES)
+        + "@attribute kind {ALL, AML}\n@data\n"
+        + text([[*values, f"'{label}'"] for values, label in zip(X.tolist(), LABELS)], ","),
+        "xlsx": workbook(data=[[None, None, *SAMPLES], [None, None, *LABELS], *([g, "about", *v] for g, *v in body)]),
+        "parquet": parquet.getvalue(),
+    }  # fmt: skip
+    return {
+        name: content.encode() if isinstance(content, str) else content for name, content in files.items()
+    }

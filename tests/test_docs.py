@@ -1,0 +1,66 @@
+"""Every example in the docs runs, and the layout is the documented one."""
+
+import ast
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from rtlda_cli.cli.main import COMMANDS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    """Blocks marked `bash` or `python` run, and a `text` block after one is part of its output.
+
+    Blocks marked `sh` set up the project itself, which CI does.
+    """
+    return re.findall(r"```(bash|python)\n(.*?)```\n(?:\n```text\n(.*?)```)?", page.read_text(), re.S)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples(page, sh, tmp_path, request):
+    if page.name == "geo-example.md":
+        for name in ("GSE14520-GPL571_series_matrix.txt.gz",):
+            (tmp_path / name).symlink_to(request.getfixturevalue("shared") / "data/files" / name)
+    script = ""
+    for language, code, output in examples(page):
+        if language == "python":
+            script += code  # later blocks build on earlier ones
+            (tmp_path / "example.py").write_text(script)
+        done = sh(code if language == "bash" else f"'{sys.executable}' example.py")
+        shown = " ".join((done.stdout + done.stderr).split())
+        assert all(" ".join(line.split()) in shown for line in output.splitlines()), shown
+
+
+def test_links_and_flags(sh):
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+    manual = (ROOT / "docs/commands.md").read_text()
+    for name in COMMANDS:
+        for flag in re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", sh(f"rtlda {name} --help").stdout):
+            assert flag in manual, flag
+
+
+def test_modules_import_only_from_the_rows_above():
+    table = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("##")[0]
+    rows = [
+        re.findall(r"`(\w+)(?:\.py|/)`", line.split("|")[1])
+        for line in table.splitlines()
+        if line.startswith("| `")
+    ]
+    level = {name: i for i, row in enumerate(rows) for name in row}
+    for path in (ROOT / "rtlda_cli").rglob("*.py"):
+        parts = path.relative_to(ROOT / "rtlda_cli").with_suffix("").parts
+        if parts[0].startswith("__"):
+            continue
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                for name in (
+                    [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]
+                ):
+                    assert name == "__version__" or level[name] <= level[parts[0]], (path, name)

@@ -1,0 +1,72 @@
+"""Each report format, and users' text staying text in it."""
+
+import json
+import shutil
+
+import made
+import pandas as pd
+import pytest
+
+import rtlda_cli as rtlda
+
+NASTY = ["<b>x</b>", "[red]a|b_1&$%#", "=1+1", "\x1b[2J"]
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path):
+    X, y = made.study((10, 10), 40, shift=4)
+    X[:4] = X[10:14] + made.study((4,), 40, shift=0, seed=1)[0]  # these four are misclassified, and so named
+    samples, genes = NASTY + [f"s{i}" for i in range(16)], NASTY + [f"g{j}" for j in range(36)]
+    data = rtlda.Dataset(X, samples, genes).with_labels([NASTY[code] for code in y])
+    rtlda.write(data, tmp_path / "t.tsv")
+
+
+def test_text(sh):
+    shown = sh("rtlda evaluate t.tsv --k 5").stdout
+    assert all(name in shown for name in NASTY[:3]) and "\x1b" not in shown and r"\x1b[2J" in shown
+
+
+def test_the_suffix_chooses_the_format(sh, tmp_path):
+    sh("for s in md tex json csv; do rtlda evaluate t.tsv --k 5,all -o r.$s --predictions p.csv; done")
+    markdown, latex = (tmp_path / "r.md").read_text(), (tmp_path / "r.tex").read_text()
+    assert "<b>" not in markdown and r"\[red\]a\|b\_1&amp;\$%\#" in markdown
+    assert r"{[}red{]}a\textbar{}b\_1\&\$\%\#" in latex and r"\begin{tabular}" in latex
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert report["classes"] == NASTY[:2] and "--k auto" in report["notes"][0]
+    assert list(pd.read_csv(tmp_path / "r.csv").error) == pytest.approx(
+        [row["error"] for row in report["results"]]
+    )
+    assert pd.read_csv(tmp_path / "p.csv")["sample"][2] == "'=1+1"
+
+
+def test_figures_as_files(sh, tmp_path):
+    pytest.importorskip("matplotlib")
+    sh("rtlda evaluate t.tsv --figures f --figure-format pdf -o all.png")
+    sh("rtlda evaluate --dataset dental --rule growth --lambda 1 --nu 0 --figures g")
+    assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "f/roc.pdf").read_bytes().startswith(b"%PDF")
+    assert "Female" in (tmp_path / "g/growth_curves.svg").read_text()
+
+
+def test_the_page_in_a_browser(sh, tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on PATH")
+    sh("rtlda evaluate t.tsv --k 5,10,all -o r.html")
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "r.html").as_uri())
+        assert requests == [(tmp_path / "r.html").as_uri()]
+        assert page.locator("figure svg").count() == 4 and page.locator("b, script").count() == 0
+        assert page.locator("svg text", has_text="<b>x</b>").count() > 0
+        assert "<b>x</b>" in page.inner_text(
+            "table"
+        ) and "rtlda evaluate t.tsv --k 5,10,all" in page.inner_text("body")
+        for media, width in [("screen", 1280), ("print", 700)]:
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate(
+                "[...document.querySelectorAll('html, section')].every(e => e.scrollWidth <= e.clientWidth)"
+            )
