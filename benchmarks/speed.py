@@ -24,12 +24,19 @@ STUDIES = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing")).resolve() / "da
 
 def r(package: str, arguments: str) -> str | None:
     rscript = os.environ.get("RSCRIPT_KLAR" if package == "klaR" else "RSCRIPT") or shutil.which("Rscript")
-    has = rscript and not subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode
+    has = (
+        rscript and not subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode
+    )
     return f"{rscript} {HERE}/peers.R {arguments}" if has else None
 
 
 def each_study(line: str | None) -> str | None:
-    return line and STUDIES.is_dir() and f"for f in {STUDIES}/*.tsv.gz; do s=${{f%.tsv.gz}}; {line}; done" or None
+    return (
+        line
+        and STUDIES.is_dir()
+        and f"for f in {STUDIES}/*.tsv.gz; do s=${{f%.tsv.gz}}; {line}; done"
+        or None
+    )
 
 
 def table(name: str) -> str:
@@ -46,7 +53,9 @@ def python(code: str) -> str:
 
 def inner_time(setup: str, code: str) -> str:
     """A line that reports the time of `code` alone."""
-    return python(f"import time; {setup}; t = time.perf_counter(); {code}; print('only', time.perf_counter() - t)")
+    return python(
+        f"import time; {setup}; t = time.perf_counter(); {code}; print('only', time.perf_counter() - t)"
+    )
 
 
 def read_csv(file: str, skip: int = 0) -> str:
@@ -130,7 +139,9 @@ def once(line: str) -> tuple[float, float, float]:
     """Seconds to report, seconds spent, and the peak megabytes of the largest process."""
     with open(WORK / "log", "w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(["bash", "-o", "pipefail", "-ec", line], cwd=WORK, env=ENV, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            ["bash", "-o", "pipefail", "-ec", line], cwd=WORK, env=ENV, stdout=log, stderr=log
+        )
         _, status, usage = os.wait4(process.pid, 0)
         spent = time.perf_counter() - start
         log.seek(0)
@@ -158,7 +169,10 @@ def main(only: str) -> None:
         if only in name and ours and theirs:
             (seconds, peak), (other, _) = measure(ours), measure(theirs)
             verdict = f"{target:.3g}" + ", missed" * (other / seconds < target)
-            print(f"| {name} | {seconds:.2f} | {peak:.0f} | {peer} | {other:.2f} | {other / seconds:.3g} | {verdict} |", flush=True)
+            print(
+                f"| {name} | {seconds:.2f} | {peak:.0f} | {peer} | {other:.2f} | {other / seconds:.3g} | {verdict} |",
+                flush=True,
+            )
     print("\n| Work | Seconds | MB |\n|---|--:|--:|")
     for name, line in SOLO.items():
         if only in name:

@@ -52,7 +52,7 @@ def select(
     if (size := select.parse_k(k, len(table.genes))) is None:
         raise RtldaError("--k auto belongs to evaluate and fit, which can choose k by cross-validation.")
     width = rows.values.shape[1] // len(rows.genes)
-    ranker = ranking.Ranker(ranking.centred(rows.values, width)[0], class_codes(rows), width)
+    ranker = ranking.Ranker(ranking.Centred(rows.values, width), class_codes(rows))
     return select.run(table, ranker.ratios(), size)
 
 

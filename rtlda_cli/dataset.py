@@ -34,11 +34,13 @@ def blocks(total: int, width: int, cells: int = 1 << 17) -> Iterator[slice]:
     return (slice(start, min(start + step, total)) for start in range(0, total, step))
 
 
-def gather(values: Array, rows: Array, columns: Array) -> Array:
-    """values[rows][:, columns], without a second copy on the way. Each gene's values stay adjacent."""
+def gather(values: Array, rows: Array, columns: Array, less: Array | None = None) -> Array:
+    """(values - less)[rows][:, columns], with no other copy on the way. Each gene's values stay adjacent."""
     out = np.empty((len(columns), len(rows)))
     for block in blocks(len(columns), len(values)):
-        out[block] = values.T[columns[block]].take(rows, axis=1)
+        values.T[columns[block]].take(rows, axis=1, out=out[block], mode="clip")
+        if less is not None:
+            out[block] -= less[columns[block], None]
     return out.T
 
 

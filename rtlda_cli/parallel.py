@@ -18,10 +18,16 @@ BATCH_SECONDS = 0.15
 CONNECT_SECONDS = 15
 
 
+def reuse_memory() -> None:
+    """Free one large block. glibc then keeps smaller ones, instead of faulting in fresh pages for each."""
+    bytes(1 << 24)
+
+
 @cache
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
+    reuse_memory()
     return ThreadpoolController()
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import rtlda_cli as rtlda
-from rtlda_cli.evaluation import held_out, leave_one_out, training
+from rtlda_cli.evaluation import held_out, leave_one_out, permutation, training
 from rtlda_cli.evaluation.study import Study
 from rtlda_cli.method import Method
 from rtlda_cli.parallel import Workers
@@ -70,7 +70,7 @@ def test_closed_form_equals_the_literal_refit(case, ridge):
 )
 def test_ordinary_data_never_needs_a_refit(sizes, genes, k):
     X, y = made.study(sizes, genes)
-    W, _ = leave_one_out.scores(Study.of(X, y), k, None, y >= 0)
+    W, _ = leave_one_out.scores(Study.of(X, y), k, None, np.arange(len(y)))
     assert same(W, literal.held_out(literal.rtlda, X, y, k, np.arange(len(y))) @ [1, -1])
 
 
@@ -134,13 +134,29 @@ def test_growth_curves_with_covariates(seed, k, degree, lam, nu):
     "method", [Method("rtlda"), Method("rda", 50), Method("rda", None, 0.5), Method("blend")]
 )
 def test_a_grid_equals_its_settings_one_by_one(method):
-    study = Study.of(*made.study((14, 11, 8), 120))
+    X, y = made.study((14, 11, 8), 120)
+    study = Study.of(X, y)
     train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
     grid = training.candidates(method, study.genes)
     together = training.score_fold(study, train, test, grid)[1]
     for setting, scores in zip(grid, together, strict=True):
-        alone = training.fit(Study.of(study.values[train], study.codes[train]), setting, probabilities=False)
-        assert same(contrasts(scores), contrasts(alone.scores(study.values[test][:, alone.genes])[0]))
+        alone = training.fit(Study.of(X[train], y[train]), setting, probabilities=False)
+        assert same(contrasts(scores), contrasts(alone.scores(X[test][:, alone.genes])[0]))
+
+
+@pytest.mark.parametrize("cv", [None, 3])
+def test_stopping_hopeless_shuffles_early_changes_no_p_value(cv):
+    X, y = made.study((4, 4), 8, shift=2, seed=1)
+    evaluation = rtlda.evaluate(X, y, k=3, cv=cv, permutations=300)
+    (result,), as_good = evaluation.results, 1
+    for index in range(300):
+        source = permutation.shuffle(y, np.arange(8), np.random.default_rng([0, 1, index]))
+        (null,) = held_out.refit(
+            Study.of(X, y[source]), evaluation.scheme.folds[:, source], [result.method], Workers()
+        )
+        as_good += permutation.statistic(null, y[source]) <= permutation.statistic(result.held, y)
+    assert result.error <= 0.125 and as_good > 1
+    assert result.p_value == as_good / 301
 
 
 def test_ties_follow_the_original_order_after_select(tmp_path):

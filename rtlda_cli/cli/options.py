@@ -109,9 +109,7 @@ class RuleOptions(NamedTuple):
     covariates: Annotated[
         Texts, flag("COLUMN", "growth: a subject covariate. Repeatable.", "--covariate")
     ] = None
-    priors: Annotated[str, Option(metavar="PRIORS", help="equal, sample, or as in ALL=0.9,AML=0.1.")] = (
-        "equal"
-    )
+    priors: Annotated[str, Option(metavar="WHICH", help="equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[Cutoff, Option(help="Where to draw the boundary.")] = "priors"
     calibrate: Annotated[bool, Option(help="Calibrate scores before priors act on them.")] = True
     group: Annotated[

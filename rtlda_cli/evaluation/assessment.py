@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..dataset import Array, gather
+from ..dataset import Array
 from ..errors import RtldaError
 from ..method import EpmcMethod, Method, check_choice
 from ..parallel import Workers
@@ -92,7 +92,7 @@ class Result:
         if self.epmc_method == "smoothed":
             return epmc.smoothed(self.held.scores, self.codes)
         study = self.problem.study
-        sizes, means, R = class_residuals(gather(study.values, study.rows, self.final.genes), study.codes)
+        sizes, means, R = class_residuals(study.matrix.take(study.rows, self.final.genes), study.codes)
         scatter, d = Scatter(R), means[:1] - means[1:]
         if scatter.trace <= 1e-14 * np.vdot(d, d) or not d.any():  # no spread, or no difference
             return np.full(2, 0.0 if d.any() else 0.5)

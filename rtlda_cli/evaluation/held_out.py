@@ -72,19 +72,20 @@ def has_closed_form(study: Study, method: Method) -> bool:
 
 def held_out(study: Study, folds: Array, methods: list[Method], workers: Workers) -> list[HeldOut]:
     """The closed form for samples that are held out alone, if most are, and a refit for every other fold."""
-    alone = np.bincount(folds[0])[folds[0]] == 1
-    if len(folds) > 1 or alone.mean() < 0.5 or not all(has_closed_form(study, method) for method in methods):
+    used = np.flatnonzero(folds[0] >= 0)
+    alone = used[np.bincount(folds[0, used])[folds[0, used]] == 1]
+    if len(folds) > 1 or 2 * len(alone) <= len(used) or not all(has_closed_form(study, m) for m in methods):
         return refit(study, folds, methods, workers)
     results = [_empty(study, 1) for _ in methods]
     for result, method in zip(results, methods):
         assert method.k
         W, result.chosen = leave_one_out.scores(study, method.k, method.ridge, alone)
-        solved = ~np.isnan(W)
-        result.raw[0] = W[:, None] * np.array([0.5, -0.5])
-        result.settings = [method] * int(solved.sum())
+        result.raw[0, alone] = W[:, None] * np.array([0.5, -0.5])
+        solved, rest = alone[~np.isnan(W)], folds.copy()
+        result.settings, rest[0, solved] = [method] * len(solved), -1
         for code in (0, 1) if method.priors != "equal" else ():
             own = np.flatnonzero(study.codes == code)
             result.prior[0, own] = calibration.log_priors(method, np.delete(study.codes, own[0]))
-        if not solved.all():
-            refit(study, np.where(solved, -1, folds), [method], workers, [result])
+        if len(solved) < len(used):
+            refit(study, rest, [method], workers, [result])
     return results

@@ -34,21 +34,31 @@ def shuffle(codes: Array, groups: Array, rng: np.random.Generator) -> Array:
     return np.where(pure[groups], member[groups], source)
 
 
-def _shuffled(study: Study, task: tuple[Array, list[Method], int]) -> list[tuple[float, float]]:
-    folds, methods, index = task
+def _as_good(study: Study, task: tuple[Array, list[Method], list[tuple[float, float]], int]) -> list[bool]:
+    """Whether one shuffle does as well as the real labels, for each method."""
+    folds, methods, observed, index = task
     source = shuffle(study.codes, study.groups, np.random.default_rng([methods[0].seed, 1, index]))
     # Folds travel with the labels, so they stay as stratified as the real ones.
     folds = folds if is_leave_one_out(folds) else folds[:, source]
     study = study.relabelled(study.codes[source])
-    return [statistic(result, study.codes) for result in held_out(study, folds, methods, Workers())]
+
+    # Most shuffles make more errors in their first folds than the real labels do in all. That settles them.
+    share = 0.1 + 1.5 * max(error for error, _ in observed) / (1 - 1 / study.classes)
+    first = folds < share * (folds.max() + 1)
+    if share < 0.6 and not first.all():
+        weights = first / (len(folds) * study.classes * np.bincount(study.codes)[study.codes])
+        begun = held_out(study, np.where(first, folds, -1), methods, Workers())
+        wrong = (result.scores.argmax(axis=1).reshape(folds.shape) != study.codes for result in begun)
+        if all(weights[errors].sum() > error + 1e-9 for errors, (error, _) in zip(wrong, observed)):
+            return [False] * len(methods)
+    results = held_out(study, folds, methods, Workers())
+    return [statistic(result, study.codes) <= real for result, real in zip(results, observed)]
 
 
 def p_values(
     study: Study, folds: Array, methods: list[Method], real: list[HeldOut], shuffles: int, workers: Workers
 ) -> list[float]:
     observed = [statistic(result, study.codes) for result in real]
-    tasks = [(folds, methods, index) for index in range(shuffles)]
-    as_good = np.zeros(len(methods))
-    for found in workers.map(_shuffled, study, tasks, "Permutations"):
-        as_good += [null <= seen for null, seen in zip(found, observed)]
+    tasks = [(folds, methods, observed, index) for index in range(shuffles)]
+    as_good = np.sum(list(workers.map(_as_good, study, tasks, "Permutations")), axis=0)
     return ((1 + as_good) / (1 + shuffles)).tolist()

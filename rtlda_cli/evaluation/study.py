@@ -5,21 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..dataset import Array, gather
+from ..dataset import Array
 from ..rules.base import Samples
-from ..steps.ranking import Ranker, best, centred
+from ..steps.ranking import Centred, Ranker, best
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`values` is centred on all samples, which leaks nothing: no rule's scores change under a shift.
+    """Values are centred on all samples, which leaks nothing: no rule's scores change under a shift.
 
     `codes` and `groups` number each row's class and the unit that it is held out with.
     """
 
-    values: Array
-    centre: Array
-    reach: Array  # each column's largest absolute value
     ranker: Ranker
     codes: Array
     groups: Array
@@ -35,22 +32,23 @@ class Study:
         times: Array | None = None,
         covariates: Array | None = None,
     ) -> "Study":
-        width = 1 if times is None else len(times)
-        values, centre = centred(values, width)
-        reach = np.maximum(values.max(axis=0), -values.min(axis=0))
-        groups = np.arange(len(codes)) if groups is None else groups
-        return cls(values, centre, reach, Ranker(values, codes, width), codes, groups, times, covariates)
+        ranker = Ranker(Centred(values, 1 if times is None else len(times)), codes)
+        return cls(ranker, codes, np.arange(len(codes)) if groups is None else groups, times, covariates)
 
     def relabelled(self, codes: Array) -> "Study":
-        return replace(self, codes=codes, ranker=Ranker(self.values, codes, self.width, self.ranker.squares))
+        return replace(self, codes=codes, ranker=Ranker(self.matrix, codes))
+
+    @property
+    def matrix(self) -> Centred:
+        return self.ranker.matrix
 
     @property
     def width(self) -> int:
-        return self.ranker.width
+        return self.matrix.width
 
     @property
     def genes(self) -> int:
-        return self.values.shape[1] // self.width
+        return len(self.matrix.centre) // self.width
 
     @property
     def classes(self) -> int:
@@ -72,7 +70,7 @@ class Study:
 
     def samples(self, rows: Array, genes: Array, labelled: bool = True) -> Samples:
         return Samples(
-            gather(self.values, rows, self.columns(genes)),
+            self.matrix.take(rows, self.columns(genes)),
             self.codes[rows] if labelled else None,
             None if self.covariates is None else self.covariates[rows],
             self.times,

@@ -139,4 +139,4 @@ def fit(study: Study, method: Method, probabilities: bool = True) -> Classifier:
     decision = decide(study, study.rows, method, probabilities)
     genes = study.best_genes(study.rows, method.k or study.genes)
     rule = RULES[method.rule].fit(study.samples(study.rows, genes), method)
-    return Classifier(method, genes, study.centre[study.columns(genes)], rule, decision)
+    return Classifier(method, genes, study.matrix.centre[study.columns(genes)], rule, decision)

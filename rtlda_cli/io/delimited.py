@@ -11,7 +11,7 @@ from .numbers import is_missing, is_number
 from .options import Options
 from .source import Line, Lines
 
-SAMPLE_CELLS = 6000  # how many cells the layout is judged by
+SAMPLE_CELLS = 3000  # how many cells the layout is judged by
 ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")
 GENE_FIELDS = ("gene", "symbol", "description", "position")
 

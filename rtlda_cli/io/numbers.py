@@ -41,16 +41,19 @@ def is_number(cell: str) -> bool:
 
 def decimal_of(cells: list[str], separator: str) -> Decimal | None:
     """The decimal mark that a sample of cells shows. None if they are all like 1,234."""
-    cells = [_normal(cell) for cell in cells if is_number(cell)]
-    marked = [cell for cell in cells if "," in cell or "." in cell]
-    for cell in marked:
+    marked, whole = [], False
+    for cell in map(_normal, filter(is_number, cells)):
+        if "," not in cell and "." not in cell:
+            whole = True
+            continue
+        marked.append(cell)
         last = max(",.", key=cell.rfind)
         if cell.count(last) > 1:
             return Decimal("." if last == "," else ",", certain=True)
         if not (grouped := _GROUPED.fullmatch(cell)) or grouped[3]:
             return Decimal(last, certain="," in cell and "." in cell)
     # Every mark is followed by exactly three digits. Whole numbers beside them suggest thousands.
-    commas, whole = any("," in cell for cell in marked), len(marked) < len(cells)
+    commas = any("," in cell for cell in marked)
     if separator == ";" and marked:
         return None if whole and not commas else Decimal("," if commas else ".")
     return None if commas else Decimal()

@@ -104,7 +104,7 @@ def roc(axes: Any, evaluation: Evaluation) -> str:
 def heat_map(axes: Any, evaluation: Evaluation) -> str:
     data, study = evaluation.problem.data, evaluation.problem.study
     genes, order = evaluation.results[0].final.genes[:20], np.argsort(study.codes, kind="stable")
-    values = study.values[:, study.columns(genes)][order].reshape(len(order), len(genes), -1).mean(axis=2).T
+    values = study.samples(order, genes).values.reshape(len(order), len(genes), -1).mean(axis=2).T
     spread = values.std(axis=1, keepdims=True)
     z = (values - values.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
     image = axes.imshow(z, cmap="RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", interpolation="nearest")

@@ -3,6 +3,8 @@
 A gene may own `width` adjacent columns, one for each time. Its sums of squares then add up over them.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..dataset import Array, blocks, gather
@@ -66,44 +68,61 @@ def best(ratios: Array, k: int) -> Array:
     return _POSITION - (np.sort(keys)[: -k - 1 : -1] & _POSITION)
 
 
-def centred(values: Array, width: int = 1) -> tuple[Array, Array]:
-    """The values less each gene's mean, and those means. Sums of squares need this to keep their digits."""
-    centre = values.mean(axis=0).reshape(-1, width).mean(axis=1).repeat(width)
-    return np.subtract(values, centre, order="F"), centre
+class Centred:
+    """A matrix less each gene's mean, which sums of squares need to keep their digits.
+
+    The mean is taken off each piece as it is used, so that the matrix is not held twice.
+    """
+
+    def __init__(self, values: Array, width: int = 1) -> None:
+        self.values, self.width = np.asfortranarray(values), width
+        self.centre = self.values.mean(axis=0).reshape(-1, width).mean(axis=1).repeat(width)
+        self.squares, self.reach = np.empty((2, values.shape[1]))
+        for block, piece in self.pieces():
+            self.squares[block] = np.einsum("ji,ji->j", piece, piece)
+            self.reach[block] = np.abs(piece).max(axis=1)
+
+    def pieces(self, rows: Array | None = None) -> Iterator[tuple[slice, Array]]:
+        """A few columns at a time, transposed."""
+        for block in blocks(len(self.centre), len(self.values if rows is None else rows)):
+            piece = self.values.T[block] if rows is None else self.values.T[block].take(rows, axis=1)
+            yield block, piece - self.centre[block, None]
+
+    def take(self, rows: Array, columns: Array) -> Array:
+        return gather(self.values, rows, columns, self.centre)
 
 
 class Ranker:
-    """BW ratios of any training set: the totals, less the samples left out. `values` must be centred."""
+    """BW ratios of any training set: the totals, less the samples left out."""
 
-    def __init__(self, values: Array, codes: Array, width: int = 1, squares: Array | None = None) -> None:
-        self.values, self.codes, self.width = values, codes, width
+    def __init__(self, matrix: Centred, codes: Array) -> None:
+        self.matrix, self.codes = matrix, codes
         self.members = indicator(codes, codes.max() + 1)
-        self.sums = self.members @ values
-        self.squares = np.einsum("ij,ij->j", values, values) if squares is None else squares
+        self.sums = np.hstack([self.members @ piece.T for _, piece in matrix.pieces()])
 
     def sums_of_squares(self, train: Array | None = None) -> tuple[Array, Array]:
-        keep = np.ones(len(self.codes), dtype=bool)
+        keep = np.full(len(self.codes), train is None)
+        sums, squares = self.sums.copy(), self.matrix.squares.copy()
         if train is not None:
-            keep[:] = False
             keep[train] = True
-        out = np.flatnonzero(~keep)
-        sums, squares = self.sums.copy(), self.squares.copy()
-        for block in blocks(len(squares), len(out)) if len(out) else ():
-            left_out = self.values.T[block].take(out, axis=1)
-            sums[:, block] -= self.members[:, out] @ left_out.T
-            squares[block] -= np.einsum("ji,ji->j", left_out, left_out)
+            out = np.flatnonzero(~keep)
+            for block, left_out in self.matrix.pieces(out):
+                sums[:, block] -= self.members[:, out] @ left_out.T
+                squares[block] -= np.einsum("ji,ji->j", left_out, left_out)
         sizes = self.members @ keep
         means = sums / sizes[:, None]
         between, within = between_sums(means, sizes), squares - sizes @ means**2
-        doubtful = np.flatnonzero(within < CANCELLED * self.squares)
+        doubtful = np.flatnonzero(within < CANCELLED * self.matrix.squares)
         for block in blocks(len(doubtful), len(keep)):
             columns = doubtful[block]
-            exact = gather(self.values, np.flatnonzero(keep), columns)
-            between[columns], within[columns] = exact_sums(exact, self.codes[keep])
+            between[columns], within[columns] = self.exact(np.flatnonzero(keep), columns)
         return between, within
+
+    def exact(self, train: Array, columns: Array) -> tuple[Array, Array]:
+        return exact_sums(gather(self.matrix.values, train, columns), self.codes[train])
 
     def ratios(self, train: Array | None = None) -> Array:
         between, within = self.sums_of_squares(train)
-        if self.width > 1:
-            between, within = (sums.reshape(-1, self.width).sum(axis=1) for sums in (between, within))
+        if (width := self.matrix.width) > 1:
+            between, within = (sums.reshape(-1, width).sum(axis=1) for sums in (between, within))
         return ratio(between, within)
