@@ -12,9 +12,7 @@ def simulated(name: str, samples: int, genes: int, decimals: int | None = 4) -> 
     """Logged expression with ten shared factors, and a hundred genes that differ between two classes."""
     rng = np.random.default_rng([samples, genes])
     y = rng.random(samples) < 0.45
-    X = rng.normal(size=(samples, genes)) + 0.2 * rng.normal(size=(samples, 10)) @ rng.normal(
-        size=(10, genes)
-    )
+    X = rng.normal(size=(samples, genes)) + 0.2 * rng.normal(size=(samples, 10)) @ rng.normal(size=(10, genes))
     X[:, :100] += 0.35 * y[:, None]
     X = X * np.exp(rng.normal(-0.5, 0.3, genes)) + rng.normal(8, 1.5, genes)
     ids = [f"s{i}" for i in range(samples)]
@@ -37,9 +35,7 @@ leukemia.values.T.tofile("leukemia.bin")
 Path("leukemia.labels").write_text("\n".join(leukemia.labels) + "\n")
 rtlda.write(rtlda.preprocess(leukemia, preset="none"), "leukemia.tsv")
 plain(leukemia.take_samples([0]), "one")
-rtlda.save_model(
-    rtlda.fit(rtlda.preprocess(leukemia.take_samples(range(1, 72)), preset="logged"), k=500), "model.json"
-)
+rtlda.save_model(rtlda.fit(rtlda.preprocess(leukemia.take_samples(range(1, 72)), preset="logged"), k=500), "model.json")
 
 large = simulated("large", 1000, 20_000)
 rtlda.write(large, "large.gct")

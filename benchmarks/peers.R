@@ -1,6 +1,6 @@
 # The R peers, with selection inside the folds.
 #   peers.R sda|pamr|glmnet|klaR KS FOLDS    leave-one-out on leukemia; prints the seconds that skipped folds would add
-#   peers.R studies STEM                     sda on one study's fixed folds
+#   peers.R studies FILE...                  sda on the studies' fixed folds
 #   peers.R agree                            klaR's log odds for the check in studies.py
 args <- commandArgs(TRUE)
 
@@ -22,12 +22,14 @@ classify <- list(
 )
 
 if (args[1] == "studies") {
-  read <- function(ending) read.delim(paste0(args[2], ending), row.names = 1)
-  x <- t(as.matrix(read(".tsv.gz")))
-  y <- factor(read(".labels.tsv")[rownames(x), 1])
-  for (fold_of in read(".folds.tsv")[rownames(x), ]) for (fold in unique(fold_of)) {
-    test <- fold_of == fold
-    classify$sda(x[!test, ], y[!test], x[test, , drop = FALSE])
+  for (file in args[-1]) {
+    read <- function(ending) read.delim(sub(".tsv.gz", ending, file, fixed = TRUE), row.names = 1)
+    x <- t(as.matrix(read(".tsv.gz")))
+    y <- factor(read(".labels.tsv")[rownames(x), 1])
+    for (fold_of in read(".folds.tsv")[rownames(x), ]) for (fold in unique(fold_of)) {
+      test <- fold_of == fold
+      classify$sda(x[!test, ], y[!test], x[test, , drop = FALSE])
+    }
   }
 } else if (args[1] == "agree") {
   data <- read.csv(file("stdin"))

@@ -4,6 +4,8 @@ speed.py [TEXT] runs the cases whose names contain TEXT. R peers run when RSCRIP
 Rscript on PATH has them. The eight studies need RTLDA_REFERENCE_DIR. Inputs stay in benchmarks/work.
 """
 
+# ruff: noqa: E501  (one case on each line)
+
 import os
 import re
 import shutil
@@ -24,19 +26,12 @@ STUDIES = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing")).resolve() / "da
 
 def r(package: str, arguments: str) -> str | None:
     rscript = os.environ.get("RSCRIPT_KLAR" if package == "klaR" else "RSCRIPT") or shutil.which("Rscript")
-    has = (
-        rscript and not subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode
-    )
+    has = rscript and not subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode
     return f"{rscript} {HERE}/peers.R {arguments}" if has else None
 
 
 def each_study(line: str | None) -> str | None:
-    return (
-        line
-        and STUDIES.is_dir()
-        and f"for f in {STUDIES}/*.tsv.gz; do s=${{f%.tsv.gz}}; {line}; done"
-        or None
-    )
+    return line and STUDIES.is_dir() and f"for f in {STUDIES}/*.tsv.gz; do s=${{f%.tsv.gz}}; {line}; done" or None
 
 
 def table(name: str) -> str:
@@ -53,9 +48,7 @@ def python(code: str) -> str:
 
 def inner_time(setup: str, code: str) -> str:
     """A line that reports the time of `code` alone."""
-    return python(
-        f"import time; {setup}; t = time.perf_counter(); {code}; print('only', time.perf_counter() - t)"
-    )
+    return python(f"import time; {setup}; t = time.perf_counter(); {code}; print('only', time.perf_counter() - t)")
 
 
 def read_csv(file: str, skip: int = 0) -> str:
@@ -72,6 +65,12 @@ def to_csv(name: str) -> str:
 
 
 ONE_RUN = ("one scikit-learn run", f"{SKLEARN} leukemia.npz 500")
+BLEND = python(
+    "import glob, rtlda_cli as r; from rtlda_cli.io.reader import read_folds; "
+    f"stems = [f[:-7] for f in glob.glob('{STUDIES}/*.tsv.gz')]; "
+    "[r.evaluate(d, rule='blend', folds=read_folds(s + '.folds.tsv', d.samples, None)).to_dict() "
+    "for s in stems for d in [r.read(s + '.tsv.gz', labels=s + '.labels.tsv')]]"
+)
 FIVE_ROWS, RDA = f"{LEUKEMIA} --k {KS}", f"{LEUKEMIA} --k 500 --rule rda"
 # name: our line, the peer, its line, and the ratio of its time to ours that is aimed at
 RACES = {
@@ -91,7 +90,8 @@ RACES = {
     "Fixed RDA, beside klaR": (f"{RDA} --lambda 0.5 --nu 0.5", "klaR*", r("klaR", "klaR 500 10"), 50),
     "Tuned RDA, 30 settings": (RDA, "`GridSearchCV`*", f"{SKLEARN} leukemia.npz 500 --grid 30 --folds 6", 20),
     "`--k auto`, 9 settings": (f"{LEUKEMIA} --k auto", "`GridSearchCV`*", f"{SKLEARN} leukemia.npz auto --folds 12", 20),
-    "Blend, eight studies": (each_study("rtlda evaluate $f --labels $s.labels.tsv --folds $s.folds.tsv --rule blend"), "sda", each_study(r("sda", "studies $s")), 5),
+    "Blend, eight studies": (each_study("rtlda evaluate $f --labels $s.labels.tsv --folds $s.folds.tsv --rule blend"), "sda", each_study(r("sda", "studies $f")), 5),
+    "Blend, eight studies, one process each side": (STUDIES.is_dir() and BLEND, "sda", r("sda", f"studies {STUDIES}/*.tsv.gz"), 5),
     "`--help`": ("rtlda --help", "`import numpy`", python("import numpy"), 0.5),
     "`predict`, one sample": ("rtlda predict model.json one.tsv", "`import pandas`", python("import pandas"), 1 / 1.5),
 }  # fmt: skip
@@ -100,6 +100,7 @@ SOLO = {
     "Floor: start NumPy and read leukemia": python("import numpy; open('leukemia.tsv', 'rb').read()"),
     "Floor: start NumPy and read the large TSV": python("import numpy; open('large.tsv', 'rb').read()"),
     "Floor: start NumPy and read the 17-digit TSV": python("import numpy; open('digits.tsv', 'rb').read()"),
+    "Floor: `inspect` the eight studies": each_study("rtlda inspect $f --labels $s.labels.tsv"),
     "Scaling: 200 x 20,000, 5-fold": f"rtlda evaluate {table('base')} --k 500 --cv 5",
     "Scaling: 200 x 200,000, 5-fold": f"rtlda evaluate {table('genes')} --k 500 --cv 5",
     "Scaling: 2,000 x 20,000, 5-fold": f"rtlda evaluate {table('samples')} --k 500 --cv 5",
@@ -139,9 +140,7 @@ def once(line: str) -> tuple[float, float, float]:
     """Seconds to report, seconds spent, and the peak megabytes of the largest process."""
     with open(WORK / "log", "w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            ["bash", "-o", "pipefail", "-ec", line], cwd=WORK, env=ENV, stdout=log, stderr=log
-        )
+        process = subprocess.Popen(["bash", "-o", "pipefail", "-ec", line], cwd=WORK, env=ENV, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         spent = time.perf_counter() - start
         log.seek(0)
@@ -175,7 +174,7 @@ def main(only: str) -> None:
             )
     print("\n| Work | Seconds | MB |\n|---|--:|--:|")
     for name, line in SOLO.items():
-        if only in name:
+        if only in name and line:
             print("| {} | {:.2f} | {:.0f} |".format(name, *measure(line)), flush=True)
 
 

@@ -36,9 +36,7 @@ def main() -> None:
         folder = Path(name)
         subprocess.run(["Rscript", "-e", EXPORT.strip().replace("\n", "; ")], cwd=folder, check=True)
         clones = pd.read_csv(folder / "srbct.csv", dtype=str, keep_default_na=False)
-        dental = pd.read_csv(folder / "dental.csv").pivot(
-            index=["Subject", "Sex"], columns="age", values="distance"
-        )
+        dental = pd.read_csv(folder / "dental.csv").pivot(index=["Subject", "Sex"], columns="age", values="distance")
         children, sexes = map(list, zip(*dental.index))
         found = {
             "leukemia": expression(folder / "leukemia", 72, {0: "ALL", 1: "AML"}),
@@ -55,9 +53,7 @@ def main() -> None:
                 clone=list(clones["Image.Id."]),
                 description=[text.strip() for text in clones["Gene.Description"]],
             ),
-            "dental": Dataset(dental.to_numpy(), children, [f"age{age}" for age in dental]).with_labels(
-                sexes
-            ),
+            "dental": Dataset(dental.to_numpy(), children, [f"age{age}" for age in dental]).with_labels(sexes),
         }
     for name, data in found.items():
         with gzip.GzipFile(path_of(name), "wb", mtime=0) as stream:

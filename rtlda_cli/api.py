@@ -93,9 +93,7 @@ def evaluate(
     return Evaluation(problem, scheme, results, permutations)
 
 
-def fit(
-    data: Any, labels: Any = None, *, k: GeneCount = None, group: Any = None, **rule_options: Any
-) -> "Model":
+def fit(data: Any, labels: Any = None, *, k: GeneCount = None, group: Any = None, **rule_options: Any) -> "Model":
     """Fit a model on all samples.
 
     `rule_options` are rule, ridge, lam, nu, degree, subject, time, covariates, priors, cutoff, calibrate

@@ -45,10 +45,10 @@ def check_scale(values: Array, trained: list[list[float]], samples: list[str], c
     # Sequencing depth varies widely, and counts per million remove it.
     off = scale.off_scale(values, trained, 25 if counts else 2.5)
     if off.any():
-        low, high = trained[0][0], trained[1][0]
+        low, high, seen = trained[0][0], trained[1][0], scale.levels(values[off])[0].mean()
         raise RtldaError(
             f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) "
-            f"seem to be on another scale: their mean absolute value is about {scale.levels(values[off])[0].mean():.3g}, "
+            f"seem to be on another scale: their mean absolute value is about {seen:.3g}, "
             f"against {low:.3g} to {high:.3g} in training, or their spread differs as much. The likely cause is "
             "that one set was logged or normalized and the other was not. Give predict the values as training "
             "received them, or insist with --any-scale."

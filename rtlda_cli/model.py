@@ -78,9 +78,7 @@ class Model:
         )
 
     def __repr__(self) -> str:
-        return (
-            f"Model({self.classifier.method.rule}, {count(len(self.genes), 'gene')}, classes={self.classes})"
-        )
+        return f"Model({self.classifier.method.rule}, {count(len(self.genes), 'gene')}, classes={self.classes})"
 
     @property
     def width(self) -> int:
@@ -113,9 +111,7 @@ class Model:
         warnings: list[str] = []
         for step in self._steps_left(data):
             values, absent = guards.align(data, step["genes"], impute_missing)
-            data = _filled(
-                replace(data, values=values, genes=step["genes"], gene_info={}), step["fill"], absent
-            )
+            data = _filled(replace(data, values=values, genes=step["genes"], gene_info={}), step["fill"], absent)
             if not any_scale:
                 guards.check_scale(values, step["levels"], data.samples, step["recipe"]["counts"])
             preprocess.replay(step, values, data.samples)
@@ -147,9 +143,7 @@ class Model:
             "score": scores["score"],
             **{f"p_{name}": column for name, column in zip(self.classes, probabilities.T.tolist())},
         }
-        return Prediction(
-            columns | ({"class": labels} if data.classes else {}), self.classes, warnings, notes
-        )
+        return Prediction(columns | ({"class": labels} if data.classes else {}), self.classes, warnings, notes)
 
     def _steps_left(self, data: Dataset) -> list[Step]:
         """The model's steps, less those that this very table has been through."""
@@ -195,9 +189,7 @@ def _sets(data: Dataset, labels: list[str], column: str) -> tuple[list[str], lis
     for key, label in zip(keys, labels):
         shared.setdefault(key, set()).update({label} - {""})
     if mixed := [key for key, found in shared.items() if len(found) > 1]:
-        raise RtldaError(
-            f"--together {column}: {listing(mixed)} has members labelled with different classes."
-        )
+        raise RtldaError(f"--together {column}: {listing(mixed)} has members labelled with different classes.")
     return (
         list(shared),
         [min(found, default="") for found in shared.values()],

@@ -19,6 +19,8 @@ _ROLES = {
     "description": r"(pr )?(gene ?)?(description|title|annotation)|desc",
     "position": r"chr|chrom(osome)?|start|end|strand|(gene )?length|gweight",
 }
+ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")  # roles that describe samples
+GENE_FIELDS = ("gene", "symbol", "description", "position")
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"})
 
 

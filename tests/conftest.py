@@ -49,9 +49,7 @@ def sh(tmp_path):
 
     def run(line, status=0):
         command = ["bash", "-e", "-o", "pipefail", "-c", line]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=env, input="", capture_output=True, text=True, timeout=300
-        )
+        done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, text=True, timeout=300)
         assert "Traceback" not in done.stderr, done.stderr
         assert "RuntimeWarning" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr

@@ -11,9 +11,7 @@ def top_genes(X, y, k, width=1):
         between += len(own) * (own.mean(axis=0) - X.mean(axis=0)) ** 2
         within += np.where(np.ptp(own, axis=0) == 0, 0, ((own - own.mean(axis=0)) ** 2).sum(axis=0))
     between, within = between.reshape(-1, width).sum(axis=1), within.reshape(-1, width).sum(axis=1)
-    ratios = [
-        0 if b <= 1e-19 * w else np.inf if w == 0 else float(f"{b / w:.9e}") for b, w in zip(between, within)
-    ]
+    ratios = [0 if b <= 1e-19 * w else np.inf if w == 0 else float(f"{b / w:.9e}") for b, w in zip(between, within)]
     genes = np.argsort(-np.array(ratios), kind="stable")[:k]
     return (genes[:, None] * width + np.arange(width)).ravel()
 
@@ -33,10 +31,7 @@ def rtlda(X, y, new, ridge=None, corrected=False):
 
 def regularized(R, y, lam, nu):
     A = [R[y == c].T @ R[y == c] for c in np.unique(y)]
-    T = [
-        ((1 - lam) * a + lam * sum(A)) / ((1 - lam) * size + lam * len(y))
-        for a, size in zip(A, np.bincount(y))
-    ]
+    T = [((1 - lam) * a + lam * sum(A)) / ((1 - lam) * size + lam * len(y)) for a, size in zip(A, np.bincount(y))]
     return [(1 - nu) * t + nu * np.trace(t) / len(t) * np.eye(len(t)) for t in T]
 
 
@@ -70,9 +65,7 @@ def balanced_cutoff(means, covariances, F):
 
     def kl(a, b):
         logs = np.linalg.slogdet(b)[1] - np.linalg.slogdet(a)[1]
-        return (
-            len(F) * (np.trace(np.linalg.solve(b, a)) - len(a) + logs) + np.trace(D @ np.linalg.solve(b, D.T))
-        ) / 2
+        return (len(F) * (np.trace(np.linalg.solve(b, a)) - len(a) + logs) + np.trace(D @ np.linalg.solve(b, D.T))) / 2
 
     return 2 * np.log(kl(*covariances) / kl(*covariances[::-1]))
 

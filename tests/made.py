@@ -28,9 +28,7 @@ def visits(values, y, times, **more):
     n, genes, _ = values.shape
     out = frame(values.transpose(0, 2, 1).reshape(-1, genes))
     columns = {"subject": [f"p{i}" for i in range(n)], "class": y, **more}
-    return out.assign(
-        time=np.tile(times, n), **{name: np.repeat(v, len(times)) for name, v in columns.items()}
-    )
+    return out.assign(time=np.tile(times, n), **{name: np.repeat(v, len(times)) for name, v in columns.items()})
 
 
 def workbook(**sheets):
@@ -60,12 +58,17 @@ def formats():
     called = [[f'about {g} B" unit', g, *(c for v in values for c in (v, "P"))] for g, *values in body]
     files = {
         "tsv": text(ROWS),
-        "broad": text([["Gene Description", "Gene Accession Number", *(c for s in SAMPLES for c in (s, "call"))], *called], ","),
+        "broad": text(
+            [["Gene Description", "Gene Accession Number", *(c for s in SAMPLES for c in (s, "call"))], *called], ","
+        ),
         "gct2": text([["#1.2"], [30, 9], ["Name", "Description", *SAMPLES], *([g, '"odd # 5', *v] for g, *v in body)]),
         "gct3": text(
-            [["#1.3"], [30, 9, 1, 1], ["id", "mean", *SAMPLES], ["class", "na", *LABELS]] + [[g, 1.5, *v] for g, *v in body]
+            [["#1.3"], [30, 9, 1, 1], ["id", "mean", *SAMPLES], ["class", "na", *LABELS]]
+            + [[g, 1.5, *v] for g, *v in body]
         ),
-        "res": text([["Description", "Accession", *(c for s in SAMPLES for c in (s, ""))], ["", "scan"], [30], *called]),
+        "res": text(
+            [["Description", "Accession", *(c for s in SAMPLES for c in (s, ""))], ["", "scan"], [30], *called]
+        ),
         "series": text(
             [
                 ["!Series_title", '"A study"'],
@@ -79,17 +82,23 @@ def formats():
         ),
         "soft": "^DATASET = GDS1\n"
         + "".join(
-            f"^SUBSET = GDS1_{name}\n!subset_description = {name}\n!subset_sample_id = {','.join(ids)}\n!subset_type = disease\n"
+            f"^SUBSET = GDS1_{name}\n!subset_description = {name}\n"
+            f"!subset_sample_id = {','.join(ids)}\n!subset_type = disease\n"
             for name, ids in [("AML", SAMPLES[5:]), ("ALL", SAMPLES[:5])]
         )
-        + text([["!dataset_table_begin"], ["ID_REF", "IDENTIFIER", *SAMPLES], *([g, "ACTB", *v] for g, *v in body), ["!dataset_table_end"]]),
+        + text(
+            [
+                ["!dataset_table_begin"],
+                ["ID_REF", "IDENTIFIER", *SAMPLES],
+                *([g, "ACTB", *v] for g, *v in body),
+                ["!dataset_table_end"],
+            ]
+        ),
         "arff": "% made up\n@relation r\n"
         + "".join(f"@attribute '{gene}' numeric\n" for gene in GENES)
         + "@attribute kind {ALL, AML}\n@data\n"
         + text([[*values, f"'{label}'"] for values, label in zip(X.tolist(), LABELS)], ","),
         "xlsx": workbook(data=[[None, None, *SAMPLES], [None, None, *LABELS], *([g, "about", *v] for g, *v in body)]),
         "parquet": parquet.getvalue(),
-    }  # fmt: skip
-    return {
-        name: content.encode() if isinstance(content, str) else content for name, content in files.items()
     }
+    return {name: content.encode() if isinstance(content, str) else content for name, content in files.items()}

@@ -26,9 +26,7 @@ def test_help_version_and_completion(sh):
     assert sh("rtlda --version").stdout == f"rtlda {rtlda.__version__}\n"
     for name in COMMANDS:
         assert f"rtlda {name}" in sh(f"rtlda {name} --help").stdout.split("Example:")[1]
-    assert sh("COMP_WORDS='rtlda ev' COMP_CWORD=1 _RTLDA_COMPLETE=complete_bash rtlda").stdout.split() == [
-        "evaluate"
-    ]
+    assert sh("COMP_WORDS='rtlda ev' COMP_CWORD=1 _RTLDA_COMPLETE=complete_bash rtlda").stdout.split() == ["evaluate"]
 
 
 def test_the_main_path_loads_no_heavy_library(sh):
@@ -53,9 +51,7 @@ def test_plain_exports(sh, tmp_path, name, labels):
 
 def test_descriptions_reach_rankings_and_reports(sh, put):
     put("genes.csv", text([["gene", "symbol"], *([gene, f"SYM{gene}"] for gene in made.GENES)], ","))
-    done = sh(
-        "rtlda select m.tsv --labels s.tsv --genes genes.csv --k 3 --ranking r.tsv | rtlda evaluate; cat r.tsv"
-    )
+    done = sh("rtlda select m.tsv --labels s.tsv --genes genes.csv --k 3 --ranking r.tsv | rtlda evaluate; cat r.tsv")
     assert done.stdout.count("SYMg") == 6
 
 
@@ -117,10 +113,8 @@ def test_head_ends_quietly(sh):
 def on_a_terminal(sh, command, until, **streams):
     """Run with standard error on a terminal until it shows `until`, then press Ctrl-C."""
     ours, theirs = pty.openpty()
-    streams = {name: theirs for name in ("stderr", *streams)}
-    process = subprocess.Popen(
-        command.split(), env=sh.env | {"TERM": "xterm"}, start_new_session=True, **streams
-    )
+    streams = dict.fromkeys(("stderr", *streams), theirs)
+    process = subprocess.Popen(command.split(), env=sh.env | {"TERM": "xterm"}, start_new_session=True, **streams)
     os.close(theirs)
     shown, pressed, deadline = "", False, time.monotonic() + 120
     try:

@@ -49,9 +49,7 @@ def test_links_and_flags(sh):
 def test_modules_import_only_from_the_rows_above():
     table = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("##")[0]
     rows = [
-        re.findall(r"`(\w+)(?:\.py|/)`", line.split("|")[1])
-        for line in table.splitlines()
-        if line.startswith("| `")
+        re.findall(r"`(\w+)(?:\.py|/)`", line.split("|")[1]) for line in table.splitlines() if line.startswith("| `")
     ]
     level = {name: i for i, row in enumerate(rows) for name in row}
     for path in (ROOT / "rtlda_cli").rglob("*.py"):
@@ -60,7 +58,5 @@ def test_modules_import_only_from_the_rows_above():
             continue
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                for name in (
-                    [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]
-                ):
+                for name in [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]:
                     assert name == "__version__" or level[name] <= level[parts[0]], (path, name)

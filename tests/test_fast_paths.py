@@ -65,9 +65,7 @@ def test_closed_form_equals_the_literal_refit(case, ridge):
     assert same(contrasts(result.held.scores), contrasts(want))
 
 
-@pytest.mark.parametrize(
-    ("sizes", "genes", "k"), [((30, 20), 400, 60), ((150, 90), 300, 40), ((9, 9), 900, 300)]
-)
+@pytest.mark.parametrize(("sizes", "genes", "k"), [((30, 20), 400, 60), ((150, 90), 300, 40), ((9, 9), 900, 300)])
 def test_ordinary_data_never_needs_a_refit(sizes, genes, k):
     X, y = made.study(sizes, genes)
     W, _ = leave_one_out.scores(Study.of(X, y), k, None, np.arange(len(y)))
@@ -80,9 +78,7 @@ def test_rtlda_over_several_k(classes, seed, corrected):
     cutoff = "corrected" if corrected else "priors"
     evaluation = rtlda.evaluate(X, y, k=[3, 40, 70, 35], cv=4, cutoff=cutoff, seed=seed)
     for result in evaluation.results:
-        want = literal.held_out(
-            literal.rtlda, X, y, result.method.k, evaluation.scheme.folds[0], corrected=corrected
-        )
+        want = literal.held_out(literal.rtlda, X, y, result.method.k, evaluation.scheme.folds[0], corrected=corrected)
         assert same(contrasts(result.held.scores), contrasts(want))
 
 
@@ -130,9 +126,7 @@ def test_growth_curves_with_covariates(seed, k, degree, lam, nu):
     assert same(joint, want - literal.balanced_cutoff(*fitted, F[:3]))
 
 
-@pytest.mark.parametrize(
-    "method", [Method("rtlda"), Method("rda", 50), Method("rda", None, 0.5), Method("blend")]
-)
+@pytest.mark.parametrize("method", [Method("rtlda"), Method("rda", 50), Method("rda", None, 0.5), Method("blend")])
 def test_a_grid_equals_its_settings_one_by_one(method):
     X, y = made.study((14, 11, 8), 120)
     study = Study.of(X, y)
@@ -151,9 +145,7 @@ def test_stopping_hopeless_shuffles_early_changes_no_p_value(cv):
     (result,), as_good = evaluation.results, 1
     for index in range(300):
         source = permutation.shuffle(y, np.arange(8), np.random.default_rng([0, 1, index]))
-        (null,) = held_out.refit(
-            Study.of(X, y[source]), evaluation.scheme.folds[:, source], [result.method], Workers()
-        )
+        (null,) = held_out.refit(Study.of(X, y[source]), evaluation.scheme.folds[:, source], [result.method], Workers())
         as_good += permutation.statistic(null, y[source]) <= permutation.statistic(result.held, y)
     assert result.error <= 0.125 and as_good > 1
     assert result.p_value == as_good / 301

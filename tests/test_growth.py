@@ -18,9 +18,7 @@ FIXED = "--rule growth --lambda 0.5 --nu 0.1"
 @pytest.fixture
 def dental(tmp_path):
     data = rtlda.load_dataset("dental")
-    wide = pd.DataFrame(data.values, pd.Index(data.samples, name="child"), [8, 10, 12, 14]).assign(
-        sex=data.labels
-    )
+    wide = pd.DataFrame(data.values, pd.Index(data.samples, name="child"), [8, 10, 12, 14]).assign(sex=data.labels)
     wide.to_csv(tmp_path / "wide.csv")
     long = wide.reset_index().melt(["child", "sex"], var_name="years", value_name="distance")
     long.sample(frac=1, random_state=0).to_csv(tmp_path / "long.csv", index=False)

@@ -57,9 +57,7 @@ def test_a_held_out_label_cannot_change_its_own_score(settings):
     X, y = made.study((14, 12), 80)
     fold_of, changed = np.arange(26) % 3, y.copy()
     changed[fold_of == 0] = changed[fold_of == 0][::-1]
-    a, b = (
-        rtlda.evaluate(X, labels, folds=fold_of, **settings).predictions().score for labels in (y, changed)
-    )
+    a, b = (rtlda.evaluate(X, labels, folds=fold_of, **settings).predictions().score for labels in (y, changed))
     assert list(a[fold_of == 0]) == approx(list(b[fold_of == 0]))
     assert list(a[fold_of == 1]) != approx(list(b[fold_of == 1]))
 
@@ -67,9 +65,7 @@ def test_a_held_out_label_cannot_change_its_own_score(settings):
 def test_growth_with_selection_on_noise():
     def run(seed):
         values = np.random.default_rng(seed).normal(size=(20, 150, 4))
-        return rtlda.evaluate(
-            made.visits(values, [0, 1] * 10, range(4)), rule="growth", k=10, lam=0.5, nu=0.5, cv=5
-        )
+        return rtlda.evaluate(made.visits(values, [0, 1] * 10, range(4)), rule="growth", k=10, lam=0.5, nu=0.5, cv=5)
 
     assert rows(map(run, range(25))).balanced_error.mean() == approx(0.5, abs=0.07)
 
@@ -91,10 +87,7 @@ def test_arrays_of_one_patient_are_held_out_together_by_default():
 
 @pytest.mark.parametrize("make", [lambda seed: noise(seed, (8, 6), 30), lambda seed: (patients(seed), None)])
 def test_permutation_p_values_are_uniform(make):
-    p = [
-        rtlda.evaluate(*make(seed), k=5, cv=2, permutations=19, seed=seed).results[0].p_value
-        for seed in range(80)
-    ]
+    p = [rtlda.evaluate(*make(seed), k=5, cv=2, permutations=19, seed=seed).results[0].p_value for seed in range(80)]
     assert stats.chisquare(np.histogram(p, np.linspace(0.01, 1.01, 5))[0]).pvalue > 0.01
 
 
@@ -131,9 +124,7 @@ def test_beta_quantile(q, a, b):
     assert interval.beta_quantile(q, a, b) == approx(special.betaincinv(a, b, q), abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("sizes", "shift"), [((15, 15), 0), ((25, 10), 1), ((8, 8, 8, 8), 0), ((16, 8, 8, 6), 1)]
-)
+@pytest.mark.parametrize(("sizes", "shift"), [((15, 15), 0), ((25, 10), 1), ((8, 8, 8, 8), 0), ((16, 8, 8, 6), 1)])
 def test_the_interval_covers_the_true_error(sizes, shift):
     covered = []
     for seed in range(40):
@@ -144,24 +135,25 @@ def test_the_interval_covers_the_true_error(sizes, shift):
     assert np.mean(covered) >= 0.9
 
 
+def test_two_class_intervals_stop_at_chance_unless_priors_can_do_worse():
+    table = np.array([[10, 20], [7, 3]])
+    assert interval.interval(np.array([[15, 15], [7, 3]]), 40, True)[1] == 0.55
+    assert interval.interval(table, 40, False)[1] == 0.8
+    assert interval.interval(np.diag([9, 9, 9]), 27, True) == (0, approx(1 - 0.025 ** (1 / 10.8)))
+
+
 def test_temperature_recovers_a_known_scale():
     rng, codes = np.random.default_rng(0), np.arange(4000) % 2
     log_odds = 2 * rng.normal(1 - 2 * codes)
     assert calibration.temperature(np.column_stack([50 * log_odds, 0 * codes]), codes) == approx(50, rel=0.1)
-    assert (
-        0
-        < calibration.temperature(np.array([[9.0, 0], [8, 0], [0, 9], [0, 7]]), np.array([0, 0, 1, 1]))
-        < 100
-    )
+    assert 0 < calibration.temperature(np.array([[9.0, 0], [8, 0], [0, 9], [0, 7]]), np.array([0, 0, 1, 1])) < 100
 
 
 @pytest.mark.parametrize("rule", ["rtlda", "rda", "blend", "growth"])
 @pytest.mark.parametrize("cutoff", ["priors", "equal-error"])
 def test_priors_act_monotonically_and_calls_follow_probabilities(rule, cutoff):
     X, y = made.study((120, 120), 120, shift=0.6, seed=2)
-    data = (
-        made.visits(X.reshape(240, 40, 3), y, range(3)) if rule == "growth" else made.frame(X).assign(label=y)
-    )
+    data = made.visits(X.reshape(240, 40, 3), y, range(3)) if rule == "growth" else made.frame(X).assign(label=y)
     train = data[np.arange(len(data)) // (len(data) // 240) % 6 == 0]
     called = []
     for prior in (0.02, 0.3, 0.5, 0.7, 0.98):
@@ -176,9 +168,7 @@ def test_priors_act_monotonically_and_calls_follow_probabilities(rule, cutoff):
 
 def test_equal_error_evens_what_the_report_points_out():
     X, y = made.study((60, 15), 500, shift=0.45, marked=60)
-    plain, even = (
-        rtlda.evaluate(X, y, cv=5, repeats=2, cutoff=cutoff) for cutoff in ("priors", "equal-error")
-    )
+    plain, even = (rtlda.evaluate(X, y, cv=5, repeats=2, cutoff=cutoff) for cutoff in ("priors", "equal-error"))
     assert np.ptp(plain.results[0].class_errors) > 0.4 and "--cutoff equal-error" in plain.notes[-1]
     assert np.ptp(even.results[0].class_errors) < 0.15
 
@@ -214,8 +204,6 @@ def test_the_eight_studies_raise_no_alarm_and_the_blend_beats_its_starting_point
     for path in sorted((shared / "data/accuracy").glob("*.tsv.gz")):
         stem = str(path).removesuffix(".tsv.gz")
         given = pd.read_csv(f"{stem}.folds.tsv", sep="\t", index_col=0)
-        results.append(
-            rtlda.evaluate(rtlda.read(path, labels=f"{stem}.labels.tsv"), rule="blend", folds=given)
-        )
+        results.append(rtlda.evaluate(rtlda.read(path, labels=f"{stem}.labels.tsv"), rule="blend", folds=given))
     assert [evaluation.warnings for evaluation in results] == [[]] * 8
     assert rows(results).error.mean() <= 0.153 and rows(results).balanced_error.mean() <= 0.159

@@ -10,9 +10,7 @@ import rtlda_cli as rtlda
 
 @pytest.fixture
 def read(put):
-    return lambda sheet, rows=ROWS, **settings: rtlda.read(
-        put("m", text(rows)), labels=put("s", sheet), **settings
-    )
+    return lambda sheet, rows=ROWS, **settings: rtlda.read(put("m", text(rows)), labels=put("s", sheet), **settings)
 
 
 def test_a_sheet_is_joined_by_id(read):
@@ -53,14 +51,17 @@ def test_conflicting_rows_are_refused(read):
 
 
 def test_several_candidates_are_listed(read):
-    sheet = text(
-        [["id", "disease", "sex"], *([s, label, "FM"[i % 2]] for i, (s, label) in enumerate(SHEET[1:]))]
-    )
-    with pytest.raises(
-        rtlda.RtldaError, match=r"--label-column 'disease' for ALL \(5\), AML \(4\); .*'sex' for F"
-    ):
+    sheet = text([["id", "disease", "sex"], *([s, label, "FM"[i % 2]] for i, (s, label) in enumerate(SHEET[1:]))])
+    with pytest.raises(rtlda.RtldaError, match=r"--label-column 'disease' for ALL \(5\), AML \(4\); .*'sex' for F"):
         read(sheet)
     assert read(sheet, label_column="Disease").labels == LABELS
+
+
+def test_a_column_with_another_use_is_not_the_class(read):
+    sheet = text([["id", "disease", "site"], *([s, label, "xy"[i % 2]] for i, (s, label) in enumerate(SHEET[1:]))])
+    assert read(sheet, annotations=["site"]).labels == LABELS
+    batches = text([["id", "batch"], *zip(SAMPLES, "xyxyxyxyx")])
+    assert read(batches, [ROWS[0], ["class", *LABELS], *ROWS[1:]]).labels == LABELS
 
 
 def test_spellings_of_one_class(read):
@@ -75,11 +76,7 @@ def test_keep_drop_merge_and_pattern(read):
     assert read(sheet, drop_classes=["b"]).samples == SAMPLES[:3] + SAMPLES[6:]
     assert read(sheet, merge=["rest=b,c"]).class_sizes == {"a": 3, "rest": 6}
     titles = text([["id", "title"], *([s, f"{label} rep {s}"] for s, label in SHEET[1:])])
-    assert (
-        read(titles, label_pattern="all|aml").labels
-        == read(titles, label_pattern=r"^(\w+) rep").labels
-        == LABELS
-    )
+    assert read(titles, label_pattern="all|aml").labels == read(titles, label_pattern=r"^(\w+) rep").labels == LABELS
 
 
 @pytest.mark.parametrize(

@@ -77,9 +77,7 @@ def test_a_repeat_of_a_training_sample_is_named(model):
 
 def test_the_repeat_in_genepatterns_test_set(shared):
     f = shared / "data/files"
-    model = rtlda.fit(
-        rtlda.preprocess(rtlda.read(f / "all_aml_train.gct", labels=f / "all_aml_train.cls")), k=50
-    )
+    model = rtlda.fit(rtlda.preprocess(rtlda.read(f / "all_aml_train.gct", labels=f / "all_aml_train.cls")), k=50)
     (warning,) = rtlda.predict(model, rtlda.read(f / "all_aml_test.gct")).warnings
     assert warning.endswith(": ALL 19769 TA+ Norel (as ALL_19769_B-cell).")
 

@@ -64,9 +64,7 @@ def test_a_model_from_38_arrays_classifies_the_other_34(shared, expected, tmp_pa
 
 def test_rda_on_leukemia(expected):
     for row in expected("leukemia")["rda"]:
-        found = rtlda.evaluate(
-            rtlda.load_dataset("leukemia"), k=row["k"], rule="rda", lam=row["lambda"], nu=row["nu"]
-        )
+        found = rtlda.evaluate(rtlda.load_dataset("leukemia"), k=row["k"], rule="rda", lam=row["lambda"], nu=row["nu"])
         assert found.prediction_columns()["score"] == approx(row["loo_scores"], abs=1e-6)
 
 
@@ -92,9 +90,7 @@ def test_growth_curves_on_the_dental_data(expected, index):
         assert fitted[c, 0, 0] == approx(case["fitted"][name], abs=1e-7)
     for name, value in rule.balance(np.ones((1, 1))).items():
         assert value[0] == approx(case[name], abs=1e-7)
-    assert dict(zip(data.samples, rtlda.predict(model, data).columns["score"])) == approx(
-        case["scores"], abs=1e-6
-    )
+    assert dict(zip(data.samples, rtlda.predict(model, data).columns["score"])) == approx(case["scores"], abs=1e-6)
 
     sets = {child: name for name in case["joint_scores"] for child in name.split("+")}
     data.sample_info["family"] = [sets.get(child, "") for child in data.samples]

@@ -65,9 +65,7 @@ WAYS = {
     "padded title": lambda rows: text([["Study 12"] + [""] * (len(rows[0]) - 1), *rows], ","),
     "comments": lambda rows: "# Exported: today\n# By: a program\n" + text(rows) + "# the end\n",
     "sep line": lambda rows: "sep=;\n" + text(rows, ";"),
-    "empty rows": lambda rows: text(
-        [[""] * len(rows[0]), *rows[:3], [], [""] * len(rows[0]), *rows[3:], []], ","
-    ),
+    "empty rows": lambda rows: text([[""] * len(rows[0]), *rows[:3], [], [""] * len(rows[0]), *rows[3:], []], ","),
     "byte-order mark": lambda rows: "\ufeff" + text(rows, ","),
     "CRLF": lambda rows: text(rows, ",", "\r\n"),
     "CR": lambda rows: text(rows, ",", "\r"),
@@ -78,6 +76,7 @@ WAYS = {
     "upper-case header": lambda rows: text([[str(cell).upper() for cell in rows[0]], *rows[1:]]),
     "aligned with spaces": lambda rows: text([[f"{cell:>8}" for cell in row] for row in rows], " "),
     "R's write.table": lambda rows: quoted([rows[0][1:], *rows[1:]], " ", csv.QUOTE_NONNUMERIC),
+    "spaces and decimal commas": lambda rows: text(commas(rows), " "),
     "R's write.csv": lambda rows: quoted([["", *rows[0][1:]], *rows[1:]], ",", csv.QUOTE_NONNUMERIC),
     "row numbers": lambda rows: text([[i or "", *row] for i, row in enumerate(rows)], ","),
     "transposed": lambda rows: text(zip(*rows), ","),
@@ -133,19 +132,39 @@ def test_text_among_the_values_is_located(put, cell, row):
 
 def test_awkward_gene_ids_stay_text(put):
     ids = ["NA", "nan", "007", "2-Sep", "#c", "1e3", "a, b"]
-    data = rtlda.read(
-        put("m", quoted([ROWS[0], *([name, *row[1:]] for name, row in zip(ids, ROWS[1:]))], ",", 0))
-    )
+    data = rtlda.read(put("m", quoted([ROWS[0], *([name, *row[1:]] for name, row in zip(ids, ROWS[1:]))], ",", 0)))
     assert data.genes == ids and "look like dates" in data.notes[0]
     rows = [ROWS[0], [datetime.datetime(2020, 9, 2), *ROWS[1][1:]], *ROWS[2:]]
     assert rtlda.read(put("x", made.workbook(a=rows))).genes[0] == "2-Sep"
 
 
+def test_line_breaks_in_a_cell(put):
+    for rows in ([[r[0], "two\nlines", *r[1:]] for r in ROWS], [[*r, "two\nlines"] for r in ROWS]):
+        rows = [
+            [cell.replace("two\nlines", "description") for cell in rows[0]],
+            rows[1],
+            *([str(c).replace("\n", "") for c in r] for r in rows[2:]),
+        ]
+        data = rtlda.read(put("m", quoted(rows, ",", csv.QUOTE_MINIMAL)))
+        assert np.array_equal(data.values, X) and data.gene_info["description"][0] == "two lines"
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_numbers_and_separators_in_descriptions(put, separator):
+    about = "type 1 2 3 4 5 x" if separator == "," else "a, 1 b, 2 c, x"
+    rows = [["gene", "description", *SAMPLES[:2]], *([row[0], about, *row[1:3]] for row in ROWS[1:])]
+    assert np.array_equal(rtlda.read(put("m", text(rows, separator))).values, X[:2])
+
+
+def test_samples_and_genes_that_are_named_like_annotations(put):
+    content = "gene,Day,Response,Day p-value\n,1.5,2.5,0\nAGE,3.5,4.5,0\ng,5,6,0\nh,7,8,0\n"
+    data = rtlda.read(put("m", content))
+    assert (data.samples, data.genes) == (["Day", "Response"], ["unnamed 1", "AGE", "g", "h"])
+
+
 def test_numeric_gene_ids_are_not_a_sample(put):
     for corner in ("", "ID_REF", "Entrez", "clone"):
-        data = rtlda.read(
-            put("m", text([[corner, *SAMPLES], *([f"{j:03}", *r[1:]] for j, r in enumerate(ROWS[1:]))]))
-        )
+        data = rtlda.read(put("m", text([[corner, *SAMPLES], *([f"{j:03}", *r[1:]] for j, r in enumerate(ROWS[1:]))])))
         assert data.samples == SAMPLES and data.genes[7] == "007"
 
 

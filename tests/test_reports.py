@@ -33,9 +33,7 @@ def test_the_suffix_chooses_the_format(sh, tmp_path):
     assert r"{[}red{]}a\textbar{}b\_1\&\$\%\#" in latex and r"\begin{tabular}" in latex
     report = json.loads((tmp_path / "r.json").read_text())
     assert report["classes"] == NASTY[:2] and "--k auto" in report["notes"][0]
-    assert list(pd.read_csv(tmp_path / "r.csv").error) == pytest.approx(
-        [row["error"] for row in report["results"]]
-    )
+    assert list(pd.read_csv(tmp_path / "r.csv").error) == pytest.approx([row["error"] for row in report["results"]])
     assert pd.read_csv(tmp_path / "p.csv")["sample"][2] == "'=1+1"
 
 
@@ -61,9 +59,7 @@ def test_the_page_in_a_browser(sh, tmp_path):
         assert requests == [(tmp_path / "r.html").as_uri()]
         assert page.locator("figure svg").count() == 4 and page.locator("b, script").count() == 0
         assert page.locator("svg text", has_text="<b>x</b>").count() > 0
-        assert "<b>x</b>" in page.inner_text(
-            "table"
-        ) and "rtlda evaluate t.tsv --k 5,10,all" in page.inner_text("body")
+        assert "<b>x</b>" in page.inner_text("table") and "rtlda evaluate t.tsv --k 5,10,all" in page.inner_text("body")
         for media, width in [("screen", 1280), ("print", 700)]:
             page.emulate_media(media=media)
             page.set_viewport_size({"width": width, "height": 800})

@@ -26,9 +26,7 @@ def test_genepattern_bounds_are_inclusive():
 
 
 def test_each_flag_overrides_its_preset():
-    data = rtlda.preprocess(
-        RAW, floor="none", ceiling=900, min_fold=1, min_range=0, log=2, standardize="genes"
-    )
+    data = rtlda.preprocess(RAW, floor="none", ceiling=900, min_fold=1, min_range=0, log=2, standardize="genes")
     assert data.values == approx(standardized(np.log2(RAW.clip(None, 900)).T).T)
 
 

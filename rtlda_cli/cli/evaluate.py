@@ -26,16 +26,12 @@ def command(
     loo: Annotated[bool, typer.Option("--loo", help="Leave-one-out, the default.")] = False,
     cv: Annotated[int | None, flag("N", "Stratified N-fold cross-validation.")] = None,
     repeats: Annotated[int, flag("R", "Repeat --cv with new folds.")] = 1,
-    folds: Annotated[
-        Text, flag("FILE", "Your own folds: a sample column, then one column for each repeat.")
-    ] = None,
+    folds: Annotated[Text, flag("FILE", "Your own folds: a sample column, then one column for each repeat.")] = None,
     epmc: Annotated[EpmcMethod, typer.Option(help="How to estimate each class's error.")] = "smoothed",
     permutations: Annotated[int, flag("B", "Add a p-value from B shuffles of the labels.")] = 0,
     rule: RuleOptions,
     predictions: Annotated[Text, flag("FILE", "Also write every held-out call and score.")] = None,
-    stability: Annotated[
-        Text, flag("FILE", "Also write how often each gene was chosen, and its weight.")
-    ] = None,
+    stability: Annotated[Text, flag("FILE", "Also write how often each gene was chosen, and its weight.")] = None,
     figures: Annotated[Text, flag("FOLDER", "Also write each figure as a file.")] = None,
     figure_format: Annotated[ImageFormat, typer.Option(help="For --figures.")] = "svg",
     report: Report,
@@ -92,10 +88,7 @@ def command(
 
         if figures:
             os.makedirs(figures, exist_ok=True)
-            paths = {
-                os.path.join(figures, f"{draw.__name__}.{figure_format}"): draw
-                for draw in drawings(evaluation)
-            }
+            paths = {os.path.join(figures, f"{draw.__name__}.{figure_format}"): draw for draw in drawings(evaluation)}
             check_paths([*outputs, *paths], inputs)
             also |= {path: image(evaluation, [draw], figure_format)[0] for path, draw in paths.items()}
         if sheet:

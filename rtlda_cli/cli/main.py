@@ -72,5 +72,7 @@ def main() -> None:
         no_memory = "Out of memory. Use a smaller --k, fewer --jobs, or a larger machine."
         say(f"Error: {no_memory if isinstance(error, MemoryError) else error}")
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     finally:
         gc.freeze()  # spares the collection at exit

@@ -27,9 +27,7 @@ Subject = Annotated[Text, flag("COLUMN", "Which subject each sample is from.")]
 Time = Annotated[Text, flag("COLUMN", "When each sample was taken.")]
 Output = Annotated[
     Text,
-    flag(
-        "FILE", "Write here: .gct and .csv are plain exports, anything else rtlda's table.", "-o", "--output"
-    ),
+    flag("FILE", "Write here: .gct and .csv are plain exports, anything else rtlda's table.", "-o", "--output"),
 ]
 
 
@@ -39,37 +37,27 @@ class Input(NamedTuple):
         typer.Argument(help="Tables, joined on gene id. Standard input by default.", show_default=False),
     ] = None
     dataset: Annotated[Text, flag("NAME", "Bundled data instead of files; see rtlda datasets.")] = None
-    labels: Annotated[Texts, flag("FILE", "A sample sheet, CLS file or GEO series matrix. Repeatable.")] = (
-        None
-    )
+    labels: Annotated[Texts, flag("FILE", "A sample sheet, CLS file or GEO series matrix. Repeatable.")] = None
     label_column: Annotated[Text, flag("NAME", "The column or annotation that holds the class.")] = None
-    label_pattern: Annotated[
-        Text, flag("REGEX", "Take the class from sample titles or ids, as in 'tumor|normal'.")
-    ] = None
-    cls_order: Annotated[
-        Literal["index", "appearance"] | None, Option(help="What the codes of a CLS file mean.")
-    ] = None
-    classes: Annotated[Texts, flag("NAME", "Keep these classes, in this order. Repeatable.", "--class")] = (
+    label_pattern: Annotated[Text, flag("REGEX", "Take the class from sample titles or ids, as in 'tumor|normal'.")] = (
         None
     )
+    cls_order: Annotated[Literal["index", "appearance"] | None, Option(help="What the codes of a CLS file mean.")] = (
+        None
+    )
+    classes: Annotated[Texts, flag("NAME", "Keep these classes, in this order. Repeatable.", "--class")] = None
     drop_classes: Annotated[Texts, flag("NAME", "Leave a class out. Repeatable.", "--drop-class")] = None
     merge: Annotated[Texts, flag("NEW=A,B", "Join classes. Repeatable.")] = None
-    drop_unlabelled: Annotated[
-        bool, Option("--drop-unlabelled", help="Leave out samples that have no class.")
-    ] = False
-    samples_in: Annotated[Literal["rows", "columns"] | None, Option(help="Which way round the table is.")] = (
+    drop_unlabelled: Annotated[bool, Option("--drop-unlabelled", help="Leave out samples that have no class.")] = False
+    samples_in: Annotated[Literal["rows", "columns"] | None, Option(help="Which way round the table is.")] = None
+    sheet: Annotated[Text, flag("NAME", "The sheet of a workbook. The first by default.")] = None
+    genes: Annotated[Text, flag("FILE", "Symbols or descriptions by gene id, such as a GEO platform table.")] = None
+    annotations: Annotated[Texts, flag("NAME", "A numeric column that is not a gene. Repeatable.", "--annotation")] = (
         None
     )
-    sheet: Annotated[Text, flag("NAME", "The sheet of a workbook. The first by default.")] = None
-    genes: Annotated[
-        Text, flag("FILE", "Symbols or descriptions by gene id, such as a GEO platform table.")
-    ] = None
-    annotations: Annotated[
-        Texts, flag("NAME", "A numeric column that is not a gene. Repeatable.", "--annotation")
-    ] = None
-    decimal: Annotated[
-        Literal["point", "comma"] | None, Option(help="The decimal mark, where 1,234 is ambiguous.")
-    ] = None
+    decimal: Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark, where 1,234 is ambiguous.")] = (
+        None
+    )
     encoding: Annotated[Text, flag("NAME", "For text that is not UTF-8 or UTF-16, such as cp1252.")] = None
 
     @property
@@ -93,28 +81,20 @@ class Input(NamedTuple):
 
 
 class RuleOptions(NamedTuple):
-    rule: Annotated[
-        RuleName, Option(help="Ridge-type LDA, regularized QDA, growth curves, or the blend.")
-    ] = "rtlda"
+    rule: Annotated[RuleName, Option(help="Ridge-type LDA, regularized QDA, growth curves, or the blend.")] = "rtlda"
     ridge: Annotated[float | None, flag("X", "rtlda: the ridge. Hyodo's by default.")] = None
     lam: Annotated[
         float | None, flag("0..1", "rda, growth: pooling of the classes. Tuned if left out.", "--lambda")
     ] = None
-    nu: Annotated[
-        float | None, flag("0..1", "rda, growth: shrinkage toward a sphere. Tuned if left out.")
-    ] = None
+    nu: Annotated[float | None, flag("0..1", "rda, growth: shrinkage toward a sphere. Tuned if left out.")] = None
     degree: Annotated[int | None, flag("N", "growth: degree of the curves. 1 by default.")] = None
     subject: Subject = None
     time: Time = None
-    covariates: Annotated[
-        Texts, flag("COLUMN", "growth: a subject covariate. Repeatable.", "--covariate")
-    ] = None
+    covariates: Annotated[Texts, flag("COLUMN", "growth: a subject covariate. Repeatable.", "--covariate")] = None
     priors: Annotated[str, Option(metavar="WHICH", help="equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[Cutoff, Option(help="Where to draw the boundary.")] = "priors"
     calibrate: Annotated[bool, Option(help="Calibrate scores before priors act on them.")] = True
-    group: Annotated[
-        Text, flag("COLUMN", "Keep these samples in one fold. A patient id by default; or none.")
-    ] = None
+    group: Annotated[Text, flag("COLUMN", "Keep these samples in one fold. A patient id by default; or none.")] = None
     seed: Seed = 0
 
     @property
@@ -132,9 +112,7 @@ class Report(NamedTuple):
 
 
 class Parallel(NamedTuple):
-    jobs: Annotated[
-        int | None, flag("N", "Processes to use. By default all cores, once a job is long enough.")
-    ] = None
+    jobs: Annotated[int | None, flag("N", "Processes to use. By default all cores, once a job is long enough.")] = None
     scheduler: Annotated[Text, flag("ADDRESS", "Send the work to this Dask cluster.")] = None
 
 
@@ -149,9 +127,7 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
             groups[name] = group
             for field, kind in group.__annotations__.items():
                 default = group._field_defaults[field]
-                parameters.append(
-                    inspect.Parameter(field, parameter.KEYWORD_ONLY, default=default, annotation=kind)
-                )
+                parameters.append(inspect.Parameter(field, parameter.KEYWORD_ONLY, default=default, annotation=kind))
         else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
 
@@ -159,9 +135,7 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         from .terminal import progress_bars
 
-        packed = {
-            name: group(*(values.pop(field) for field in group._fields)) for name, group in groups.items()
-        }
+        packed = {name: group(*(values.pop(field) for field in group._fields)) for name, group in groups.items()}
         with progress_bars():
             command(**packed, **values)
 
@@ -174,18 +148,14 @@ def numbers(text: str, kind: type, name: str) -> list:
     try:
         return [kind(part) for part in text.split(",")]
     except ValueError:
-        raise typer.BadParameter(
-            f"{text!r} is not a list of numbers, such as 5,10.", param_hint=name
-        ) from None
+        raise typer.BadParameter(f"{text!r} is not a list of numbers, such as 5,10.", param_hint=name) from None
 
 
 def gene_counts(text: str) -> str:
     """Check --k before any data is read."""
     parts = text.lower().replace(" ", "").split(",")
     if not all(part in ("all", "auto") or (part.isdecimal() and int(part) > 0) for part in parts):
-        raise typer.BadParameter(
-            f"{text!r}: give a whole number of 1 or more, all, or auto. Write 1000, not 1,000."
-        )
+        raise typer.BadParameter(f"{text!r}: give a whole number of 1 or more, all, or auto. Write 1000, not 1,000.")
     if any(part.startswith("0") for part in parts):
         raise typer.BadParameter(f"{text!r}: commas separate values of k. Write 1050, not 1,050.")
     return ",".join(parts)

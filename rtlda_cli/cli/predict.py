@@ -8,9 +8,7 @@ from .options import Input, Report, Subject, Text, Time, flag
 def command(
     *,
     model: Annotated[str, typer.Argument(help="A file written by rtlda fit.", show_default=False)],
-    together: Annotated[
-        Text, flag("COLUMN", "Classify as one the subjects that are known to share a class.")
-    ] = None,
+    together: Annotated[Text, flag("COLUMN", "Classify as one the subjects that are known to share a class.")] = None,
     impute_missing: Annotated[
         bool, typer.Option("--impute-missing", help="Fill genes that the samples lack from the training set.")
     ] = False,

@@ -30,7 +30,5 @@ def command(
 
     check_paths([report.output], [])
     with Workers(*parallel) as workers:
-        page = (
-            paper.leukemia() if table == "table5" else paper.simulated(int(table[-1]), repeats, seed, workers)
-        )
+        page = paper.leukemia() if table == "table5" else paper.simulated(int(table[-1]), repeats, seed, workers)
     emit.report(page, report)

@@ -7,12 +7,8 @@ from .options import Input, Output, Subject, Text, Time, flag, gene_counts
 
 def command(
     *,
-    k: Annotated[
-        str, typer.Option("--k", "-k", metavar="N|all", parser=gene_counts, help="How many genes to keep.")
-    ],
-    ranking: Annotated[
-        Text, flag("FILE", "Also write the chosen genes with their ratios and descriptions.")
-    ] = None,
+    k: Annotated[str, typer.Option("--k", "-k", metavar="N|all", parser=gene_counts, help="How many genes to keep.")],
+    ranking: Annotated[Text, flag("FILE", "Also write the chosen genes with their ratios and descriptions.")] = None,
     subject: Subject = None,
     time: Time = None,
     output: Output = None,

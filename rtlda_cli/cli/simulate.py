@@ -13,9 +13,7 @@ def command(
     n1: Annotated[str, typer.Option(metavar="LIST", help="Size of class 1.")] = "10",
     n2: Annotated[str, typer.Option(metavar="LIST", help="Size of class 2.")] = "10",
     rho: Annotated[str, typer.Option(metavar="LIST", help="Correlation of neighbouring variables.")] = "0.1",
-    c: Annotated[
-        str, typer.Option("--c", metavar="LIST", help="Least difference between the class means.")
-    ] = "0.2",
+    c: Annotated[str, typer.Option("--c", metavar="LIST", help="Least difference between the class means.")] = "0.2",
     repeats: Repeats = 4000,
     seed: Seed = 0,
     report: Report,

@@ -22,7 +22,8 @@ from .interval import chance_level, interval
 from .problem import Problem
 from .schemes import Scheme
 
-AUC_FOLDS = 5
+AUC_FOLDS = 4
+BRIER_PARTS = 5
 MAX_PERMUTATIONS = 1_000_000
 
 
@@ -61,11 +62,11 @@ class Result:
 
     @property
     def chance(self) -> float:
-        return chance_level(self.confusion, self.method.priors == "equal")
+        return chance_level(self.confusion)
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        return interval(self.error, int(self.problem.study.groups.max()) + 1, self.chance)
+        return interval(self.confusion, int(self.problem.study.groups.max()) + 1, self.method.priors == "equal")
 
     @cached_property
     def auc(self) -> float | None:
@@ -77,7 +78,7 @@ class Result:
         temperature = self.held.temperature.ravel().copy()
         scores, study = self.held.scores, self.problem.study
         if self.method.calibrate and not training.needs_inner_scores(self.method, probabilities=False):
-            parts = np.tile(study.groups % AUC_FOLDS, len(self.held.raw))
+            parts = np.tile(study.groups % BRIER_PARTS, len(self.held.raw))
             for part in set(parts.tolist()):
                 others = parts != part
                 temperature[~others] = calibration.temperature(scores[others], self.codes[others])
@@ -146,11 +147,7 @@ class Result:
         }
         if isinstance(self.final.rule, Linear):
             w = self.final.rule.weights
-            named = (
-                {"weight": w[0] - w[1]}
-                if len(w) == 2
-                else {f"weight_{c}": v for c, v in zip(data.classes, w)}
-            )
+            named = {"weight": w[0] - w[1]} if len(w) == 2 else {f"weight_{c}": v for c, v in zip(data.classes, w)}
             columns |= {name: (v[:most].tolist() + [None] * len(others))[:most] for name, v in named.items()}
         return columns | data.describe_genes(genes)
 
@@ -177,15 +174,14 @@ def assess(
     if metrics.auc(held[0].raw, study.codes, folds) is None:
         # Leave-one-out never scores two classes with one rule, so the AUC gets folds of its own.
         n_folds = min(AUC_FOLDS, int(np.bincount(study.codes).min()))
-        pair_folds = inner(study.codes, study.groups, n_folds, methods[0].seed)
+        repeats = 3 if len(study.codes) <= 200 else 1  # one split of a small study compares few pairs
+        pair_folds = inner(study.codes, study.groups, n_folds, methods[0].seed, repeats)
         uncut = [replace(method, priors="equal", cutoff="priors") for method in methods]
         paired = refit(study, pair_folds, uncut, workers)
     p_values: list[Any] = [None] * len(methods)
     if shuffles:
         p_values = permutation.p_values(study, folds, methods, held, shuffles, workers)
     return [
-        Result(
-            problem, method, one, (pair.raw, pair_folds), training.fit(study, method, False), epmc_method, p
-        )
+        Result(problem, method, one, (pair.raw, pair_folds), training.fit(study, method, False), epmc_method, p)
         for method, one, pair, p in zip(methods, held, paired, p_values)
     ]

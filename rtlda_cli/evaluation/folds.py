@@ -41,11 +41,13 @@ def stratified(codes: Array, groups: Array, folds: int, repeats: int, seed: int)
     return out[:, groups]
 
 
-def inner(codes: Array, groups: Array, folds: int, seed: int) -> Array:
+def inner(codes: Array, groups: Array, folds: int, seed: int, repeats: int = 1) -> Array:
     """Stratified folds for a training set, however small. A fold that holds a whole class is not used."""
-    fold_of = stratified(codes, groups, folds, 1, seed)
-    whole = (group_table(codes, fold_of[0]) == np.bincount(codes)).any(axis=1)
-    return np.where(whole[fold_of], -1, fold_of)
+    out = stratified(codes, groups, folds, repeats, seed)
+    for fold_of in out:
+        whole = (group_table(codes, fold_of) == np.bincount(codes)).any(axis=1)
+        fold_of[whole[fold_of]] = -1
+    return out
 
 
 def held_out_rows(folds: Array) -> Iterator[tuple[int, Array]]:

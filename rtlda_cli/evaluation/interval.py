@@ -7,20 +7,25 @@ import numpy as np
 from ..dataset import Array
 
 
-def chance_level(confusion: Array, equal_priors: bool) -> float:
-    """The error that no rule should do worse than: 1 - 1/K, or more if it favours the small classes."""
+def chance_level(confusion: Array) -> float:
+    """The error of guessing: 1 - 1/K, or more for a rule whose calls clearly favour the small classes."""
     guessing = 1 - 1 / len(confusion)
     blind = float(1 - confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2)
-    return blind if blind > guessing + (0.05 if equal_priors else 0) else guessing
+    return blind if blind > guessing + 0.05 else guessing
 
 
-def interval(error: float, units: int, chance: float) -> tuple[float, float]:
-    """`units` counts independent samples or groups. Held-out errors are correlated, so they count for less."""
+def interval(confusion: Array, units: int, equal_priors: bool) -> tuple[float, float]:
+    """`units` counts independent samples or groups. Their held-out errors are correlated, so they count for less."""
+    error, shares = 1 - confusion.trace() / confusion.sum(), confusion.sum(axis=1) / confusion.sum()
+    # Priors can send every call to the smallest class.
+    worst = chance_level(confusion) if equal_priors else 1 - shares.min()
     m = min(0.4 * units, 4 * math.sqrt(units))
-    x = min(error, chance) * m
-    lower = beta_quantile(0.025, x, m - x + 1) if x > 0 else 0.0
-    upper = beta_quantile(0.975, x + 1, m - x) if x < m else 1.0
-    return lower, min(upper, chance + 0.05, 1.0)
+    x = float(min(error, worst)) * m
+    upper = min(beta_quantile(0.975, x + 1, m - x), worst + 0.05)
+    if len(confusion) > 2 or not equal_priors:
+        # These rules lose more by training on part of the data, so the folds overstate their error.
+        x *= max(0.25, 1 - 2 / math.sqrt(units))
+    return beta_quantile(0.025, x, m - x + 1) if x > 0 else 0.0, float(upper)
 
 
 def beta_quantile(q: float, a: float, b: float) -> float:

@@ -52,9 +52,7 @@ def arranged(data: Dataset, layout: visits.Layout | None) -> tuple[Dataset, visi
     if layout:
         data, layout, notes = visits.arrange(data, layout)
         if missing.has_missing(data.values):
-            raise RtldaError(
-                "A subject has no value at all for some gene. Run rtlda preprocess first, to impute."
-            )
+            raise RtldaError("A subject has no value at all for some gene. Run rtlda preprocess first, to impute.")
     else:
         data = preprocess.complete(data)
         require_labels(data)
@@ -81,9 +79,7 @@ def prepare(
     if pairs := leaks.twins(data.values):
         named = listing(f"{data.samples[i]} and {data.samples[j]}" for i, j in pairs)
         apart = own_folds or group == "none"
-        cure = (
-            "A twin in the training set makes the error too low" if apart else "Twins are held out together"
-        )
+        cure = "A twin in the training set makes the error too low" if apart else "Twins are held out together"
         warnings.append(f"These samples are twins, with nearly identical values: {named}. {cure}.")
         for i, j in () if apart else pairs:
             groups[groups == groups[j]] = groups[i]
@@ -151,9 +147,7 @@ def methods_for(problem: Problem, method: Method, ks: Sequence[GeneCount], prior
         times = len(problem.layout.times)
         method = replace(method, degree=1 if method.degree is None else int(method.degree))
         if (method.degree or 0) >= times:
-            raise RtldaError(
-                f"--degree {method.degree} is too high for {times} times. The most is {times - 1}."
-            )
+            raise RtldaError(f"--degree {method.degree} is too high for {times} times. The most is {times - 1}.")
     if method.cutoff == "balanced" and not method.quadratic:
         problem.notes.append(
             "The classes share one covariance in this rule, so --cutoff balanced leaves q1 = 1/2 and changes "

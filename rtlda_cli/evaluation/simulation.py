@@ -63,18 +63,14 @@ def _batch(seed: int, task: tuple[tuple, int, int]) -> Array:
     return np.array([true, *(errors[:, 0] for errors in formulas)])
 
 
-def simulate_settings(
-    settings: list[tuple], repeats: int, seed: int, workers: Workers
-) -> list[dict[str, Any]]:
+def simulate_settings(settings: list[tuple], repeats: int, seed: int, workers: Workers) -> list[dict[str, Any]]:
     """One row for each (p, c, n1, n2, rho): the mean of each estimate, and its Monte Carlo standard error."""
     if not 2 <= repeats <= MAX_REPEATS or seed < 0:
         raise RtldaError(f"--repeats must be between 2 and {MAX_REPEATS:,}, and --seed 0 or more.")
     tasks, owners = [], []
     for index, (p, c, n1, n2, rho) in enumerate(settings):
         if p < 1 or min(n1, n2) < 2 or not abs(rho) < 1 or not abs(c) < 1e6:
-            raise RtldaError(
-                "--p must be 1 or more, --n1 and --n2 2 or more, --rho inside (-1, 1), --c finite."
-            )
+            raise RtldaError("--p must be 1 or more, --n1 and --n2 2 or more, --rho inside (-1, 1), --c finite.")
         if p * (n1 + n2) > MAX_CELLS:
             raise RtldaError(f"--p times (--n1 + --n2) is past the limit of {MAX_CELLS:,} values.")
         for block in blocks(repeats, p * (n1 + n2), 1 << 19):

@@ -68,9 +68,7 @@ class Evaluation:
                 "in advance, but they were selected with these labels. Use --epmc smoothed."
             )
         if self.results[0].epmc_method != "smoothed" and self.problem.grouped_by:
-            found.append(
-                "The EPMC formulas take all samples as independent, so with groups they are optimistic."
-            )
+            found.append("The EPMC formulas take all samples as independent, so with groups they are optimistic.")
         return found
 
     @property
@@ -81,10 +79,10 @@ class Evaluation:
                 "Picking the best row and quoting its error is optimistic. --k auto chooses k inside each fold, "
                 "and reports the error of that whole procedure."
             )
-        if poor := [
-            str(result.method.k or "auto") for result in self.results if result.error >= result.chance
-        ]:
+        if poor := [str(result.method.k or "auto") for result in self.results if result.error >= result.chance]:
             found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
+            if self.scheme.name.startswith("leave-one"):
+                found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
         sizes = list(self.problem.data.class_sizes.values())
         uneven = any(np.ptp(result.class_errors) >= 0.2 for result in self.results)
         method = self.method

@@ -115,9 +115,7 @@ def _full_rank(study: Study, train: Array, method: Method) -> bool:
 
 def needs_inner_scores(method: Method, probabilities: bool) -> bool:
     # With equal priors the temperature changes no call.
-    return method.cutoff == "equal-error" or (
-        method.calibrate and (probabilities or method.priors != "equal")
-    )
+    return method.cutoff == "equal-error" or (method.calibrate and (probabilities or method.priors != "equal"))
 
 
 def decide(study: Study, train: Array, method: Method, probabilities: bool) -> Decision:

@@ -21,9 +21,7 @@ def is_arff(head: list[str]) -> bool:
 def _without_comments(lines: Lines) -> Iterator[Line]:
     for number, line in lines:
         if line.lstrip()[:1] == "{":
-            raise lines.error(
-                "is a sparse ARFF file. Convert it with Weka's SparseToNonSparse filter.", number
-            )
+            raise lines.error("is a sparse ARFF file. Convert it with Weka's SparseToNonSparse filter.", number)
         if line.lstrip()[:1] != "%":
             yield number, line.strip()
 
@@ -31,16 +29,16 @@ def _without_comments(lines: Lines) -> Iterator[Line]:
 def read(lines: Lines, options: Options) -> Dataset:
     rows = Lines(_without_comments(lines), lines.name)
     header: list[str] = []
-    text, numeric, nominal = [], [], []
+    text: list[int] = []
+    numeric: list[int] = []
+    nominal = []
     for number, line in rows:
         if line.lower().startswith("@data"):
             break
         if line.lower().startswith("@relation"):
             continue
         if not (found := _ATTRIBUTE.fullmatch(line)):
-            raise lines.error(
-                "expected an @attribute or @data line. The file may be cut off or damaged.", number
-            )
+            raise lines.error("expected an @attribute or @data line. The file may be cut off or damaged.", number)
         name, kind = found[1] or found[2] or found[3] or "", found[4].lower()
         is_gene = kind.startswith(("numeric", "real", "integer")) and not names.has_role(name, "class")
         (numeric if is_gene else text).append(len(header))
@@ -54,6 +52,4 @@ def read(lines: Lines, options: Options) -> Dataset:
     fields = [(header[j], cells) for j, cells in zip(text, texts)]
     if len(nominal) == 1 and not any(names.has_role(name, "class") for name, _ in fields):
         fields.append(("class", texts[text.index(nominal[0])]))
-    return Dataset(
-        values, numbered(len(values)), [header[j] for j in numeric], annotations(fields), notes=[NUMBERED]
-    )
+    return Dataset(values, numbered(len(values)), [header[j] for j in numeric], annotations(fields), notes=[NUMBERED])

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import progress
 from ..dataset import MAX_CELLS, MAX_GENES, Array
-from ..errors import RtldaError, shorten
+from ..errors import RtldaError, count, shorten
 from . import numbers
 from .source import Line
 
@@ -47,23 +47,26 @@ class Columns:
         width, cells = len(self.names), split(line, self.separator, self.quote)
         if not any(cells):
             return None
-        if len(cells) < width and line.count(self.quote) % 2:
+        raw = line.split(self.separator) if line.count(self.quote) % 2 else None
+        if raw and (len(cells) < width or any(cell.startswith(self.quote) for cell in raw[width - 1 :])):
             # Either a quote that is only text, as in GCT descriptions, or a cell with line breaks in it.
-            cells = [cell.strip() for cell in line.split(self.separator)]
-            for _, more in islice(following, 20 if len(cells) < width else 0):
-                line += " " + more
-                if line.count(self.quote) % 2 == 0:
-                    cells = split(line, self.separator, self.quote)
-                    break
+            if len(cells) < width <= len(raw):
+                cells = [cell.strip() for cell in raw]
+            else:
+                for _, more in islice(following, 20):
+                    line += " " + more
+                    if line.count(self.quote) % 2 == 0:
+                        break
+                else:
+                    raise RtldaError(f"{self.where}, line {number} opens a quote that is never closed.")
+                cells = split(line, self.separator, self.quote)
         if len(cells) >= width and not any(cells[width:]):
             return cells[:width]
         if line.startswith("#"):
             return None
-        cause = (
-            "The file may be cut off, or have a note" if len(cells) < width else "Look for a stray separator"
-        )
+        cause = "The file may be cut off, or have a note" if len(cells) < width else "Look for a stray separator"
         raise RtldaError(
-            f"{self.where}, line {number} has {len(cells):,} cells, but the header has {width:,}. "
+            f"{self.where}, line {number} has {count(len(cells), 'cell')}, but the header has {width:,}. "
             f"{cause} on that line: {shorten(line, 40)!r}"
         )
 

@@ -9,9 +9,7 @@ from .source import Lines
 
 def is_cls(head: list[str]) -> bool:
     counts = re.fullmatch(r"\s*\d+\s+\d+\s+1\s*", head[0])
-    return head[0].lower().startswith("#numeric") or bool(
-        counts and (len(head) < 2 or head[1].lstrip()[0] == "#")
-    )
+    return head[0].lower().startswith("#numeric") or bool(counts and (len(head) < 2 or head[1].lstrip()[0] == "#"))
 
 
 def read(lines: Lines, order: str | None) -> list[str]:
@@ -38,9 +36,7 @@ def read(lines: Lines, order: str | None) -> list[str]:
         return [names.find(label, named) or label for label in labels]
     if len(seen) > classes or (len(seen) < classes and not are_codes):
         raise lines.error(f"declares {classes} classes, but its labels are {listing(seen)}.")
-    readings = {"appearance": dict(zip(seen, named))} | (
-        {"index": {c: index[c] for c in seen}} if are_codes else {}
-    )
+    readings = {"appearance": dict(zip(seen, named))} | ({"index": {c: index[c] for c in seen}} if are_codes else {})
     if are_codes and readings["index"] != readings["appearance"] and order is None:
         shown = {
             name: ", ".join(f"{label}={labels.count(code)}" for code, label in reading.items())

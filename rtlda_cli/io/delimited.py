@@ -5,6 +5,7 @@ from collections import Counter
 
 from .. import names
 from ..dataset import MAX_GENES, Dataset
+from ..names import ANNOTATIONS, GENE_FIELDS
 from . import body
 from .grid import Grid
 from .numbers import is_missing, is_number
@@ -12,25 +13,28 @@ from .options import Options
 from .source import Line, Lines
 
 SAMPLE_CELLS = 3000  # how many cells the layout is judged by
-ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")
-GENE_FIELDS = ("gene", "symbol", "description", "position")
+_CALLS = re.compile(r"(?i)call|detect")
+_P_VALUES = re.compile(r"(?i)detection.?p|(^|[\W_])p.?val(ue)?$")
 
 
 def separator_of(lines: list[str]) -> str:
-    """The separator that cuts the later lines evenly, into the most numbers."""
+    """Tabs if there are any, or else the separator that cuts the later lines evenly, into the most numbers."""
     later = [line[:2000] for line in lines[len(lines) // 2 :][-8:] if not line.startswith("#")] or lines[-1:]
 
-    def merit(separator: str) -> tuple[bool, int, float]:
-        rows = [body.split(line, separator) for line in later]
-        usual = Counter(map(len, rows)).most_common(1)[0][1] / len(rows)
-        present = 2 * sum(len(row) > 1 for row in rows) > len(rows)
-        return present, sum(is_number(cell) for row in rows for cell in row if len(row) > 1), usual
+    def merit(separator: str) -> tuple[int, int]:
+        rows = [row for line in later if len(row := body.split(line.rstrip(), separator)) > 1]
+        if 2 * len(rows) <= len(later):
+            return -1, 0
+        return sum(is_number(cell) for row in rows for cell in row), max(Counter(map(len, rows)).values())
 
-    merits = {separator: merit(separator) for separator in "\t;,|"}
-    best, spaces = max(merits, key=lambda separator: merits[separator]), merit(" ")
-    # Spaces are also in text, so they win only when no other separator gives a row of numbers.
-    even_spaces = spaces[0] and spaces[1] > max(merits[best][1], 2 * len(later)) and best == ","
-    return " " if not merits[best][0] or even_spaces else best
+    if merit("\t")[0] >= 0:
+        return "\t"
+    best = max(";,|", key=merit)
+    # With spaces and decimal commas, only the header shows that commas do not separate.
+    header = lines[0][:2000]
+    heads_spaced = best not in header and len(header.split()) >= len(later[-1].split()) - 1
+    spaced = merit(best)[0] < 0 or (heads_spaced and merit(" ")[0] > merit(best)[0])
+    return " " if spaced else best
 
 
 def read(lines: Lines, options: Options, separator: str | None = None) -> Dataset:
@@ -58,9 +62,7 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
         )
     text, numeric = _classify(header, sample, options)
     if len(header) < 2:
-        raise lines.error(
-            "found only one column. Cells must be separated by tabs, commas, semicolons or spaces."
-        )
+        raise lines.error("found only one column. Cells must be separated by tabs, commas, semicolons or spaces.")
 
     above = [header]
     for row in rows[start + 1 : -1]:
@@ -72,14 +74,10 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
     _check_header(header, text, numeric, head[start], lines)
     lines.put_back(head[start + len(above) :])
     cells = [row[j] for row in full[len(above) - 1 :] for j in numeric[:500]]
-    columns = body.Columns(
-        lines.name, header, text, numeric, separator, options.decimal_for(cells, separator)
-    )
+    columns = body.Columns(lines.name, header, text, numeric, separator, options.decimal_for(cells, separator))
     texts, values = body.read(lines, columns)
     extra = [
-        (next((row[j] for j in text if row[j]), ""), [row[j] for j in numeric])
-        for row in above
-        if row is not header
+        (next((row[j] for j in text if row[j]), ""), [row[j] for j in numeric]) for row in above if row is not header
     ]
     return Grid(lines.name, header, dict(zip(text, texts)), numeric, values, extra).to_dataset(options)
 
@@ -87,10 +85,7 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
 def _still_header(head: list[Line], separator: str) -> bool:
     """Whether the later half of these lines has yet to reach the rows of numbers."""
     cells = body.split(head[len(head) // 2][1][:2000], separator)
-    return (
-        2 * sum(is_number(cell) or is_missing(cell) for cell in cells) < len(cells)
-        or sum(map(bool, cells)) < 2
-    )
+    return 2 * sum(is_number(cell) or is_missing(cell) for cell in cells) < len(cells) or sum(map(bool, cells)) < 2
 
 
 def _find_header(rows: list[list[str]], lines: Lines) -> tuple[int, int]:
@@ -115,33 +110,22 @@ def _pad(header: list[str], width: int, sample: list[list[str]]) -> list[str]:
 
 
 def _classify(header: list[str], sample: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
-    """Text columns and numeric columns. Affymetrix present/absent calls are neither."""
-    text, numeric, repeats = [], [], Counter(header)
+    """Text columns and numeric columns. Present/absent calls and detection p-values are neither."""
+    text: list[int] = []
+    numeric: list[int] = []
+    repeats = Counter(header)
+    # Beside a column of genes, "Day" or "Response" names a sample.
+    roles = ("class", *GENE_FIELDS) if names.has_role(header[0], "gene") else (*ANNOTATIONS, *GENE_FIELDS)
     for j, (name, *cells) in enumerate(zip(header, *sample)):
         filled = [cell for cell in cells if not is_missing(cell)]
-        numbers = sum(map(is_number, filled))
-        by_name = names.same(name) in options.named or (
-            repeats[name] == 1
-            and not name[-1:].isdigit()
-            and names.has_role(name, *ANNOTATIONS, *GENE_FIELDS)
-        )
-        if (
-            numeric
-            and filled
-            and set(filled) <= {"A", "P", "M"}
-            and (not name or re.search("call|detect", name, re.I))
-        ):
+        is_call = bool(filled) and set(filled) <= {"A", "P", "M"} and (not name or _CALLS.search(name))
+        if numeric and (is_call or _P_VALUES.search(name)):
             continue
+        by_name = names.same(name) in options.named or (repeats[name] == 1 and names.has_role(name, *roles))
+        by_content = 2 * sum(map(is_number, filled)) < len(filled) or not (name or filled)
         is_first = not numeric and not any(header[i] or sample[0][i] for i in text)
-        if (
-            by_name
-            or 2 * numbers < len(filled)
-            or (not name and not filled)
-            or (is_first and _are_ids(name, cells, repeats, sample, j))
-        ):
-            text.append(j)
-        else:
-            numeric.append(j)
+        is_text = by_name or by_content or (is_first and _are_ids(name, cells, repeats, sample, j))
+        (text if is_text else numeric).append(j)
     return text, numeric
 
 
@@ -163,8 +147,13 @@ def _is_annotation(row: list[str], text: list[int], numeric: list[int], options:
     if not cells or not text or text[0] > numeric[0]:
         return bool(cells) and not any(map(is_number, cells))
     name = next((row[j] for j in text if row[j]), "")
-    by_name = not name or names.has_role(name, *ANNOTATIONS) or names.same(name) in options.named
-    return by_name or (len(cells) > 1 and not any(map(is_number, cells)))
+    if names.same(name) in options.named or not any(map(is_number, cells)):
+        return len(cells) > 1 or not name or names.has_role(name, *ANNOTATIONS)
+    # Numbers pass for codes only if they repeat or are whole: a gene may be called AGE, or have no id.
+    repeating = 2 * len(set(cells)) <= len(cells)
+    if not name:
+        return repeating or not all(map(is_number, cells))
+    return names.has_role(name, *ANNOTATIONS) and (repeating or not any("." in c or "," in c for c in cells))
 
 
 def _distinct(row: list[str], numeric: list[int]) -> bool:
@@ -177,6 +166,4 @@ def _check_header(header: list[str], text: list[int], numeric: list[int], line: 
     known = any(names.has_role(header[j], "id", "gene", *ANNOTATIONS) for j in text)
     measured = sum(is_number(header[j]) and not header[j].isdecimal() for j in numeric)
     if not known and measured and all(is_number(header[j]) or is_missing(header[j]) for j in numeric):
-        raise lines.error(
-            "the first row holds values, not names. Add a header row that names the columns.", line[0]
-        )
+        raise lines.error("the first row holds values, not names. Add a header row that names the columns.", line[0])

@@ -33,9 +33,7 @@ def companion(path: PathLike | None) -> str | None:
 def write(data: Dataset, path: PathLike | None) -> list[str]:
     """Write in the format that the suffix asks for, and return notes on what was written."""
     if suffix(path) in ("xlsx", "xls", "parquet", "h5ad", "arff", "res", "json", "html"):
-        raise RtldaError(
-            f"rtlda does not write tables as .{suffix(path)}. End the name in .tsv, .csv or .gct."
-        )
+        raise RtldaError(f"rtlda does not write tables as .{suffix(path)}. End the name in .tsv, .csv or .gct.")
     beside, notes = companion(path), []
     with ExitStack() as stack:
         stream = stack.enter_context(replacing(path))
@@ -64,9 +62,7 @@ def _write_matrix(data: Dataset, stream: IO[bytes], is_gct: bool) -> None:
         fields.append([text or "na" for text in described])
     separator = "\t" if is_gct else ","
     stream.write(
-        (
-            _line([*(["Name", "Description"] if is_gct else ["gene"]), *data.samples], separator) + "\n"
-        ).encode()
+        (_line([*(["Name", "Description"] if is_gct else ["gene"]), *data.samples], separator) + "\n").encode()
     )
     starts = [_line(list(cells), separator) for cells in zip(*fields)]
     table.write_rows(stream, starts, data.values, data.shown, separator.encode())
@@ -77,9 +73,7 @@ def _cls(data: Dataset) -> str:
     seen = list(dict.fromkeys(data.labels))
     written = ["_".join(name.split()) for name in seen]
     if "" in seen or len(set(written)) < len(seen):
-        raise RtldaError(
-            "A CLS file needs a label for every sample, and names that differ beyond spaces. Write .csv."
-        )
+        raise RtldaError("A CLS file needs a label for every sample, and names that differ beyond spaces. Write .csv.")
     codes = " ".join(str(seen.index(label)) for label in data.labels)
     return f"{len(data.samples)} {len(seen)} 1\n# {' '.join(written)}\n{codes}\n"
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import names
 from ..dataset import MAX_VALUE, Array, Dataset, check_size
 from ..errors import RtldaError, listing, require
 
@@ -37,17 +38,13 @@ def _checked(values: Any, where: str) -> Array:
         raise RtldaError(f"{where} must have two dimensions, with samples in rows.")
     if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > MAX_VALUE:
         row, column = np.argwhere(np.abs(values) > MAX_VALUE)[0]
-        raise RtldaError(
-            f"{where}, row {row + 1}, column {column + 1}: {values[row, column]} is not a usable number."
-        )
+        raise RtldaError(f"{where}, row {row + 1}, column {column + 1}: {values[row, column]} is not a usable number.")
     return values
 
 
 def _from_frame(frame: Any, where: str, options: "Options") -> Dataset:
     import pandas as pd
 
-    from .. import names
-    from .delimited import ANNOTATIONS, GENE_FIELDS
     from .grid import Grid
 
     header, text, numeric = [str(frame.index.name or ""), *_texts(frame.columns)], {}, []
@@ -55,7 +52,7 @@ def _from_frame(frame: Any, where: str, options: "Options") -> Dataset:
     if not isinstance(frame.index, pd.RangeIndex) or where == "The data":
         text[0] = _texts(frame.index)
     for j, (name, dtype) in enumerate(zip(header[1:], frame.dtypes), 1):
-        by_name = names.same(name) in options.named or names.has_role(name, *ANNOTATIONS, *GENE_FIELDS)
+        by_name = names.same(name) in options.named or names.has_role(name, *names.ANNOTATIONS, *names.GENE_FIELDS)
         if dtype.kind in "fiu" and not by_name:
             numeric.append(j)
             continue
@@ -74,9 +71,7 @@ def _aligned(values: Any, samples: list[str], what: str) -> list[str]:
     """One text for each sample: by id from a mapping or a Series, and by position from anything else."""
     by_id = isinstance(values, Mapping) or _is_pandas(values, "Series")
     if by_id:
-        cells = dict(
-            zip(_texts(values.keys()), _texts(values.values() if isinstance(values, Mapping) else values))
-        )
+        cells = dict(zip(_texts(values.keys()), _texts(values.values() if isinstance(values, Mapping) else values)))
         counted = not isinstance(values, Mapping) and _is_pandas(values.index, "RangeIndex")
         if set(samples) <= set(cells) or (not counted and set(samples) & set(cells)):
             return [cells.get(sample, "") for sample in samples]
@@ -85,9 +80,7 @@ def _aligned(values: Any, samples: list[str], what: str) -> list[str]:
                 f"The index of {what} ({listing(cells, 3)}) names none of the samples ({listing(samples, 3)})."
             )
     if np.ndim(values) != 1 or len(values) != len(samples):
-        raise RtldaError(
-            f"{what} must have one value for each of the {len(samples):,} samples. Samples go in rows."
-        )
+        raise RtldaError(f"{what} must have one value for each of the {len(samples):,} samples. Samples go in rows.")
     return _texts(values)
 
 
@@ -112,23 +105,17 @@ def as_dataset(data: Any, labels: Any = None, group: Any = None) -> Dataset:
     given = {"group": group, "class": None if isinstance(labels, str) else labels}
     for name, values in given.items():
         if values is not None:
-            cells = _aligned(
-                values if has_ids else np.asarray(values), data.samples, name.replace("class", "labels")
-            )
+            cells = _aligned(values if has_ids else np.asarray(values), data.samples, name.replace("class", "labels"))
             data = replace(data, sample_info={**data.sample_info, name: cells})
     if isinstance(labels, str):
         return from_column(data.lift(labels), labels)
     return (
-        from_column(data, "class")
-        if "class" in data.sample_info and (labels is not None or not data.classes)
-        else data
+        from_column(data, "class") if "class" in data.sample_info and (labels is not None or not data.classes) else data
     )
 
 
 def as_folds(folds: Any, samples: list[str]) -> Array:
     """repeats x samples, numbered from 0, from one column of fold names for each repeat."""
-    from ..names import in_order
-
     if _is_pandas(folds, "DataFrame"):
         columns = [folds[name] for name in folds]
     elif isinstance(folds, list) and folds and isinstance(folds[0], Mapping):
@@ -139,10 +126,8 @@ def as_folds(folds: Any, samples: list[str]) -> Array:
     for column in columns:
         cells = _aligned(column, samples, "folds")
         if "" in cells:
-            raise RtldaError(
-                f"--folds gives no fold for {listing(s for s, c in zip(samples, cells) if not c)}."
-            )
-        order = {name: i for i, name in enumerate(in_order(set(cells)))}
+            raise RtldaError(f"--folds gives no fold for {listing(s for s, c in zip(samples, cells) if not c)}.")
+        order = {name: i for i, name in enumerate(names.in_order(set(cells)))}
         out.append([order[cell] for cell in cells])
     return np.array(out)
 
@@ -152,7 +137,8 @@ def read_parquet(source: "Source", options: "Options") -> Dataset:
 
     try:
         file = parquet.ParquetFile(source.seekable())
-        check_size(*sorted([file.metadata.num_rows, file.metadata.num_columns]), source.name)
+        shape = file.metadata.num_rows, file.metadata.num_columns
+        check_size(min(shape), max(shape), source.name)
         frame = file.read().to_pandas(self_destruct=True)
     except RtldaError:
         raise
@@ -176,9 +162,5 @@ def read_h5ad(source: "Source", options: "Options") -> Dataset:
         raise
     except Exception:
         raise RtldaError(f"{source.name} is a damaged h5ad file, or another kind of HDF5 file.") from None
-    sample_info, gene_info = (
-        annotations([(str(c), _texts(frame[c])) for c in frame]) for frame in (obs, var)
-    )
-    return Dataset(
-        _checked(values, source.name), _texts(obs.index), _texts(var.index), sample_info, gene_info
-    )
+    sample_info, gene_info = (annotations([(str(c), _texts(frame[c])) for c in frame]) for frame in (obs, var))
+    return Dataset(_checked(values, source.name), _texts(obs.index), _texts(var.index), sample_info, gene_info)

@@ -39,9 +39,7 @@ def _read_rows(
 def _check_count(lines: Lines, declared: int, found: int) -> None:
     if declared != found:
         cause = "It may be cut off. If you removed genes" if found < declared else "If you added genes"
-        raise lines.error(
-            f"declares {declared:,} genes but has {found:,}. {cause}, correct the count at its top."
-        )
+        raise lines.error(f"declares {declared:,} genes but has {found:,}. {cause}, correct the count at its top.")
 
 
 def read_gct(lines: Lines, options: Options) -> Dataset:
@@ -60,9 +58,7 @@ def read_gct(lines: Lines, options: Options) -> Dataset:
         header.pop()
     if not samples or len(header) != 1 + row_fields + samples:
         found = len(header) - 1 - row_fields
-        raise lines.error(
-            f"declares {samples:,} samples, but its header has {found:,}. Correct line 2.", top[2][0]
-        )
+        raise lines.error(f"declares {samples:,} samples, but its header has {found:,}. Correct line 2.", top[2][0])
     first = 1 + row_fields
     fields, notes = _column_fields(lines, separator, first, len(header), min(column_fields, 10_000)), []
     if len(fields) != column_fields:
@@ -75,9 +71,7 @@ def read_gct(lines: Lines, options: Options) -> Dataset:
     return Dataset(values.T, header[first:], ids, annotations(fields), gene_info, notes=notes)
 
 
-def _column_fields(
-    lines: Lines, separator: str, first: int, width: int, declared: int
-) -> list[tuple[str, list[str]]]:
+def _column_fields(lines: Lines, separator: str, first: int, width: int, declared: int) -> list[tuple[str, list[str]]]:
     """The rows that annotate samples. The declared count is only trusted until a row looks like a gene."""
     taken: list[Line] = lines.take(declared)
     fields = []
@@ -101,8 +95,6 @@ def read_res(lines: Lines, options: Options) -> Dataset:
     if not samples:
         raise lines.error("names no samples on its first line.")
     columns = (header + [""])[: 2 + 2 * len(samples)]
-    (descriptions, ids), values = _read_rows(
-        lines, options, columns, [0, 1], np.arange(2, len(columns), 2).tolist()
-    )
+    (descriptions, ids), values = _read_rows(lines, options, columns, [0, 1], np.arange(2, len(columns), 2).tolist())
     _check_count(lines, int(line[:30]), len(ids))
     return Dataset(values.T, samples, ids, gene_info={"description": descriptions})

@@ -65,9 +65,7 @@ def series_header(lines: Lines) -> tuple[list[str], list[tuple[str, list[str]]],
     else:
         raise lines.error("is cut off: it has no !series_matrix_table_begin line. Download it again.")
     if not accessions:
-        raise lines.error(
-            "has no !Sample_geo_accession line, so its annotations cannot be matched to samples."
-        )
+        raise lines.error("has no !Sample_geo_accession line, so its annotations cannot be matched to samples.")
     return (
         accessions,
         [(key, [own.get(i, "") for i in range(len(accessions))]) for key, own in fields.items()],
@@ -89,9 +87,7 @@ def read_series(lines: Lines, options: Options) -> Dataset:
             "those, and give this file as --labels."
         )
     order = [accessions.index(name) for name in header[1:]]
-    return Dataset(
-        values.T, header[1:], ids, annotations([(k, [cells[i] for i in order]) for k, cells in fields])
-    )
+    return Dataset(values.T, header[1:], ids, annotations([(k, [cells[i] for i in order]) for k, cells in fields]))
 
 
 def read_soft(lines: Lines, options: Options) -> Dataset:
@@ -103,9 +99,7 @@ def read_soft(lines: Lines, options: Options) -> Dataset:
         name, _, value = (part.strip() for part in line.partition("="))
         name = name.lower()
         if name in ("^series", "^platform", "^sample"):
-            raise lines.error(
-                "is a family or platform SOFT file. Download the series matrix file, or a GDS file."
-            )
+            raise lines.error("is a family or platform SOFT file. Download the series matrix file, or a GDS file.")
         if name == "^subset":
             subsets.append({})
         elif name.startswith("!subset_") and subsets:
@@ -124,9 +118,7 @@ def read_soft(lines: Lines, options: Options) -> Dataset:
     samples = [header[j] for j in numeric]
     factors: dict[str, dict[str, str]] = {}
     for subset in subsets:
-        members = dict.fromkeys(
-            re.findall(r"\w+", subset.get("sample_id", "")), subset.get("description", "")
-        )
+        members = dict.fromkeys(re.findall(r"\w+", subset.get("sample_id", "")), subset.get("description", ""))
         factors.setdefault(subset.get("type", "subset"), {}).update(members)
     info = [(factor, [levels.get(sample, "") for sample in samples]) for factor, levels in factors.items()]
     data = Dataset(

@@ -23,9 +23,7 @@ def annotations(columns: list[tuple[str, list[str]]]) -> dict[str, list[str]]:
     """Annotations by name. A name that repeats gets a number."""
     out: dict[str, list[str]] = {}
     for name, cells in columns:
-        unique = next(
-            option for i in range(len(out) + 1) if (option := f"{name} {i + 1}" if i else name) not in out
-        )
+        unique = next(option for i in range(len(out) + 1) if (option := f"{name} {i + 1}" if i else name) not in out)
         out[unique] = [names.cell(cell) for cell in cells]
     return out
 
@@ -46,9 +44,7 @@ class Grid:
         if options.samples_in:
             in_rows = options.samples_in == "rows"
         elif in_rows := self._samples_in_rows(id_column, options):
-            notes += ["Read with samples in rows. --samples-in columns reads it the other way."] * bool(
-                self.numeric
-            )
+            notes += ["Read with samples in rows. --samples-in columns reads it the other way."] * bool(self.numeric)
         data = self._by_rows(id_column, options) if in_rows else self._by_columns(id_column, options)
         return data.noting(*notes)
 
@@ -85,9 +81,9 @@ class Grid:
         if not columns:
             return True
         if options.gene_ids:
-            down, across = (len(options.gene_ids.intersection(ids)) for ids in (rows, columns))
-            if down != across:
-                return across > down
+            in_rows, in_header = (len(options.gene_ids.intersection(ids)) for ids in (rows, columns))
+            if in_rows != in_header:
+                return in_header > in_rows
         if options.sample_ids:
             down, across = (_share(ids, options.sample_ids) for ids in (rows, columns))
             numbered_genes = names.has_role(corner, "gene") and rows[0].isdecimal()
@@ -106,22 +102,23 @@ class Grid:
         if options.label_count in (n_rows, len(columns)) and n_rows != len(columns):
             return options.label_count == n_rows
         if names.has_role(corner, "sample", "subject"):
-            return n_rows <= max(1000, len(columns)) or bool(fields)
-        if (
-            id_column is None
-            and fields
-            and not any(names.has_role(f, "symbol", "description") for f in fields)
-        ):
+            return n_rows <= max(50, len(columns)) or bool(fields)
+        if id_column is None and fields and not any(names.has_role(f, "symbol", "description") for f in fields):
             return True
         if any(names.has_role(name, "outcome", "nuisance", "time") for name in fields):
+            return True
+        few_values = (
+            len(set(cells)) <= min(10, n_rows // 3)
+            for name, cells in self._fields(id_column)
+            if not names.has_role(name, *names.GENE_FIELDS)
+        )
+        if n_rows <= 200 and any(few_values):
             return True
         return len(columns) > max(500, 5 * n_rows) and len(set(columns)) > len(columns) / 2
 
     def _fields(self, id_column: int | None) -> list[tuple[str, list[str]]]:
         # PAM's layout leaves the column of descriptions, after the ids, without a name.
-        blank = {
-            j: "description" if self.above and j - 1 == id_column else f"column {j + 1}" for j in self.text
-        }
+        blank = {j: "description" if self.above and j - 1 == id_column else f"column {j + 1}" for j in self.text}
         return [(self.header[j] or blank[j], cells) for j, cells in self.text.items() if j != id_column]
 
     def _by_rows(self, id_column: int | None, options: Options) -> Dataset:
@@ -138,6 +135,7 @@ class Grid:
         data = Dataset(self.values, samples, self.columns, annotations(fields), gene_info)
         # R's usual name for the response. Left among the genes, it would give the classes away.
         response = [name for name in ("y", "Y") if name in data.genes and "x" not in data.genes]
+        response += [name for name in data.genes[:5] + data.genes[-5:] if names.has_role(name, *names.ANNOTATIONS)]
         return data.lift(*response).noting(*[NUMBERED] * (ids is None))
 
     def _by_columns(self, id_column: int | None, options: Options) -> Dataset:
@@ -149,35 +147,25 @@ class Grid:
         ]
         samples, notes = self.columns, []
         sizes = Counter(map(names.same, samples))
-        if (
-            len(sizes) <= max(2, len(samples) // 3)
-            and 1 < len(sizes) < len(samples) - 1
-            and min(sizes.values()) > 1
-        ):
+        if len(sizes) <= max(2, len(samples) // 3) and 1 < len(sizes) < len(samples) - 1 and min(sizes.values()) > 1:
             above.insert(0, ("class", samples))
             samples, notes = numbered(len(samples)), ["The header holds class names.", NUMBERED]
         if id_column is None:
             notes.append("The genes have no ids, so they are numbered in order.")
-        if other := [
-            name for name, _ in self._fields(id_column) if not names.has_role(name, "symbol", "description")
-        ]:
+        if other := [name for name, _ in self._fields(id_column) if not names.has_role(name, "symbol", "description")]:
             notes.append(f"Read as gene annotations, not as samples: {listing(other)}.")
-        data = Dataset(
-            self.values.T, samples, genes, annotations(above), annotations(self._fields(id_column))
-        )
+        data = Dataset(self.values.T, samples, genes, annotations(above), annotations(self._fields(id_column)))
         if genes and names.plain(genes[-1]) in ("total", "sum", "grand total", "mean", "average"):
             data = data.take_genes(range(len(genes) - 1)).noting(f"Ignored the last row, {genes[-1]!r}.")
         # A row of class codes, left among the genes, would give the classes away.
         ends = data.genes[:5] + data.genes[-5:]
-        return replace(data, notes=notes + data.notes).lift(
-            *(name for name in ends if names.has_role(name, "class"))
-        )
+        return replace(data, notes=notes + data.notes).lift(*(name for name in ends if names.has_role(name, "class")))
 
     def _refuse_text_samples(self, id_column: int | None, options: Options) -> None:
         for j, cells in self.text.items():
             name = self.header[j]
             inside = bool(self.numeric) and self.numeric[0] < j < self.numeric[-1]
-            known = names.has_role(name, "gene", "symbol", "description", "position")
+            known = names.has_role(name, *names.GENE_FIELDS)
             if j != id_column and not known and (inside or key(name) in options.sample_ids):
                 raise RtldaError(
                     f"{self.where}, column {j + 1} ({name}) holds text such as {next(filter(None, cells), '')!r} among "

@@ -27,9 +27,7 @@ FORMAT, VERSION = "rtlda-model", 1
 
 def write(model: Model, stream: IO[bytes]) -> None:
     classifier, rule = model.classifier, model.classifier.rule
-    fields = (
-        ("coefficients", "residuals", "codes") if isinstance(rule, Quadratic) else Linear.__dataclass_fields__
-    )
+    fields = ("coefficients", "residuals", "codes") if isinstance(rule, Quadratic) else Linear.__dataclass_fields__
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -71,9 +69,7 @@ def load_model(path: PathLike) -> Model:
         version = document["version"]
     del text
     if version != VERSION:
-        raise RtldaError(
-            f"{name} is a version {version} model, and this rtlda reads version {VERSION}. Upgrade rtlda."
-        )
+        raise RtldaError(f"{name} is a version {version} model, and this rtlda reads version {VERSION}. Upgrade rtlda.")
     with schema.damage(damaged):
         return _model(document)
 
@@ -82,9 +78,7 @@ def _model(document: dict[str, Any]) -> Model:
     classes, genes = texts(document["classes"]), texts(document["genes"])
     K, settings = len(classes), document["method"]
     priors = settings["priors"]
-    method = Method(
-        **{**settings, "priors": priors if isinstance(priors, str) else tuple(array(priors, K).tolist())}
-    )
+    method = Method(**{**settings, "priors": priors if isinstance(priors, str) else tuple(array(priors, K).tolist())})
     method.check(K)
     layout = None
     if method.rule == "growth":
@@ -96,16 +90,9 @@ def _model(document: dict[str, Any]) -> Model:
     p = len(genes) * width
     covariates = {name: levels and texts(levels) for name, levels in document["covariates"].items()}
     saved = document["decision"]
-    decision = Decision(
-        array(saved["offsets"], K), array(saved["log_priors"], K), float(saved["temperature"])
-    )
+    decision = Decision(array(saved["offsets"], K), array(saved["log_priors"], K), float(saved["temperature"]))
     gene_info = {name: texts(cells) for name, cells in document["gene_info"].items()}
-    expect(
-        K > 1
-        and p
-        and decision.temperature > 0
-        and all(len(cells) == len(genes) for cells in gene_info.values())
-    )
+    expect(K > 1 and p and decision.temperature > 0 and all(len(cells) == len(genes) for cells in gene_info.values()))
     rule = _rule(document["rule"], method, K, len(terms(covariates)), p)
     saved = document["fingerprints"]
     samples, watched = texts(saved["samples"]), texts(saved["genes"])
@@ -131,9 +118,7 @@ def _model(document: dict[str, Any]) -> Model:
 def _rule(saved: dict[str, Any], method: Method, K: int, terms: int, p: int) -> Rule:
     if not method.quadratic:
         ridge = None if saved["ridge"] is None else float(saved["ridge"])
-        return Linear(
-            array(saved["weights"], K, p), array(saved["intercept"], K), array(saved["correction"], K), ridge
-        )
+        return Linear(array(saved["weights"], K, p), array(saved["intercept"], K), array(saved["correction"], K), ridge)
     codes = array(saved["codes"], -1).astype(int)
     expect(set(codes.tolist()) == set(range(K)) and not method.tuned)
     return quadratic(

@@ -87,9 +87,7 @@ def bulk(rows: list[str], separator: str, decimal: Decimal, expected: int) -> Ar
             pa.py_buffer(text),
             csv.ReadOptions(column_names=["v"], use_threads=False, block_size=len(text) + 1),
             csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types={"v": pa.float64()}, null_values=_SPELLINGS, decimal_point=decimal.mark
-            ),
+            csv.ConvertOptions(column_types={"v": pa.float64()}, null_values=_SPELLINGS, decimal_point=decimal.mark),
         ).column(0)
     except pa.ArrowInvalid:
         return None

@@ -36,9 +36,7 @@ def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | 
             continue
         identity = _identity(path)
         if identity in read:
-            raise RtldaError(
-                f"{os.fspath(path)} is also an input, so it will not be overwritten. Choose another name."
-            )
+            raise RtldaError(f"{os.fspath(path)} is also an input, so it will not be overwritten. Choose another name.")
         if identity in written:
             raise RtldaError(f"Two outputs would go to {os.fspath(path)}. Give each its own name.")
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(os.path.abspath(path))):

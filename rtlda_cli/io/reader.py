@@ -31,9 +31,7 @@ TEXT_FORMATS: list[tuple[Callable[[list[str]], bool], Callable[[Lines, Options],
 def _lines(source: Source, sheet: str | None) -> tuple[Lines, str | None, list[str]]:
     """The lines of a text file or a workbook, their separator if it is known, and notes."""
     if source.start.startswith(OLD_EXCEL):
-        raise RtldaError(
-            f"{source.name} is an old .xls or a password-protected workbook. Save it as .xlsx or CSV."
-        )
+        raise RtldaError(f"{source.name} is an old .xls or a password-protected workbook. Save it as .xlsx or CSV.")
     if source.start.startswith(ZIP):
         lines, notes = xlsx.lines_of(source, sheet)
         return lines, "\t", notes
@@ -52,28 +50,26 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
             found = cls.read(lines, cls_order)
             return Dataset(np.empty((len(found), 0)), grid.numbered(len(found)), [], {"class": found})
         if source.is_json:
-            raise RtldaError(
-                f"{source.name} is JSON, not a table. A model is read by: rtlda inspect MODEL, or rtlda predict MODEL FILE"
-            )
-        _refuse_huge(path, source, head)
+            raise RtldaError(f"{source.name} is JSON, not a table. A model goes first in: rtlda predict MODEL FILE")
+        _refuse_huge(path, lines)
         text_reader = next((read for is_format, read in TEXT_FORMATS if is_format(head)), None)
-        data = text_reader(lines, options) if text_reader else delimited.read(lines, options, separator)
+        try:
+            data = text_reader(lines, options) if text_reader else delimited.read(lines, options, separator)
+        except RtldaError as error:  # the table may be on another sheet
+            raise RtldaError(" ".join([str(error), *notes])) from None
         return tidy.tidy(data, lines.name).noting(*notes)
 
 
-def _refuse_huge(path: PathLike, source: Source, head: list[str]) -> None:
+def _refuse_huge(path: PathLike, lines: Lines) -> None:
     """Refuse a file that is plainly past the limit without first reading up to it."""
-    if path != "-" and (size := os.path.getsize(path)) > 2 * MAX_CELLS and len(head[-1]) > 100:
-        cells = size * max(head[-1].count(separator) for separator in "\t,;") // len(head[-1])
-        if cells > 2 * MAX_CELLS and size > 8 * MAX_CELLS:
-            raise RtldaError(
-                f"{source.name} holds about {cells:,} values, past rtlda's limit of {MAX_CELLS:,}."
-            )
+    if path != "-" and (size := os.path.getsize(path)) > 2 * MAX_CELLS:
+        line = max(lines.peek(20), key=len)
+        cells = size * max(map(line.count, "\t,;")) // len(line)
+        if cells > 1.5 * MAX_CELLS and len(line) > 1000:
+            raise lines.error(f"holds about {cells:,} values, past rtlda's limit of {MAX_CELLS:,}.")
 
 
-def read_sheet(
-    path: PathLike, encoding: str | None = None, cls_order: str | None = None
-) -> Sheet | list[str]:
+def read_sheet(path: PathLike, encoding: str | None = None, cls_order: str | None = None) -> Sheet | list[str]:
     """A table of text, or the labels of a CLS file."""
     with opened(path, encoding) as source:
         lines, separator, _ = _lines(source, None)
@@ -90,9 +86,7 @@ def read_sheet(
         return Sheet.parse(lines, "\t" if separator == " " and spaced else separator)
 
 
-def join_sheet(
-    path: PathLike, ids: list[str], noun: str, encoding: str | None
-) -> list[tuple[str, list[str]]]:
+def join_sheet(path: PathLike, ids: list[str], noun: str, encoding: str | None) -> list[tuple[str, list[str]]]:
     sheet = read_sheet(path, encoding)
     if isinstance(sheet, list):
         raise RtldaError(f"{os.fspath(path)} is a CLS file, which goes after --labels.")
@@ -104,9 +98,7 @@ def join_sheet(
 def read_folds(path: PathLike, samples: list[str], encoding: str | None) -> list[dict[str, str]]:
     """For each repeat, the fold of each sample."""
     columns = join_sheet(path, samples, "sample", encoding)
-    repeats = [
-        (name, cells) for name, cells in columns if not names.has_role(name, "class", "outcome", "subject")
-    ]
+    repeats = [(name, cells) for name, cells in columns if not names.has_role(name, "class", "outcome", "subject")]
     if not repeats:
         raise RtldaError(f"{os.fspath(path)} has no column of fold numbers.")
     return [dict(zip(samples, map(key, cells))) for _, cells in repeats]
@@ -114,7 +106,7 @@ def read_folds(path: PathLike, samples: list[str], encoding: str | None) -> list
 
 def _add_genes(data: Dataset, path: PathLike, encoding: str | None) -> Dataset:
     info = tidy.gene_annotations(grid.annotations(join_sheet(path, data.genes, "gene", encoding)))
-    known = {name: info[name] for name in ("symbol", "description") if name in info}
+    known: dict[str, list[str]] = {name: info[name] for name in ("symbol", "description") if name in info}
     known = known or dict(zip(("symbol", "description")[len(info) == 1 :], info.values()))
     described = sum(map(any, zip(*known.values())))
     note = f"{os.fspath(path)} describes {described:,} of {count(len(data.genes), 'gene')}."
@@ -166,9 +158,7 @@ def read(
     tables = [read_table(path, options, cls_order) for path in files or ["-"]]
     for path, one in zip(files or ["standard input"], tables):
         if not one.genes and not (lenient and len(tables) == 1):
-            raise RtldaError(
-                f"{os.fspath(path)} has no columns of numbers. A label file goes after --labels."
-            )
+            raise RtldaError(f"{os.fspath(path)} has no columns of numbers. A label file goes after --labels.")
     data = tidy.join(tables, [os.fspath(path) for path in files])
     if genes:
         data = _add_genes(data, genes, encoding)
@@ -177,31 +167,5 @@ def read(
         data, added = labelling.attach_list(data, listed), ["class"]
     data = data.lift(*named)
 
-    among = added or list(data.sample_info)
-    if label_pattern:
-        data = labelling.from_pattern(data, label_pattern, label_column)
-    elif label_column:
-        data = labelling.from_column(data, label_column)
-    elif data.classes and (not added or not (labelling.candidates(data, added) or "class" in added)):
-        pass  # rtlda's own table, perhaps with a sheet of subjects or times
-    elif column := _label_column(data, added):
-        data = labelling.from_column(data, column)
-        data = (
-            data
-            if names.has_role(column, "class") or len(added) == 1
-            else data.noting(f"Classes come from {column!r}.")
-        )
-    elif possible := labelling.candidates(data, among):
-        message = f"Say which annotation is the class: {labelling.choices(data, possible)}."
-        if added and not lenient:
-            raise RtldaError(message)
-        data = replace(data, classes=[]).noting(message)
-    return labelling.edit_classes(
-        data, _as_list(merge), _as_list(classes), _as_list(drop_classes), drop_unlabelled
-    )
-
-
-def _label_column(data: Dataset, added: list[str]) -> str | None:
-    """A sheet's column comes before the table's own, unless the sheet only has subjects or times."""
-    offered = [name for name in added if not names.has_role(name, "subject", "time")]
-    return labelling.pick_column(data, offered or list(data.sample_info), from_sheet=bool(offered))
+    data = labelling.choose(data, added, _as_list(annotations), label_column, label_pattern, lenient)
+    return labelling.edit_classes(data, _as_list(merge), _as_list(classes), _as_list(drop_classes), drop_unlabelled)

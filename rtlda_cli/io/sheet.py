@@ -59,9 +59,7 @@ class Sheet:
     @classmethod
     def parse(cls, lines: Lines, separator: str) -> "Sheet":
         # GEO platform tables are not quoted, so a quote in a tab-separated line is text unless it pairs up.
-        texts = [
-            text.replace('"', "'") if separator == "\t" and text.count('"') % 2 else text for _, text in lines
-        ]
+        texts = [text.replace('"', "'") if separator == "\t" and text.count('"') % 2 else text for _, text in lines]
         try:
             return cls(lines.name, list(csv.reader(texts, delimiter=separator, skipinitialspace=True)))
         except csv.Error as error:
@@ -87,9 +85,7 @@ class Sheet:
             or (noun == "sample" and matched < len(ids) and 3 * distinct < len(self.rows))
         ):
             return None
-        rivals = [
-            other for n, named, _, other in found if (n, named) == (matched, says_ids) and other != rows
-        ]
+        rivals = [other for n, named, _, other in found if (n, named) == (matched, says_ids) and other != rows]
         if rivals:
             raise RtldaError(
                 f"{self.where} has two columns that could hold the {noun} ids. Name the right one '{noun}'."
@@ -113,14 +109,10 @@ class Sheet:
         """The column names: the first full row above the matched ones, unless it is just another row."""
         width = len(self.rows[0])
         full = [
-            row
-            for row in self.rows[:first]
-            if sum(map(bool, row)) >= max(width // 2 + 1, 2) - (not row[id_column])
+            row for row in self.rows[:first] if sum(map(bool, row)) >= max(width // 2 + 1, 2) - (not row[id_column])
         ]
         roles = ("sample", "gene", "subject", "id")
-        header = next(
-            (row for row in full if names.has_role(row[id_column], *roles)), full[0] if full else None
-        )
+        header = next((row for row in full if names.has_role(row[id_column], *roles)), full[0] if full else None)
         return [(header[j] if header else "") or f"column {j + 1}" for j in range(width)]
 
     def by_position(self, total: int, ids_unknown: bool) -> list[tuple[str, list[str]]] | None:

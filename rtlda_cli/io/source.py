@@ -65,21 +65,15 @@ class Source:
         def numbered() -> Iterator[Line]:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
                 if "\0" in line:
-                    raise RtldaError(
-                        f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV."
-                    )
+                    raise RtldaError(f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV.")
                 if len(line) == MAX_LINE:
-                    raise RtldaError(
-                        f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters."
-                    )
+                    raise RtldaError(f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters.")
                 if line.lstrip("\t\n ,;"):
                     yield number, line.removesuffix("\n")
 
         lines = Lines(numbered(), self.name)
         if not lines.peek(1):
-            hint = " If it comes from a pipe, the command before this one failed." * (
-                self.name == "standard input"
-            )
+            hint = " If it comes from a pipe, the command before this one failed." * (self.name == "standard input")
             raise RtldaError(f"{self.name} is empty.{hint}")
         return lines
 

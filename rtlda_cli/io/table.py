@@ -24,16 +24,10 @@ def _escape(text: str, special: re.Pattern[str] = _IN_COMMENTS) -> str:
 
 
 def _unescape(text: str) -> str:
-    return (
-        _ESCAPED.sub(lambda found: bytes.fromhex(found[0].replace("%", "")).decode(), text)
-        if "%" in text
-        else text
-    )
+    return _ESCAPED.sub(lambda found: bytes.fromhex(found[0].replace("%", "")).decode(), text) if "%" in text else text
 
 
-def write_rows(
-    stream: IO[bytes], starts: list[str], values: Array, columns: Array, separator: bytes = b"\t"
-) -> None:
+def write_rows(stream: IO[bytes], starts: list[str], values: Array, columns: Array, separator: bytes = b"\t") -> None:
     """One line for each of `columns`: its start, and then its values in their shortest exact form."""
     with progress.task("Writing", len(columns)) as task:
         for block in blocks(len(columns), len(values), 1 << 15):
@@ -58,9 +52,7 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
         comment(f"sample:{name}", cells)
     order = _row_order(data.shown, len(data.genes))
     shown = len(data.shown)
-    starts = [
-        "#spare\t" * (i >= shown) + _escape(data.genes[j], _IN_IDS) for i, j in enumerate(order.tolist())
-    ]
+    starts = ["#spare\t" * (i >= shown) + _escape(data.genes[j], _IN_IDS) for i, j in enumerate(order.tolist())]
     write_rows(stream, starts, data.values, order)
     for name, cells in data.gene_info.items():
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
@@ -77,15 +69,11 @@ def is_table(head: list[str]) -> bool:
 
 def read(lines: Lines) -> Dataset:
     top = [text for _, text in lines.take(2)]
-    cut_off = lines.error(
-        "the table is cut off before its #end line. The command that wrote it may have failed."
-    )
+    cut_off = lines.error("the table is cut off before its #end line. The command that wrote it may have failed.")
     if len(top) < 2:
         raise cut_off
     if top[0].split() != ["#rtlda", str(VERSION)]:
-        raise lines.error(
-            f"this rtlda reads version {VERSION} of its table, not {top[0][:20]!r}. Upgrade rtlda."
-        )
+        raise lines.error(f"this rtlda reads version {VERSION} of its table, not {top[0][:20]!r}. Upgrade rtlda.")
     header, comments = top[1].split("\t"), {}
 
     def rows() -> Iterator[Line]:
@@ -105,9 +93,7 @@ def read(lines: Lines) -> Dataset:
 
     (ids,), values = body.read(rows(), body.Columns(lines.name, header, [0], list(range(1, len(header)))))
     check_size(len(header) - 1, len(ids), lines.name)
-    with schema.damage(
-        f"{lines.name} is a damaged or edited rtlda table. Write it again from the original files."
-    ):
+    with schema.damage(f"{lines.name} is a damaged or edited rtlda table. Write it again from the original files."):
         history = orjson.loads(comments["steps"])
         samples, genes = [_unescape(name) for name in header[1:]], [_unescape(name) for name in ids]
         info: dict[str, dict[str, list[str]]] = {"sample": {}, "gene": {}}
@@ -117,9 +103,7 @@ def read(lines: Lines) -> Dataset:
                 info[kind][name] = [_unescape(cell) for cell in cells.split("\t")]
                 schema.expect(len(info[kind][name]) == len(samples if kind == "sample" else genes))
         classes, steps = schema.texts(history["classes"]), schema.steps(history["steps"])
-        schema.expect(
-            genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples)
-        )
+        schema.expect(genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples))
         schema.expect(not classes or set(classes) == set(info["sample"]["class"]) - {""})
         data = Dataset(values.T, samples, genes, info["sample"], info["gene"], classes, steps)
         if data.selection:

@@ -62,9 +62,7 @@ def _average_repeats(data: Dataset) -> Dataset:
             with np.errstate(invalid="ignore"):
                 out.values[:, j] = np.nansum(values, axis=1) / (~np.isnan(values)).sum(axis=1)
             repeated.append(gene)
-    return out.noting(
-        f"Averaged the rows of {count(len(repeated), 'repeated gene id')}: {listing(repeated)}."
-    )
+    return out.noting(f"Averaged the rows of {count(len(repeated), 'repeated gene id')}: {listing(repeated)}.")
 
 
 def join(tables: list[Dataset], files: list[str]) -> Dataset:
@@ -73,9 +71,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     if len(tables) == 1:
         return first
     if any(table.selection or any(step["changes_values"] for step in table.steps) for table in tables):
-        raise RtldaError(
-            f"{where}: tables that went through separate steps cannot be joined. Join the raw files."
-        )
+        raise RtldaError(f"{where}: tables that went through separate steps cannot be joined. Join the raw files.")
     shared = set(first.genes).intersection(*(table.genes for table in tables[1:]))
     sizes = [len(table.genes) for table in tables]
     by_position = any(table.genes == numbered(len(table.genes)) for table in tables)
@@ -87,9 +83,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     if len({scale.kind_of(table.values) in ("counts", "raw intensities") for table in tables}) > 1:
         typical = [float(np.abs(scale.glimpse(table.values)).mean()) for table in tables]
         if max(typical) > 10 * min(typical):
-            raise RtldaError(
-                f"{where} are on different scales: some are logged, and some are not. Join raw files."
-            )
+            raise RtldaError(f"{where} are on different scales: some are logged, and some are not. Join raw files.")
     genes = [gene for gene in first.genes if gene in shared]
     check_size(sum(len(table.samples) for table in tables), len(genes), where)
     parts = []
@@ -101,13 +95,9 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         samples = numbered(len(samples))
     _refuse_repeated_samples(samples, where)
     fields = dict.fromkeys(name for table in tables for name in table.sample_info)
-    info = {
-        name: [c for t in tables for c in t.sample_info.get(name, [""] * len(t.samples))] for name in fields
-    }
+    info = {name: [c for t in tables for c in t.sample_info.get(name, [""] * len(t.samples))] for name in fields}
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
     if len(genes) < max(sizes):
         notes.append(f"Kept the {count(len(genes), 'gene')} that all files share, of up to {max(sizes):,}.")
     gene_info = {name: cells for part in reversed(parts) for name, cells in part.gene_info.items()}
-    return Dataset(
-        np.hstack([part.values.T for part in parts]).T, samples, genes, info, gene_info, notes=notes
-    )
+    return Dataset(np.hstack([part.values.T for part in parts]).T, samples, genes, info, gene_info, notes=notes)

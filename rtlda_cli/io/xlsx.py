@@ -14,18 +14,12 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return f"{value.day}-{value:%b}"  # as Excel shows a gene that it took for a date
     if isinstance(value, str):
-        return (
-            '"' + " ".join(value.replace('"', '""').split()) + '"'
-            if '"' in value
-            else " ".join(value.split())
-        )
+        return '"' + " ".join(value.replace('"', '""').split()) + '"' if '"' in value else " ".join(value.split())
     return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _damaged(source: Source) -> RtldaError:
-    return RtldaError(
-        f"{source.name} is a damaged workbook, or a zip archive. Unzip it, or save it again as .xlsx."
-    )
+    return RtldaError(f"{source.name} is a damaged workbook, or a zip archive. Unzip it, or save it again as .xlsx.")
 
 
 def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
@@ -39,9 +33,7 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
         raise _damaged(source) from None
     titles = [page.title for page in book.worksheets]
     if not (title := names.find(sheet, titles) if sheet else next(iter(titles), None)):
-        raise RtldaError(
-            f"{source.name} has no sheet {sheet!r}. --sheet takes one of: {listing(titles, 20)}."
-        )
+        raise RtldaError(f"{source.name} has no sheet {sheet!r}. --sheet takes one of: {listing(titles, 20)}.")
 
     def numbered() -> Iterator[Line]:
         width = 0

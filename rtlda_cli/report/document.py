@@ -26,7 +26,7 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns to align right."""
-        is_number = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?%?( .*)?|inf|auto|").fullmatch
+        is_number = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?%?( .*)?|inf|auto|").fullmatch
         return [all(is_number(row[j]) for row in self.rows[:100]) for j in range(len(self.header))]
 
 
@@ -64,6 +64,4 @@ def columns_of(rows: list[dict[str, Any]]) -> dict[str, list]:
 
 def printable(text: str) -> str:
     """Control characters made visible, so that an id cannot move the cursor or reorder a line."""
-    return re.sub(
-        r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], text
-    )
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], text)

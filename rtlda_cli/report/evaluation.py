@@ -34,9 +34,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     results, sizes = data["results"], problem.data.class_sizes
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
     blocks: list[Block] = [
-        Text(
-            f"{count(data['samples'], problem.unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data)}"
-        ),
+        Text(f"{count(data['samples'], problem.unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data)}"),
         *_errors(data),
         Text(_legend(data, problem.unit)),
         _metrics(data),
@@ -80,9 +78,7 @@ def _errors(data: dict[str, Any]) -> list[Table]:
             row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
             rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
             by_class.append({"k": result["k"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
-        overall.append(
-            row | {"Error": result["error"], "95% interval": "{:.3f} to {:.3f}".format(*result["interval"])}
-        )
+        overall.append(row | {"Error": result["error"], "95% interval": "{:.3f} to {:.3f}".format(*result["interval"])})
     tables = [Table.of("How often the rule is wrong", columns_of(overall))]
     return tables if two else [*tables, Table.of("By class", columns_of(by_class))]
 
@@ -135,9 +131,7 @@ def _genes(result: dict[str, Any], most: int) -> Table:
     columns["stability"] = [f"{share:.0%}" for share in columns["stability"]]
     renamed = {"bw": "BW ratio", "stability": "Chosen in folds"}
     title = f"Top genes of the rule fitted on all samples, k = {result['k']}"
-    return Table.of(
-        title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()}
-    )
+    return Table.of(title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()})
 
 
 def _methods(data: dict[str, Any], unit: str) -> str:
@@ -152,7 +146,8 @@ def _methods(data: dict[str, Any], unit: str) -> str:
         f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} The interval is "
         "Clopper-Pearson's on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
         f"compares only {unit}s from the same fold.{test if data['permutations'] else ''} Software: rtlda "
-        f"{data['rtlda']}, NumPy {np.__version__}, Python {sys.version.split()[0]}; seed {data['seed']}. The command was:"
+        f"{data['rtlda']}, NumPy {np.__version__}, Python {sys.version.split()[0]}; seed {data['seed']}. "
+        "The command was:"
     )
 
 

@@ -70,9 +70,7 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
             height = max(y[row], height + gap)  # so that names do not overlap
             line = {"arrowstyle": "-", "color": "grey", "linewidth": 0.5, "relpos": (0, 0.5)}
             name = _label(data.samples[row])
-            axes.annotate(
-                name, (x[row], y[row]), (code + 0.17, height), fontsize=8, va="center", arrowprops=line
-            )
+            axes.annotate(name, (x[row], y[row]), (code + 0.17, height), fontsize=8, va="center", arrowprops=line)
     axes.set_xticks(np.arange(len(data.classes)) - 0.1, map(_label, data.classes))
     axes.set(xlim=(-0.5, len(data.classes) - 0.4), ylabel="held-out score" if two else "held-out margin")
     above = f"is called {data.classes[0]}" if two else "is right"
@@ -112,14 +110,10 @@ def heat_map(axes: Any, evaluation: Evaluation) -> str:
     for edge in np.cumsum(sizes)[:-1]:
         axes.axvline(edge - 0.5, color="black", linewidth=1.2)
     symbols = data.describe_genes(genes).get("symbol", [""] * len(genes))
-    axes.set_yticks(
-        range(len(genes)), [_label(s or data.genes[j]) for s, j in zip(symbols, genes)], fontsize=7
-    )
+    axes.set_yticks(range(len(genes)), [_label(s or data.genes[j]) for s, j in zip(symbols, genes)], fontsize=7)
     axes.set_xticks(np.cumsum(sizes) - sizes / 2 - 0.5, map(_label, data.classes))
     axes.figure.colorbar(image, ax=axes, label="standard deviations", shrink=0.8)
-    return (
-        "The top genes. They were chosen to separate these samples, so this is a description, not evidence."
-    )
+    return "The top genes. They were chosen to separate these samples, so this is a description, not evidence."
 
 
 def growth_curves(axes: Any, evaluation: Evaluation) -> str:
@@ -136,9 +130,7 @@ def growth_curves(axes: Any, evaluation: Evaluation) -> str:
         lines += axes.plot(smooth, curve(smooth), color=_colour(code), linewidth=2.5)
     axes.legend(lines, [f" {_label(name)}" for name in data.classes])
     axes.set(xlabel="time", ylabel=_label(data.genes[final.genes[0]]))
-    return "Each class's fitted growth curve, over its subjects" + (
-        ", for the top gene." if study.genes > 1 else "."
-    )
+    return "Each class's fitted growth curve, over its subjects" + (", for the top gene." if study.genes > 1 else ".")
 
 
 def drawings(evaluation: Evaluation) -> list[Draw]:

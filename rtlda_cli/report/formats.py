@@ -20,21 +20,13 @@ def render(document: Document, form: str, terminal: bool = False) -> bytes:
 
         return page(document).encode()
     return (
-        _text(document, terminal)
-        if form == "text"
-        else {"markdown": _markdown, "latex": _latex}[form](document)
+        _text(document, terminal) if form == "text" else {"markdown": _markdown, "latex": _latex}[form](document)
     ).encode()
 
 
 def delimited(columns: dict[str, list], separator: str) -> bytes:
     def cell(value: object) -> str:
-        return (
-            spreadsheet_cell(value, separator)
-            if isinstance(value, str)
-            else "NA"
-            if value is None
-            else str(value)
-        )
+        return spreadsheet_cell(value, separator) if isinstance(value, str) else "NA" if value is None else str(value)
 
     rows = [list(columns), *zip(*columns.values())]
     return "".join(separator.join(map(cell, row)) + "\n" for row in rows).encode()
@@ -47,9 +39,7 @@ def _text(document: Document, terminal: bool) -> str:
 
     out = io.StringIO()
     width = shutil.get_terminal_size().columns if terminal else 100_000  # in a file, nothing is wrapped
-    console = Console(
-        file=out, width=width, force_terminal=terminal, markup=False, emoji=False, highlight=False
-    )
+    console = Console(file=out, width=width, force_terminal=terminal, markup=False, emoji=False, highlight=False)
     console.print(printable(document.title), style="bold")
     for block in document.body:
         console.print()

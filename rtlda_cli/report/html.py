@@ -41,11 +41,7 @@ def _block(block: Block) -> str:
     classes = [' class="number"' if numeric else "" for numeric in block.numeric]
 
     def row(tag: str, cells: list[str]) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(classes, cells))
-            + "</tr>"
-        )
+        return "<tr>" + "".join(f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(classes, cells)) + "</tr>"
 
     title = f"<h2>{_text(block.title)}</h2>" if block.title else ""
     rows = "\n".join(row("td", cells) for cells in block.rows)

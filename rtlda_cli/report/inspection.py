@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 def _steps(steps: list[Step]) -> list[str]:
     return [
-        f"select: {count(step['k'], 'gene')}"
-        if step["step"] == "select"
-        else f"preprocess: {preprocess.summary(step)}"
+        f"select: {count(step['k'], 'gene')}" if step["step"] == "select" else f"preprocess: {preprocess.summary(step)}"
         for step in steps
     ]
 
@@ -28,9 +26,7 @@ def _sizes(sizes: dict[str, int], most: int = 12) -> str:
 
 
 def _facts(title: str, data: dict[str, Any], facts: dict[str, str], more: list[Block]) -> Document:
-    rows = [[name, value] for name, value in facts.items() if value] + [
-        ["step", step] for step in data["steps"]
-    ]
+    rows = [[name, value] for name, value in facts.items() if value] + [["step", step] for step in data["steps"]]
     table = Table("", ["Item", "Value"], rows)
     flat = {"item": [row[0] for row in rows], "value": [row[1] for row in rows]}
     return Document(title, [table, *more], data, flat, data.get("warnings", []))
@@ -62,12 +58,8 @@ def of_dataset(data: Dataset) -> Document:
     }
     facts = {
         "samples": f"{len(data.samples):,}: {listing(data.samples, 4)}",
-        "genes": f"{values.shape[1]:,}: {listing(genes)}{', ...' * (values.shape[1] > 4)}"
-        if genes
-        else "none",
-        "spare genes": f"{found['spare_genes']:,}, kept so that folds can choose again"
-        if found["spare_genes"]
-        else "",
+        "genes": f"{values.shape[1]:,}: {listing(genes)}{', ...' * (values.shape[1] > 4)}" if genes else "none",
+        "spare genes": f"{found['spare_genes']:,}, kept so that folds can choose again" if found["spare_genes"] else "",
         "classes": _sizes(data.class_sizes) or "none; see --labels, --label-column and --label-pattern",
         "unlabelled": listing(s for s, label in zip(data.samples, data.labels) if not label and data.classes),
         "missing cells": f"{found['missing']:,}",
@@ -75,13 +67,9 @@ def of_dataset(data: Dataset) -> Document:
         "scale": f"looks like: {found['scale']}" if present else "",
         "gene annotations": listing(data.gene_info, 12),
     }
-    rows = [
-        [name, _sizes(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes
-    ]
+    rows = [[name, _sizes(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes]
     more: list[Block] = [Table("Sample annotations", ["Name", "Values"], rows)] if rows else []
-    return _facts(
-        f"{count(len(data.samples), 'sample')}, {count(values.shape[1], 'gene')}", found, facts, more
-    )
+    return _facts(f"{count(len(data.samples), 'sample')}, {count(values.shape[1], 'gene')}", found, facts, more)
 
 
 def of_model(model: "Model") -> Document:
@@ -104,16 +92,12 @@ def of_model(model: "Model") -> Document:
     }
     if isinstance(rule, Quadratic) and rule.balanced and not model.covariates:
         found["balance"] = {name: float(value[0]) for name, value in rule.balance(np.ones((1, 1))).items()}
-        chosen |= {
-            name.replace("cutoff", "balanced cutoff"): value for name, value in found["balance"].items()
-        }
+        chosen |= {name.replace("cutoff", "balanced cutoff"): value for name, value in found["balance"].items()}
     facts = {
         "trained on": _sizes(found["classes"]),
         "genes": f"{len(model.genes):,}: {listing(model.genes, 5)}",
     }
-    facts |= {
-        name: f"{value:.6g}" if isinstance(value, float) else str(value) for name, value in chosen.items()
-    }
+    facts |= {name: f"{value:.6g}" if isinstance(value, float) else str(value) for name, value in chosen.items()}
     more: list[Block] = []
     if model.layout:
         fitted, coefficients = model.curves(most=10)
@@ -136,9 +120,7 @@ def _curves(found: dict[str, Any], with_terms: bool) -> Table:
     rows = []
     for curve in found["curves"]:
         powers = (f"{a:+.5g}" + ("", " t", f" t^{n}")[min(n, 2)] for n, a in enumerate(curve["coefficients"]))
-        row = {"Gene": curve["gene"], "Class": curve["class"]} | (
-            {"Times": curve["term"]} if with_terms else {}
-        )
+        row = {"Gene": curve["gene"], "Class": curve["class"]} | ({"Times": curve["term"]} if with_terms else {})
         row["Curve"] = " ".join(powers).removeprefix("+").replace(" +", " + ").replace(" -", " - ")
         rows.append(row | {f"t = {t:g}": value for t, value in zip(found["times"], curve["fitted"])})
     return Table.of("Fitted curves" + " of the top genes" * (found["genes"] > 10), columns_of(rows))

@@ -41,9 +41,7 @@ def fit(train: Samples, method: Method) -> Linear:
     sizes, means, R = class_residuals(train.values, train.labels)
     (K, p), n = means.shape, max(1, len(R) - len(sizes))
     between, variance = between_sums(means, sizes), np.einsum("ij,ij->j", R, R) / n
-    typical = nonzero(
-        median(variance[variance > 1e-14 * variance.max()]) if variance.any() else 0, between.mean()
-    )
+    typical = nonzero(median(variance[variance > 1e-14 * variance.max()]) if variance.any() else 0, between.mean())
     ratio = between / (n * variance + PRIOR_DF * typical)  # BW with a moderated variance
     sd = np.sqrt((variance + typical) / 2)  # halfway between each gene's own scale and a common one
     weights, intercept = np.zeros((K, p)), np.zeros(K)

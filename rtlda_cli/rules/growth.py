@@ -72,9 +72,7 @@ def trials(train: Samples, new: Samples, methods: list[Method]) -> Iterator[tupl
     for k, same_k in groupby(methods, key=lambda method: method.k):
         top, new_top = (np.ascontiguousarray(samples.top(k).values) for samples in (train, new))
         # In these coordinates P keeps the first block of columns and zeroes the second.
-        on, off = (
-            compress(_by_gene(top, part), _by_gene(new_top, part)) for part in _split(train, methods[0])
-        )
+        on, off = (compress(_by_gene(top, part), _by_gene(new_top, part)) for part in _split(train, methods[0]))
         both = np.hstack([on, off])
         project = partial(np.multiply, np.arange(both.shape[1]) < on.shape[1])
         reduced = Samples(both[:n], train.codes, train.covariates)

@@ -10,9 +10,7 @@ Levels = dict[str, list[str] | None]  # for each covariate, its categories, or N
 
 def learn(data: Dataset, covariates: list[str]) -> Levels:
     columns = {name: _column(data, name) for name in covariates}
-    return {
-        name: None if _numbers(cells) is not None else sorted(set(cells)) for name, cells in columns.items()
-    }
+    return {name: None if _numbers(cells) is not None else sorted(set(cells)) for name, cells in columns.items()}
 
 
 def terms(levels: Levels) -> list[str]:

@@ -16,9 +16,7 @@ def require_every_label(data: Dataset) -> None:
 
 def require_labels(data: Dataset) -> None:
     if not data.classes:
-        options = [
-            f"{name} ({listing(dict.fromkeys(column), 4)})" for name, column in data.sample_info.items()
-        ]
+        options = [f"{name} ({listing(dict.fromkeys(column), 4)})" for name, column in data.sample_info.items()]
         choose = f" Or pick one with --label-column: {'; '.join(options[:12])}." if options else ""
         raise RtldaError(
             f"The samples have no classes. Give --labels FILE, or --label-pattern to take them from names.{choose}"

@@ -104,6 +104,8 @@ def complete(data: Dataset) -> Dataset:
 
 def summary(step: Step) -> str:
     recipe, parts = Recipe(**step["recipe"]), []
+    if step["imputed"]:
+        parts.append(f"{count(step['imputed'], 'missing value')} imputed")
     if recipe.floor is not None:
         parts.append(f"floor {recipe.floor:g}")
     if recipe.ceiling is not None:
@@ -120,9 +122,7 @@ def _refuse_wrong_preset(values: Array, preset: str, recipe: Recipe, overrides: 
     cells = scale.glimpse(values)
     span = f"values run from {np.nanmin(cells):.4g} to {np.nanmax(cells):.4g}"
     if recipe.counts and np.nanmin(values) < 0:
-        raise RtldaError(
-            f"--preset counts needs counts, but some are negative ({span}). Try --preset logged."
-        )
+        raise RtldaError(f"--preset counts needs counts, but some are negative ({span}). Try --preset logged.")
     if recipe.floor is not None and overrides.get("floor") is None:
         if scale.kind_of(values) == "counts":
             raise RtldaError(
@@ -180,9 +180,7 @@ def _transform(values: Array, recipe: Recipe, samples: list[str]) -> None:
     _clip(values, recipe)
     if recipe.counts:
         depth = values.sum(axis=1)
-        refuse(
-            (depth <= 0) | (values.min(axis=1) < 0), "counts are all zero, or negative. Remove the sample."
-        )
+        refuse((depth <= 0) | (values.min(axis=1) < 0), "counts are all zero, or negative. Remove the sample.")
         values *= 1e6 / depth[:, None]
         values += recipe.log != "none"
     if recipe.log != "none":

@@ -49,9 +49,7 @@ def arrange(data: Dataset, layout: Layout) -> tuple[Dataset, Layout, list[str]]:
     if len(times) < 2:
         raise RtldaError("The growth rule needs at least two times. Check --time, or use --rule rda.")
     if not layout.times and 2 * len(visits) < len(subjects.samples) * len(times):
-        raise RtldaError(
-            f"The subjects share few of their {len(times)} times. Round --time to the planned visits."
-        )
+        raise RtldaError(f"The subjects share few of their {len(times)} times. Round --time to the planned visits.")
     values, gaps = _fill_visits(visits, owner, when, times, subjects.samples)
     notes = [
         f"{count(len(gaps), 'subject')} missed a visit ({listing(gaps)}). "
@@ -78,9 +76,7 @@ def _parse_times(texts: list[str], problem: str) -> Array:
 def _subjects(data: Dataset, ids: list[str]) -> tuple[Dataset, Array]:
     """The subjects, with the annotations that are constant for each, and every visit's subject."""
     if "" in ids:
-        raise RtldaError(
-            f"Sample {data.samples[ids.index('')]} has no subject. Fill in the --subject column."
-        )
+        raise RtldaError(f"Sample {data.samples[ids.index('')]} has no subject. Fill in the --subject column.")
     first: dict[str, int] = {}
     rows = [first.setdefault(names.same(name), row) for row, name in enumerate(ids)]
     info = {}
@@ -105,9 +101,7 @@ def _fill_visits(
     by_subject = np.split(np.lexsort((when, owner)), np.cumsum(np.bincount(owner))[:-1])
     for i, rows in enumerate(by_subject):
         if np.any(np.diff(when[rows]) == 0):
-            raise RtldaError(
-                f"Subject {subjects[i]} has two measurements at one time. Check --subject and --time."
-            )
+            raise RtldaError(f"Subject {subjects[i]} has two measurements at one time. Check --subject and --time.")
         own = visits[rows]
         present = ~np.isnan(own)
         if not set(times.tolist()) <= set(when[rows][present.any(axis=1)].tolist()):
