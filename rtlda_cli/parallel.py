@@ -77,11 +77,16 @@ class Workers:
         if batches and self.cluster:
             yield from self.cluster.run(function, shared, batches)
         elif batches:
+            from concurrent.futures import BrokenExecutor
+
             from joblib import Parallel, cpu_count, delayed
 
             jobs = min(cpu_count() if self.jobs in (None, -1) else self.jobs, len(batches))
             pool = Parallel(n_jobs=jobs, batch_size=1, return_as="generator")
-            yield from pool(delayed(_run)(function, shared, batch) for batch in batches)
+            try:
+                yield from pool(delayed(_run)(function, shared, batch) for batch in batches)
+            except BrokenExecutor:
+                raise RtldaError("A worker process was stopped, probably for lack of memory. Try --jobs 1.") from None
 
 
 class _Cluster:

@@ -185,8 +185,9 @@ def test_stability_counts_the_folds_that_chose_a_gene():
     assert genes.stability[0] == 1 and genes.in_model.sum() == genes.weight.count() == 12
 
 
-def test_twins_are_named_and_share_a_fold():
-    X, y = made.study()
+@pytest.mark.parametrize("sizes", [(12, 10), (900, 900)])
+def test_twins_are_named_and_share_a_fold(sizes):
+    X, y = made.study(sizes)
     X[5] = X[2].round(2)
     evaluation = rtlda.evaluate(X, y)
     assert "3 and 6" in evaluation.warnings[0]

@@ -47,7 +47,7 @@ def command(
     Example:
       rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
     """
-    from .. import api
+    from .. import api, progress
     from ..errors import require
     from ..io.output import check_paths, suffix
     from ..io.reader import read_folds
@@ -66,17 +66,18 @@ def command(
     if full or sheet or figures:
         require("matplotlib", "plot", "Drawing figures")
     data = source.read(*rule.columns)
-    evaluation = api.evaluate(
-        data,
-        k=k,
-        cv=cv,
-        repeats=repeats,
-        folds=(lambda ids: read_folds(folds, ids, source.encoding)) if folds else None,
-        epmc=epmc,
-        permutations=permutations,
-        **parallel._asdict(),
-        **rule.settings,
-    )
+    with progress.task("Evaluating"):
+        evaluation = api.evaluate(
+            data,
+            k=k,
+            cv=cv,
+            repeats=repeats,
+            folds=(lambda ids: read_folds(folds, ids, source.encoding)) if folds else None,
+            epmc=epmc,
+            permutations=permutations,
+            **parallel._asdict(),
+            **rule.settings,
+        )
     say(
         *evaluation.problem.data.notes,
         *(evaluation.notes if emit.format_of(report) in ("tsv", "csv") else []),

@@ -136,8 +136,11 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
         from .terminal import progress_bars
 
         packed = {name: group(*(values.pop(field) for field in group._fields)) for name, group in groups.items()}
-        with progress_bars():
-            command(**packed, **values)
+        try:
+            with progress_bars():
+                command(**packed, **values)
+        except BrokenPipeError:  # as after "| head"
+            raise typer.Exit(141) from None
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -29,7 +29,7 @@ def command(
     Example:
       rtlda predict model.json new_patients.gct
     """
-    from .. import api
+    from .. import api, progress
     from ..io.model_file import load_model
     from ..io.output import check_paths
     from ..report.prediction import document, verdict
@@ -42,7 +42,8 @@ def command(
     columns += [fitted.layout.subject, fitted.layout.time] if fitted.layout else []
     data = source.read(*columns, expect_genes=fitted.steps[0]["genes"] if fitted.steps else fitted.genes)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale}
-    prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)
+    with progress.task("Predicting"):
+        prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)
     default = "text" if emit.to_terminal(report.output) else "tsv"
     say(*prediction.notes, *(verdict(prediction) if emit.format_of(report, default) != "text" else []))
     emit.report(document(prediction), report, default)

@@ -36,7 +36,7 @@ def command(
     Example:
       rtlda preprocess --dataset colon -o colon.tsv
     """
-    from .. import api
+    from .. import api, progress
     from ..io.export import companion
     from ..io.output import check_paths
     from ..steps.labels import require_every_label
@@ -49,6 +49,7 @@ def command(
     data = source.read()
     if source.labels and data.classes:
         require_every_label(data)
-    data = api.preprocess(data, preset=preset, log=log, standardize=standardize, **limits)
+    with progress.task("Preprocessing"):
+        data = api.preprocess(data, preset=preset, log=log, standardize=standardize, **limits)
     say(*data.notes, f"preprocess: {len(data.samples):,} samples; {summary(data.steps[-1])}.")
     emit.table(data, output)

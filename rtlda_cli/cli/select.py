@@ -23,7 +23,7 @@ def command(
     Example:
       rtlda select --dataset srbct --k 50 --ranking genes.tsv | rtlda evaluate
     """
-    from .. import api
+    from .. import api, progress
     from ..io.export import companion
     from ..io.output import check_paths
     from ..report.document import Document, Table
@@ -32,7 +32,9 @@ def command(
     from .terminal import say
 
     check_paths([output, companion(output), ranking], source.paths)
-    data = api.select(source.read(subject, time), k=k, subject=subject, time=time)
+    data = source.read(subject, time)
+    with progress.task("Ranking genes"):
+        data = api.select(data, k=k, subject=subject, time=time)
     say(*data.notes, f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
     columns = select.ranking(data)
     if ranking == "-" and not output:  # the ranking takes the table's place

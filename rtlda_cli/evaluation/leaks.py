@@ -8,6 +8,7 @@ from ..steps.scale import FEW_GENES, spaced
 from .study import Study
 
 TWIN = 0.01  # squared distance, as a share of that to the fourth-nearest sample
+WINDOW = 1000
 
 
 def close_pairs(new: Array, old: Array, same: bool = False) -> list[tuple[int, int]]:
@@ -31,7 +32,12 @@ def twins(values: Array) -> list[tuple[int, int]]:
     if some.shape[1] < FEW_GENES:
         return []
     some = (some - some.mean(axis=0)) / some.std(axis=0)
-    return close_pairs(some, some, same=True)
+    # Twins have nearly the same sum, so overlapping windows in that order find them without N^2 distances.
+    order, pairs = np.argsort(some.sum(axis=1)), set()
+    for start in range(0, max(1, len(order) - WINDOW // 2), WINDOW // 2):
+        rows = np.sort(order[start : start + WINDOW])
+        pairs |= {(int(rows[i]), int(rows[j])) for i, j in close_pairs(some[rows], some[rows], same=True)}
+    return sorted(pairs)
 
 
 def looks_preselected(study: Study) -> bool:

@@ -107,12 +107,8 @@ class Grid:
             return True
         if any(names.has_role(name, "outcome", "nuisance", "time") for name in fields):
             return True
-        few_values = (
-            len(set(cells)) <= min(10, n_rows // 3)
-            for name, cells in self._fields(id_column)
-            if not names.has_role(name, *names.GENE_FIELDS)
-        )
-        if n_rows <= 200 and any(few_values):
+        others = [cells for name, cells in self._fields(id_column) if not names.has_role(name, *names.GENE_FIELDS)]
+        if n_rows <= 200 and any(1 < len(set(cells)) <= min(10, n_rows // 3) for cells in others):
             return True
         return len(columns) > max(500, 5 * n_rows) and len(set(columns)) > len(columns) / 2
 

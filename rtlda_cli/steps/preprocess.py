@@ -120,9 +120,12 @@ def summary(step: Step) -> str:
 
 def _refuse_wrong_preset(values: Array, preset: str, recipe: Recipe, overrides: dict[str, Any]) -> None:
     cells = scale.glimpse(values)
-    span = f"values run from {np.nanmin(cells):.4g} to {np.nanmax(cells):.4g}"
+
+    def span() -> str:
+        return f"values run from {np.nanmin(values):.4g} to {np.nanmax(values):.4g}"
+
     if recipe.counts and np.nanmin(values) < 0:
-        raise RtldaError(f"--preset counts needs counts, but some are negative ({span}). Try --preset logged.")
+        raise RtldaError(f"--preset counts needs counts, but some are negative ({span()}). Try --preset logged.")
     if recipe.floor is not None and overrides.get("floor") is None:
         if scale.kind_of(values) == "counts":
             raise RtldaError(
@@ -132,12 +135,12 @@ def _refuse_wrong_preset(values: Array, preset: str, recipe: Recipe, overrides: 
         if np.mean(cells > recipe.floor) < 0.05 or cells.max() < 100:
             raise RtldaError(
                 f"--preset {preset} is for raw intensities, and its floor of {recipe.floor:g} would flatten "
-                f"this data ({span}). Use --preset logged for logged values, --preset none --log 2 for "
+                f"this data ({span()}). Use --preset logged for logged values, --preset none --log 2 for "
                 "unlogged ratios, or --preset none to leave it as it is."
             )
     if recipe.ceiling and overrides.get("ceiling") is None and np.mean(cells > recipe.ceiling) > 0.5:
         raise RtldaError(
-            f"The ceiling of {recipe.ceiling:g} in --preset {preset} would flatten this data ({span}). "
+            f"The ceiling of {recipe.ceiling:g} in --preset {preset} would flatten this data ({span()}). "
             "Use --ceiling none, or --preset none --log 2."
         )
 
