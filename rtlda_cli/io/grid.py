@@ -130,7 +130,7 @@ class Grid:
         gene_info = annotations([(name or "description", cells) for name, cells in self.above])
         data = Dataset(self.values, samples, self.columns, annotations(fields), gene_info)
         # R's usual name for the response. Left among the genes, it would give the classes away.
-        response = [name for name in ("y", "Y") if name in data.genes and "x" not in data.genes]
+        response: list[str] = [name for name in ("y", "Y") if name in data.genes and "x" not in data.genes]
         response += [name for name in data.genes[:5] + data.genes[-5:] if names.has_role(name, *names.ANNOTATIONS)]
         return data.lift(*response).noting(*[NUMBERED] * (ids is None))
 

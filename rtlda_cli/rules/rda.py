@@ -83,8 +83,8 @@ class Quadratic:
             kl, q = together @ kl, together @ q
         M1, M2 = -2 * kl[:, 1], -2 * kl.sum(axis=1)
         distinct = kl.min(axis=1) >= 1e-10 * self.dimension * q
-        q1 = np.divide(M1, M2, out=np.full(len(kl), 0.5), where=distinct)
-        return {"M1": M1, "M2": M2, "q1": q1, "cutoff": 2 * np.log((1 - q1) / q1)}
+        odds = np.divide(kl[:, 0], kl[:, 1], out=np.ones(len(kl)), where=distinct)  # q2/q1, as q1 = M1/M2
+        return {"M1": M1, "M2": M2, "q1": 1 / (1 + odds), "cutoff": 2 * np.log(odds)}
 
     def offsets(self, new: Samples, together: Array | None = None) -> Array:
         if not self.balanced:
