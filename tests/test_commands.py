@@ -114,7 +114,10 @@ def on_a_terminal(sh, command, until, **streams):
     """Run with standard error on a terminal until it shows `until`, then press Ctrl-C."""
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stderr", *streams), theirs)
+    # A background job, as in CI, would hand down its habit of ignoring Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command.split(), env=sh.env | {"TERM": "xterm"}, start_new_session=True, **streams)
+    signal.signal(signal.SIGINT, before)
     os.close(theirs)
     shown, pressed, deadline = "", False, time.monotonic() + 120
     try:
