@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTH_PROCESSES = 2.0  # seconds of work left; starting workers takes about half a second
+SPARE_BYTES = 1 << 29  # what workers that nobody asked for may use between them
 BATCH_SECONDS = 0.15
 CONNECT_SECONDS = 15
 
@@ -54,22 +55,27 @@ class Workers:
             self.cluster.client.close()
 
     def map(
-        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], label: str
+        self,
+        function: Callable[[Shared, Item], Result],
+        shared: Shared,
+        items: Sequence[Item],
+        label: str,
+        bytes_each: int = 1,
     ) -> Iterator[Result]:
-        """function(shared, item) for each item, in order."""
+        """function(shared, item) for each item, in order. `bytes_each` is about what one call needs."""
         with progress.task(label, len(items)) as task:
-            for batch in self._batches(function, shared, items):
+            for batch in self._batches(function, shared, items, SPARE_BYTES // bytes_each):
                 task.done += len(batch)
                 yield from batch
 
-    def _batches(self, function: Any, shared: Any, items: Sequence[Any]) -> Iterator[list[Any]]:
+    def _batches(self, function: Any, shared: Any, items: Sequence[Any], room: int) -> Iterator[list[Any]]:
         # The first tasks run here, which tells how long the others will take.
         start, done, each = time.perf_counter(), 0, 0.0
         while done < len(items):
             yield _run(function, shared, items[done : done + 1])
             done += 1
             each = (time.perf_counter() - start) / done
-            pays = each * done > 0.1 and each * (len(items) - done) > WORTH_PROCESSES
+            pays = room > 1 and each * done > 0.1 and each * (len(items) - done) > WORTH_PROCESSES
             if self.cluster or self.jobs not in (None, 1) or (self.jobs is None and pays):
                 break
         size = max(1, min(int(BATCH_SECONDS / max(each, 1e-6)), len(items) // 8))
@@ -81,8 +87,8 @@ class Workers:
 
             from joblib import Parallel, cpu_count, delayed
 
-            jobs = min(cpu_count() if self.jobs in (None, -1) else self.jobs, len(batches))
-            pool = Parallel(n_jobs=jobs, batch_size=1, return_as="generator")
+            jobs = cpu_count() if self.jobs == -1 else self.jobs or min(cpu_count(), room)
+            pool = Parallel(n_jobs=min(jobs, len(batches)), batch_size=1, return_as="generator")
             try:
                 yield from pool(delayed(_run)(function, shared, batch) for batch in batches)
             except BrokenExecutor:

@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+import joblib
 import made
 import pytest
 
@@ -18,6 +19,17 @@ def everything(**where):
 
 def test_any_number_of_jobs_gives_the_same_bits():
     assert everything(jobs=1) == everything(jobs=2) == everything(jobs=3)
+
+
+def test_workers_that_nobody_asked_for_stay_within_memory(monkeypatch):
+    monkeypatch.setattr("rtlda_cli.parallel.WORTH_PROCESSES", 0)
+
+    def task(_, __):
+        time.sleep(0.06)
+        return os.getpid()
+
+    assert set(Workers(None).map(task, None, range(4), "Test", bytes_each=1 << 30)) == {os.getpid()}
+    assert len(set(Workers(None).map(task, None, range(4), "Test"))) >= min(2, joblib.cpu_count())
 
 
 @pytest.fixture

@@ -272,7 +272,11 @@ def test_damage_gives_a_table_or_a_message(put, name, where, removed, inserted):
 def test_every_public_file(shared):
     folder = shared / "data/files"
     refusals = {"CCLE": "#numeric", "colu": "--cls-order", "GSE9": "supplementary"}
-    for row in pd.read_csv(folder / "MANIFEST.tsv", sep="\t", quoting=csv.QUOTE_NONE).fillna(0).itertuples():
+    for row in (
+        pd.read_csv(folder / "MANIFEST.tsv", sep="\t", quoting=csv.QUOTE_NONE)
+        .fillna({"sheet": "", "genes": 0, "missing_cells": 0, "sum_nonmissing": 0})
+        .itertuples()
+    ):
         if row.file[:4] in refusals:
             with pytest.raises(rtlda.RtldaError, match=refusals[row.file[:4]]):
                 rtlda.read(folder / row.file)

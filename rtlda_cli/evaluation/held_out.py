@@ -48,7 +48,7 @@ def refit(
     """Tune, select, fit and set the cutoff again in every fold. `results` may hold other folds already."""
     results = results or [_empty(study, len(folds)) for _ in methods]
     tests = list(held_out_rows(folds))
-    done = workers.map(_fold, study, [(rows, methods) for _, rows in tests], "Folds")
+    done = workers.map(_fold, study, [(rows, methods) for _, rows in tests], "Folds", study.bytes_to_fit(methods))
     for (tuned, decisions, genes, scores, offsets), (repeat, rows) in zip(done, tests):
         for result, method, decision, raw, offset in zip(results, tuned, decisions, scores, offsets):
             result.raw[repeat, rows] = raw

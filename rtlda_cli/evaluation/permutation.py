@@ -60,5 +60,5 @@ def p_values(
 ) -> list[float]:
     observed = [statistic(result, study.codes) for result in real]
     tasks = [(folds, methods, observed, index) for index in range(shuffles)]
-    as_good = np.sum(list(workers.map(_as_good, study, tasks, "Permutations")), axis=0)
+    as_good = np.sum(list(workers.map(_as_good, study, tasks, "Permutations", study.bytes_to_fit(methods))), axis=0)
     return ((1 + as_good) / (1 + shuffles)).tolist()

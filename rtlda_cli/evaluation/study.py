@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..dataset import Array
+from ..method import Method
 from ..rules.base import Samples
 from ..steps.ranking import Centred, Ranker, best
 
@@ -61,6 +62,10 @@ class Study:
     @cached_property
     def ratios(self) -> Array:
         return self.ranker.ratios()
+
+    def bytes_to_fit(self, methods: list[Method]) -> int:
+        """About what one fold needs: its values and their residuals."""
+        return 16 * len(self.codes) * self.width * max(method.k or self.genes for method in methods)
 
     def best_genes(self, train: Array, k: int) -> Array:
         return best(self.ranker.ratios(train), k)

@@ -35,6 +35,8 @@ def gene_annotations(info: dict[str, list[str]]) -> dict[str, list[str]]:
     for role in ("symbol", "description"):
         if found := [name for name in out if names.has_role(name, role)]:
             out[role] = out.pop(found[-1])
+    if "symbol" not in out and (found := [name for name in out if names.plain(name) in ("gene", "gene name")]):
+        out["symbol"] = out.pop(found[0])
     return out
 
 
