@@ -107,7 +107,7 @@ def test_tables_round_trip_exactly(tmp_path, data, selected):
     for field in ("samples", "genes", "sample_info", "gene_info", "classes", "steps"):
         assert getattr(back, field) == getattr(data, field)
     seen = pd.read_csv(tmp_path / "t.tsv", sep="\t", comment="#", index_col=0)
-    assert seen.to_numpy().T == approx(data.values[:, data.shown], rel=1e-12)
+    assert approx(data.values[:, data.shown], rel=1e-12) == seen.to_numpy().T
 
 
 @given(datasets(), st.sampled_from(["rtlda", "rda", "blend"]))
