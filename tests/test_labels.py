@@ -118,3 +118,9 @@ def test_a_series_is_aligned_on_its_index():
     assert rtlda.select(X, np.array(LABELS), k=1).labels == LABELS
     with pytest.raises(rtlda.RtldaError, match="names none"):
         rtlda.select(table, pd.Series(LABELS, SAMPLES), k=1)
+
+
+def test_groups_given_as_values_do_not_replace_a_label_column_named_group():
+    evaluation = rtlda.evaluate(frame(X).assign(group=LABELS), "group", group=[0, 1, 2, 3, 3, 0, 1, 2, 3])
+    assert evaluation.problem.data.labels == LABELS
+    assert list(evaluation.scheme.folds[0]) == [0, 1, 2, 3, 3, 0, 1, 2, 3]

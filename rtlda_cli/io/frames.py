@@ -102,16 +102,19 @@ def as_dataset(data: Any, labels: Any = None, group: Any = None) -> Dataset:
         data = tidy(_from_frame(data, "The data", options), "The data")
     if not data.genes:
         raise RtldaError("The data has no numeric columns.")
-    given = {"group": group, "class": None if isinstance(labels, str) else labels}
-    for name, values in given.items():
-        if values is not None:
-            cells = _aligned(values if has_ids else np.asarray(values), data.samples, name.replace("class", "labels"))
-            data = replace(data, sample_info={**data.sample_info, name: cells})
+
+    def annotated(table: Dataset, name: str, values: Any, what: str) -> Dataset:
+        cells = _aligned(values if has_ids else np.asarray(values), table.samples, what)
+        return replace(table, sample_info={**table.sample_info, name: cells})
+
     if isinstance(labels, str):
-        return from_column(data.lift(labels), labels)
-    return (
-        from_column(data, "class") if "class" in data.sample_info and (labels is not None or not data.classes) else data
-    )
+        data = from_column(data.lift(labels), labels)
+    elif labels is not None:
+        data = from_column(annotated(data, "class", labels, "labels"), "class")
+    elif "class" in data.sample_info and not data.classes:
+        data = from_column(data, "class")
+    # Last, since the labels may have come from a column that is also named "group".
+    return data if group is None else annotated(data, "group", group, "group")
 
 
 def as_folds(folds: Any, samples: list[str]) -> Array:
