@@ -34,6 +34,17 @@ def blocks(total: int, width: int, cells: int = 1 << 17) -> Iterator[slice]:
     return (slice(start, min(start + step, total)) for start in range(0, total, step))
 
 
+def positions(wanted: list[str], genes: list[str]) -> Array:
+    """Where each wanted gene is in `genes`, or -1."""
+    index = {gene: j for j, gene in enumerate(genes)}
+    return np.array([index.get(gene, -1) for gene in wanted], dtype=int)
+
+
+def gene_columns(genes: Array, width: int) -> Array:
+    """The columns of some genes, when each gene has `width` adjacent ones."""
+    return (genes[:, None] * width + np.arange(width)).ravel()
+
+
 def gather(values: Array, rows: Array, columns: Array, less: Array | None = None) -> Array:
     """(values - less)[rows][:, columns], with no other copy on the way. Each gene's values stay adjacent."""
     out = np.empty((len(columns), len(rows)))

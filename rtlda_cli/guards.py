@@ -4,19 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import Array, Dataset
+from .dataset import Array, Dataset, gene_columns, positions
 from .errors import RtldaError, count, listing
 from .evaluation.leaks import close_pairs
 from .steps import scale
 
 WATCHED_GENES = 256
 FINGERPRINT = 16
-
-
-def positions(wanted: list[str], genes: list[str]) -> Array:
-    """Where each wanted gene is in `genes`, or -1."""
-    index = {gene: j for j, gene in enumerate(genes)}
-    return np.array([index.get(gene, -1) for gene in wanted], dtype=int)
 
 
 def align(data: Dataset, wanted: list[str], allow_absent: bool, width: int = 1) -> tuple[Array, list[str]]:
@@ -35,8 +29,7 @@ def align(data: Dataset, wanted: list[str], allow_absent: bool, width: int = 1) 
             f"{lack} ({listing(absent)}), probably because the table was filtered. Give predict the raw samples, "
             "with all genes, or fill these from the training samples with --impute-missing."
         )
-    columns = (found[:, None] * width + np.arange(width)).ravel()
-    values = data.values.T[columns].T
+    values = data.values.T[gene_columns(found, width)].T
     values[:, (found < 0).repeat(width)] = np.nan
     return values, [f"{lack} ({listing(absent)}). They were imputed."] if absent else []
 

@@ -1,6 +1,5 @@
 """scikit-learn estimators and transformers, over the same core as the commands."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from .evaluation.folds import number
 from .evaluation.problem import parse_priors
 from .evaluation.study import Study
 from .io.frames import as_dataset
-from .method import Cutoff, GeneCount, Method, Priors
+from .method import Cutoff, GeneCount, Method, Priors, RuleName
 from .steps import missing, preprocess
 from .steps.ranking import best
 from .steps.select import parse_k
@@ -34,20 +33,19 @@ def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, A
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
+    _rule: RuleName
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` keeps related samples together in the inner folds that tune and calibrate."""
         study, self.classes_ = _study(self, X, y, groups)
         settings = self.get_params()
         k = parse_k(settings.pop("k"), study.genes)
         priors = parse_priors(settings.pop("priors"), [str(name) for name in self.classes_])
-        method = replace(self._method(), k=k and min(k, study.genes), priors=priors, **settings)
+        method = Method(self._rule, k=k and min(k, study.genes), priors=priors, **settings)
         method.check(study.classes)
         self.classifier_ = training.fit(study, method)
         self.genes_ = self.classifier_.genes
         return self
-
-    def _method(self) -> Method:
-        raise NotImplementedError
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -71,6 +69,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 class RTLDA(_Classifier):
     """Hyodo's ridge-type LDA on the best `k` genes: a number, "auto", or None for all."""
 
+    _rule = "rtlda"
+
     def __init__(
         self,
         k: GeneCount = None,
@@ -83,12 +83,11 @@ class RTLDA(_Classifier):
         self.k, self.ridge = k, ridge
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
 
-    def _method(self) -> Method:
-        return Method("rtlda")
-
 
 class RDA(_Classifier):
     """Friedman's regularized QDA. A `lam` or `nu` of None is tuned by an inner cross-validation."""
+
+    _rule = "rda"
 
     def __init__(
         self,
@@ -103,12 +102,11 @@ class RDA(_Classifier):
         self.k, self.lam, self.nu = k, lam, nu
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
 
-    def _method(self) -> Method:
-        return Method("rda")
-
 
 class BlendedLDA(_Classifier):
     """The blend of ridge-type fits. `k` is the most genes that it may use."""
+
+    _rule = "blend"
 
     def __init__(
         self,
@@ -120,9 +118,6 @@ class BlendedLDA(_Classifier):
     ) -> None:
         self.k = k
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
-
-    def _method(self) -> Method:
-        return Method("blend")
 
 
 class BWSelector(SelectorMixin, BaseEstimator):

@@ -39,6 +39,10 @@ class Result:
     epmc_method: str
     p_value: float | None
 
+    @property
+    def k(self) -> int | str:
+        return self.method.k or "auto"
+
     @cached_property
     def codes(self) -> Array:
         return np.tile(self.problem.study.codes, len(self.held.raw))
@@ -115,8 +119,7 @@ class Result:
         if not isinstance(self.final.rule, Quadratic) or self.method.cutoff != "balanced":
             return None
         F = self.problem.study.covariates
-        design = np.ones((1, 1)) if F is None else F.mean(axis=0, keepdims=True)
-        return {name: float(value[0]) for name, value in self.final.rule.balance(design).items()}
+        return self.final.rule.balance_at(np.ones(1) if F is None else F.mean(axis=0))
 
     @property
     def tuning(self) -> dict[str, dict[str, Any]]:

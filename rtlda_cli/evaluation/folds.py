@@ -21,6 +21,11 @@ def group_table(codes: Array, groups: Array) -> Array:
     return table
 
 
+def whole_classes(codes: Array, fold_of: Array) -> Array:
+    """folds x classes: whether the fold holds all of the class, which leaves none to train on."""
+    return group_table(codes, fold_of) == np.bincount(codes)
+
+
 def stratified(codes: Array, groups: Array, folds: int, repeats: int, seed: int) -> Array:
     """Random folds that keep groups whole and share out each class as evenly as they can."""
     rng = np.random.default_rng(seed)
@@ -45,8 +50,7 @@ def inner(codes: Array, groups: Array, folds: int, seed: int, repeats: int = 1) 
     """Stratified folds for a training set, however small. A fold that holds a whole class is not used."""
     out = stratified(codes, groups, folds, repeats, seed)
     for fold_of in out:
-        whole = (group_table(codes, fold_of) == np.bincount(codes)).any(axis=1)
-        fold_of[whole[fold_of]] = -1
+        fold_of[whole_classes(codes, fold_of)[fold_of].any(axis=1)] = -1
     return out
 
 

@@ -41,6 +41,11 @@ def placements(scores: Array, codes: Array, folds: Array, a: int, b: int) -> tup
     return np.concatenate(shares), np.concatenate(weights)
 
 
+def area(shares: Array, weights: Array) -> float:
+    """The AUC of one pair of classes, from its `placements`."""
+    return float(1 - shares @ weights / weights.sum())
+
+
 def auc(scores: Array, codes: Array, folds: Array) -> float | None:
     """Within-fold AUC, averaged over pairs of classes. None if some pair never shares a fold."""
     areas = []
@@ -48,5 +53,5 @@ def auc(scores: Array, codes: Array, folds: Array) -> float | None:
         shares, weights = placements(scores, codes, folds, a, b)
         if not len(shares):
             return None
-        areas.append(1 - shares @ weights / weights.sum())
+        areas.append(area(shares, weights))
     return float(np.mean(areas))

@@ -59,9 +59,8 @@ def _check_given(problem: Problem, folds: Array) -> None:
 
 
 def _require_every_class(problem: Problem, folds: Array, cure: str) -> None:
-    codes = problem.study.codes
-    for _, rows in splitting.held_out_rows(folds):
-        whole = np.bincount(codes[rows], minlength=problem.study.classes) == np.bincount(codes)
-        if whole.any():
-            name = problem.data.classes[int(whole.argmax())]
+    for fold_of in folds:
+        _, whole = np.nonzero(splitting.whole_classes(problem.study.codes, fold_of))
+        if len(whole):
+            name = problem.data.classes[whole[0]]
             raise RtldaError(f"One fold holds all of class {name!r}, which leaves none to train on. {cure}")

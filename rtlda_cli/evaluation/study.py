@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..dataset import Array
+from ..dataset import Array, gene_columns
 from ..method import Method
 from ..rules.base import Samples
 from ..steps.ranking import Centred, Ranker, best
@@ -19,7 +19,6 @@ class Study:
     """
 
     ranker: Ranker
-    codes: Array
     groups: Array
     times: Array | None = None
     covariates: Array | None = None
@@ -34,10 +33,14 @@ class Study:
         covariates: Array | None = None,
     ) -> "Study":
         ranker = Ranker(Centred(values, 1 if times is None else len(times)), codes)
-        return cls(ranker, codes, np.arange(len(codes)) if groups is None else groups, times, covariates)
+        return cls(ranker, np.arange(len(codes)) if groups is None else groups, times, covariates)
 
     def relabelled(self, codes: Array) -> "Study":
-        return replace(self, codes=codes, ranker=Ranker(self.matrix, codes))
+        return replace(self, ranker=Ranker(self.matrix, codes))
+
+    @property
+    def codes(self) -> Array:
+        return self.ranker.codes
 
     @property
     def matrix(self) -> Centred:
@@ -71,7 +74,7 @@ class Study:
         return best(self.ranker.ratios(train), k)
 
     def columns(self, genes: Array) -> Array:
-        return (genes[:, None] * self.width + np.arange(self.width)).ravel()
+        return gene_columns(genes, self.width)
 
     def samples(self, rows: Array, genes: Array, labelled: bool = True) -> Samples:
         return Samples(

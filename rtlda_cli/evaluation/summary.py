@@ -20,6 +20,10 @@ def records(columns: dict[str, list]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row)) for row in zip(*columns.values())]
 
 
+def _stacked(tables: list[dict[str, list]]) -> dict[str, list]:
+    return {name: [cell for table in tables for cell in table[name]] for name in tables[0]}
+
+
 def score_columns(method: Method, classes: list[str], raw: Array, added: Array) -> dict[str, list]:
     """`score` is W_r or d_2 - d_1, less the `cutoff`; with more classes, the winner's lead."""
     total = raw + added
@@ -79,7 +83,7 @@ class Evaluation:
                 "Picking the best row and quoting its error is optimistic. --k auto chooses k inside each fold, "
                 "and reports the error of that whole procedure."
             )
-        if poor := [str(result.method.k or "auto") for result in self.results if result.error >= result.chance]:
+        if poor := [str(result.k) for result in self.results if result.error >= result.chance]:
             found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
             if self.scheme.name.startswith("leave-one"):
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
@@ -128,7 +132,7 @@ class Evaluation:
                 "specificity": float(1 - (table[:, c].sum() - table[c, c]) / (table.sum() - own)),
             }
         return {
-            "k": result.method.k or "auto",
+            "k": result.k,
             "error": result.error,
             "balanced_error": float(result.class_errors.mean()),
             "interval": list(result.interval),
@@ -149,32 +153,25 @@ class Evaluation:
 
     def prediction_columns(self) -> dict[str, list]:
         """Every held-out call: one row for each k, repeat and sample."""
-        data, folds = self.problem.data, self.scheme.folds
-        out: dict[str, list] = {}
-        for result in self.results:
-            held, shape = result.held, (-1, len(data.classes))
-            added = (held.cutoff + held.prior).reshape(shape)
-            columns = {
-                "sample": data.samples * len(folds),
-                "k": [result.method.k or "auto"] * folds.size,
-                "class": data.labels * len(folds),
-                "predicted": [data.classes[code] for code in result.calls],
-                **score_columns(result.method, data.classes, held.raw.reshape(shape), added),
-                "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
-                "fold": (folds.ravel() + 1).tolist(),
-            }
-            for name, column in columns.items():
-                out.setdefault(name, []).extend(column)
-        return out
+        return _stacked([self._calls(result) for result in self.results])
+
+    def _calls(self, result: Result) -> dict[str, list]:
+        data, folds, held = self.problem.data, self.scheme.folds, result.held
+        raw, added = (scores.reshape(-1, len(data.classes)) for scores in (held.raw, held.cutoff + held.prior))
+        return {
+            "sample": data.samples * len(folds),
+            "k": [result.k] * folds.size,
+            "class": data.labels * len(folds),
+            "predicted": [data.classes[code] for code in result.calls],
+            **score_columns(result.method, data.classes, raw, added),
+            "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
+            "fold": (folds.ravel() + 1).tolist(),
+        }
 
     def gene_columns(self) -> dict[str, list]:
         """Every gene that some fold chose, for each k."""
-        out: dict[str, list] = {}
-        for result in self.results:
-            columns = result.genes()
-            for name, column in {"k": [result.method.k or "auto"] * len(columns["gene"]), **columns}.items():
-                out.setdefault(name, []).extend(column)
-        return out
+        tables = [(result.k, result.genes()) for result in self.results]
+        return _stacked([{"k": [k] * len(columns["gene"]), **columns} for k, columns in tables])
 
     def predictions(self) -> Any:
         """`prediction_columns` as a pandas DataFrame."""

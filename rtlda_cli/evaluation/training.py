@@ -10,6 +10,7 @@ from ..method import Method
 from ..rules import RULES
 from ..rules.base import Rule, Samples
 from ..rules.cutoffs import equal_error
+from ..steps.ranking import best
 from . import calibration, folds
 from .metrics import balanced_error
 from .study import Study
@@ -135,6 +136,6 @@ def fit(study: Study, method: Method, probabilities: bool = True) -> Classifier:
     """The method, fitted on every sample."""
     method = tune(study, study.rows, method)
     decision = decide(study, study.rows, method, probabilities)
-    genes = study.best_genes(study.rows, method.k or study.genes)
+    genes = best(study.ratios, method.k or study.genes)
     rule = RULES[method.rule].fit(study.samples(study.rows, genes), method)
     return Classifier(method, genes, study.matrix.centre[study.columns(genes)], rule, decision)

@@ -9,7 +9,7 @@ import orjson
 from .. import __version__
 from ..errors import RtldaError
 from ..evaluation.training import Classifier, Decision
-from ..guards import Fingerprints
+from ..guards import FINGERPRINT, Fingerprints
 from ..method import Method
 from ..model import Model
 from ..rules.base import Rule
@@ -98,7 +98,7 @@ def _model(document: dict[str, Any]) -> Model:
     samples, watched = texts(saved["samples"]), texts(saved["genes"])
     centre, spread = (array(saved[name], len(watched) * width) for name in ("centre", "spread"))
     sums = array(saved["sums"], len(samples), -1)
-    expect(watched and spread.min() > 0 and sums.shape[1] in (0, 16))
+    expect(watched and spread.min() > 0 and sums.shape[1] in (0, FINGERPRINT))
     return Model(
         classes,
         array(document["class_sizes"], K).astype(int).tolist(),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import names
-from ..dataset import Dataset, check_size
+from ..dataset import Dataset, check_size, positions
 from ..errors import RtldaError, count, listing
 from ..steps import scale
 from .grid import NUMBERED, numbered
@@ -88,10 +88,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
             raise RtldaError(f"{where} are on different scales: some are logged, and some are not. Join raw files.")
     genes = [gene for gene in first.genes if gene in shared]
     check_size(sum(len(table.samples) for table in tables), len(genes), where)
-    parts = []
-    for table in tables:
-        index = {gene: j for j, gene in enumerate(table.genes)}
-        parts.append(table if table.genes == genes else table.take_genes([index[gene] for gene in genes]))
+    parts = [table if table.genes == genes else table.take_genes(positions(genes, table.genes)) for table in tables]
     samples = [sample for table in tables for sample in table.samples]
     if all(NUMBERED in table.notes for table in tables):
         samples = numbered(len(samples))

@@ -39,7 +39,7 @@ def _colour(code: int) -> str:
 
 
 def _which(evaluation: Evaluation) -> str:
-    return f" (k = {evaluation.results[0].method.k or 'auto'})" if len(evaluation.results) > 1 else ""
+    return f" (k = {evaluation.results[0].k})" if len(evaluation.results) > 1 else ""
 
 
 def error_by_k(axes: Any, evaluation: Evaluation) -> str:
@@ -48,7 +48,7 @@ def error_by_k(axes: Any, evaluation: Evaluation) -> str:
     axes.vlines(x, *zip(*(result.interval for result in results)), color=COLOURS[0], linewidth=6, alpha=0.25)
     axes.plot(x, [result.error for result in results], "o-", color=COLOURS[0])
     axes.axhline(evaluation.baseline_error, color="grey", linestyle="--")
-    axes.set_xticks(x, [str(result.method.k or "auto") for result in results])
+    axes.set_xticks(x, [str(result.k) for result in results])
     axes.set(xlabel="genes (k)", ylabel="held-out error", xlim=(-0.5, len(x) - 0.5), ylim=(0, None))
     return "Error against k, with 95% intervals. The dashed line is the error of always calling the largest class."
 
@@ -91,7 +91,7 @@ def roc(axes: Any, evaluation: Evaluation) -> str:
             order = np.argsort(shares)
             found = np.cumsum(weights[order]) / weights.sum()
             lines += axes.step([0, *shares[order], 1], [0, *found, 1], where="post", clip_on=False)
-            area = 1 - shares @ weights / weights.sum()
+            area = metrics.area(shares, weights)
             labels.append(f"{_label(classes[a])} against {_label(classes[b])}: AUC {area:.3f}")
     axes.plot([0, 1], [0, 1], color="grey", linestyle="--", linewidth=0.8)
     axes.set(xlabel="1 - specificity", ylabel="sensitivity", xlim=(-0.02, 1), ylim=(0, 1.02))

@@ -91,7 +91,7 @@ def of_model(model: "Model") -> Document:
         "warnings": model.warnings,
     }
     if isinstance(rule, Quadratic) and rule.balanced and not model.covariates:
-        found["balance"] = {name: float(value[0]) for name, value in rule.balance(np.ones((1, 1))).items()}
+        found["balance"] = rule.balance_at(np.ones(1))
         chosen |= {name.replace("cutoff", "balanced cutoff"): value for name, value in found["balance"].items()}
     facts = {
         "trained on": _sizes(found["classes"]),

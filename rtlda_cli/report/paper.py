@@ -81,7 +81,7 @@ def leukemia() -> Document:
     rows = []
     for result, entry, printed in zip(evaluation.results, data["results"], TABLE_5.values()):
         # Eq. (2.4) with neither correction in u: u = d'd / (p a1), and classes of one size.
-        sizes, means, R = class_residuals(study.samples(study.rows, result.final.genes).values, study.codes)
+        _, means, R = class_residuals(study.samples(study.rows, result.final.genes).values, study.codes)
         d, p, n = means[0] - means[1], R.shape[1], len(R) - 2
         a1 = (R**2).sum() / n / p
         u, v = d @ d / (p * a1), ((R @ d) ** 2).sum() / n / (p * a1**2)

@@ -86,6 +86,10 @@ class Quadratic:
         odds = np.divide(kl[:, 0], kl[:, 1], out=np.ones(len(kl)), where=distinct)  # q2/q1, as q1 = M1/M2
         return {"M1": M1, "M2": M2, "q1": 1 / (1 + odds), "cutoff": 2 * np.log(odds)}
 
+    def balance_at(self, covariates: Array) -> dict[str, float]:
+        """`balance` for one subject."""
+        return {name: float(value[0]) for name, value in self.balance(covariates[None]).items()}
+
     def offsets(self, new: Samples, together: Array | None = None) -> Array:
         if not self.balanced:
             return np.zeros((len(new.values if together is None else together), len(self.coefficients)))
