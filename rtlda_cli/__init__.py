@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from .api import evaluate, fit, predict, preprocess, select
-    from .dataset import Dataset
+    from .data.dataset import Dataset
     from .errors import RtldaError
     from .evaluation.simulation import simulate
     from .io.bundled import load_dataset
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Dataset": "dataset",
+    "Dataset": "data.dataset",
     "RtldaError": "errors",
     "simulate": "evaluation.simulation",
     "load_dataset": "io.bundled",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .dataset import Dataset
+from .data.dataset import Dataset
 from .errors import RtldaError
 from .io.frames import as_dataset
 from .method import Cutoff, EpmcMethod, GeneCount, Method, Priors, RuleName

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import Array, Dataset, gene_columns, positions
+from .data.arrays import Array, positions
+from .data.dataset import Dataset, gene_columns
 from .errors import RtldaError, count, listing
 from .evaluation.leaks import close_pairs
 from .steps import scale

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from .errors import RtldaError, listing
+from .errors import RtldaError
+from .settings import check_choice
 
 RuleName = Literal["rtlda", "rda", "growth", "blend"]
 Cutoff = Literal["priors", "corrected", "balanced", "equal-error"]
@@ -64,8 +65,3 @@ class Method:
             raise RtldaError("--cutoff balanced is for two classes. Use --cutoff equal-error.")
         if self.seed < 0:
             raise RtldaError("--seed must be 0 or more.")
-
-
-def check_choice(flag: str, value: object, choices: tuple[object, ...]) -> None:
-    if value not in choices:
-        raise RtldaError(f"{flag} {value}: choose from {listing(choices, 20)}.")

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from . import guards, names
-from .dataset import Array, Dataset, Step
+from .data.arrays import Array
+from .data.dataset import Dataset, Step
 from .errors import RtldaError, count, listing
 from .evaluation import training
 from .evaluation.folds import number

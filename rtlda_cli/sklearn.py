@@ -8,7 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .dataset import Array
+from .data.arrays import Array
 from .errors import RtldaError
 from .evaluation import training
 from .evaluation.folds import number

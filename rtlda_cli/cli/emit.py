@@ -4,7 +4,7 @@ import sys
 from contextlib import ExitStack, suppress
 from typing import get_args
 
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..io import export
 from ..io.output import replacing, suffix
 from ..report.document import SUFFIXES, Document

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .. import __version__
+from .. import __version__, spelling
 from ..errors import RtldaError
 from .options import flattened
 
@@ -60,6 +60,7 @@ def build(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    spelling.on_command_line = True
     # Idle BLAS threads spin for a while by default, on cores that the next stage of a pipe needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Imports and lists of ids set off many collections, which find nothing.

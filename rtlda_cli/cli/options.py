@@ -11,7 +11,7 @@ from typer import Option
 from ..method import Cutoff, RuleName
 
 if TYPE_CHECKING:
-    from ..dataset import Dataset
+    from ..data.dataset import Dataset
 
 Format = Literal["text", "tsv", "csv", "json", "markdown", "latex", "html"]
 Text = str | None

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..errors import RtldaError
 from ..method import EpmcMethod, Method, check_choice
 from ..parallel import Workers

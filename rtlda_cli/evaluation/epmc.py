@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..rules.covariance import Scatter
 from ..rules.cutoffs import margins, median, robust_sd
 from ..rules.rtlda import theta

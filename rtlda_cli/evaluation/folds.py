@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 
 
 def number(values: list | Array) -> Array:

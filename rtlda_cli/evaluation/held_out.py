@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..method import Method
 from ..parallel import Workers
 from . import calibration, leave_one_out, training

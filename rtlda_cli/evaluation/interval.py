@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 
 
 def chance_level(confusion: Array) -> float:

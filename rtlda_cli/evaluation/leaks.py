@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..dataset import Array, blocks
+from ..data.arrays import Array, blocks
 from ..steps.ranking import chi_squared_quantile
 from ..steps.scale import FEW_GENES, spaced
 from .study import Study

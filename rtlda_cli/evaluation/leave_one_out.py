@@ -10,7 +10,7 @@ d = mean 1 - mean 2. Leaving out sample i of class c, with r its residuals, f = 
 import numpy as np
 
 from .. import progress
-from ..dataset import Array, blocks
+from ..data.arrays import Array, blocks
 from ..rules.rtlda import default_ridge
 from ..steps import ranking
 from .study import Study

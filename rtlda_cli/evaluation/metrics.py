@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from .folds import held_out_rows
 
 

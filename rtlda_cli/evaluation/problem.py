@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .. import names
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, count, listing
 from ..method import GeneCount, Method, Priors
 from ..steps import covariates as covariate_step

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..errors import RtldaError
 from . import folds as splitting
 from .problem import Problem

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Array, blocks
+from ..data.arrays import Array, blocks
 from ..errors import RtldaError
 from ..parallel import Workers
 from ..rules.covariance import Scatter

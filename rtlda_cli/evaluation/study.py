@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..dataset import Array, gene_columns
+from ..data.arrays import Array
+from ..data.dataset import gene_columns
 from ..method import Method
 from ..rules.base import Samples
 from ..steps.ranking import Centred, Ranker, best

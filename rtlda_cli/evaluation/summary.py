@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
-from ..dataset import Array
+from ..data.arrays import Array
 from ..method import Method
 from ..steps.preprocess import summary
 from .assessment import Result

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..method import Method
 from ..rules import RULES
 from ..rules.base import Rule, Samples

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .. import names
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from . import body
 from .grid import NUMBERED, annotations, numbered
 from .options import Options

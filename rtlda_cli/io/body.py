@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from .. import progress
-from ..dataset import MAX_CELLS, MAX_GENES, Array
+from ..data.arrays import Array
+from ..data.dataset import MAX_CELLS, MAX_GENES
 from ..errors import RtldaError, count, shorten
 from . import numbers
 from .source import Line

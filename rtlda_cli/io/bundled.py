@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
 from . import table
 from .source import opened
@@ -18,7 +18,7 @@ DESCRIPTIONS = {
 def path_of(name: str) -> Path:
     if name.lower() not in DESCRIPTIONS:
         raise RtldaError(f"--dataset {name}: choose from {listing(DESCRIPTIONS)}.")
-    return Path(__file__).parent.parent / "data" / f"{name.lower()}.tsv.gz"
+    return Path(__file__).parent.parent / "data" / "bundled" / f"{name.lower()}.tsv.gz"
 
 
 def load_dataset(name: str) -> Dataset:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from .. import names
-from ..dataset import MAX_GENES, Dataset
+from ..data.dataset import MAX_GENES, Dataset
 from ..names import ANNOTATIONS, GENE_FIELDS
 from . import body
 from .grid import Grid

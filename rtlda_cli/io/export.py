@@ -5,7 +5,7 @@ import re
 from contextlib import ExitStack
 from typing import IO
 
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import RtldaError
 from . import table
 from .output import replacing, suffix

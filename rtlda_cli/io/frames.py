@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import names
-from ..dataset import MAX_VALUE, Array, Dataset, check_size
+from ..data.arrays import Array
+from ..data.dataset import MAX_VALUE, Dataset, check_size
 from ..errors import RtldaError, listing, require
 
 if TYPE_CHECKING:

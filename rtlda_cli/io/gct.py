@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from .. import names
-from ..dataset import Array, Dataset, check_size
+from ..data.arrays import Array
+from ..data.dataset import Dataset, check_size
 from . import body
 from .grid import annotations
 from .numbers import is_missing, is_number

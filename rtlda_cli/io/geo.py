@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import listing
 from . import body
 from .grid import annotations

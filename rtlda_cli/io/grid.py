@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .. import names
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
 from .options import Options
 from .sheet import key

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .. import names
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import RtldaError, count, listing
 from .grid import NUMBERED, annotations
 from .sheet import Sheet

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..dataset import MAX_VALUE, Array
+from ..data.arrays import Array
+from ..data.dataset import MAX_VALUE
 from ..names import NO_VALUE
 
 MISSING = NO_VALUE | {".", "-"}

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from .. import names
-from ..dataset import MAX_CELLS, Dataset
+from ..data.dataset import MAX_CELLS, Dataset
 from ..errors import RtldaError, count
-from ..method import check_choice
+from ..settings import check_choice
 from . import arff, cls, delimited, frames, gct, geo, grid, table, tidy, xlsx
 from . import labels as labelling
 from .options import Options

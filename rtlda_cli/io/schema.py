@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Array, Step
+from ..data.arrays import Array
+from ..data.dataset import Step
 from ..errors import RtldaError
 from ..steps.preprocess import Recipe, summary
 

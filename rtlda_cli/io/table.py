@@ -8,7 +8,8 @@ import numpy as np
 import orjson
 
 from .. import progress
-from ..dataset import Array, Dataset, blocks, check_size
+from ..data.arrays import Array, blocks
+from ..data.dataset import Dataset, check_size
 from . import body, schema
 from .source import Line, Lines
 

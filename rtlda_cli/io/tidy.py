@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from .. import names
-from ..dataset import Dataset, check_size, positions
+from ..data.arrays import positions
+from ..data.dataset import Dataset, check_size
 from ..errors import RtldaError, count, listing
 from ..steps import scale
 from .grid import NUMBERED, numbered

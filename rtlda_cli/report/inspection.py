@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..dataset import Dataset, Step
+from ..data.dataset import Dataset, Step
 from ..errors import count, listing
 from ..steps import preprocess, scale
 from .document import Block, Document, Table, Text, columns_of

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..steps.ranking import indicator
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..method import Method
 from ..steps.ranking import between_sums, chi_squared_quantile
 from .base import Samples, class_residuals, nonzero

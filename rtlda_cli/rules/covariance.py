@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 
 
 class Singular(Exception):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 
 
 def margins(scores: Array, codes: Array) -> Array:

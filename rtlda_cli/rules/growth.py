@@ -10,7 +10,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..method import Method
 from .base import Samples
 from .covariance import Scatter, compress

@@ -10,7 +10,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..errors import RtldaError
 from ..method import Method
 from .base import Samples, class_residuals, nonzero

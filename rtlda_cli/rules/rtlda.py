@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 from ..errors import RtldaError
 from ..method import Method
 from .base import Samples, class_residuals, nonzero

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
 
 Levels = dict[str, list[str] | None]  # for each covariate, its categories, or None when it is a number

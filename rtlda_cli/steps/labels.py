@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, count, listing
 
 

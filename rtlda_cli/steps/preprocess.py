@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Array, Dataset, Step
+from ..data.arrays import Array
+from ..data.dataset import Dataset, Step
 from ..errors import RtldaError, count, listing
-from ..method import check_choice
+from ..settings import check_choice
 from . import missing, scale
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dataset import Array, blocks, gather
+from ..data.arrays import Array, blocks, gather
 
 # A difference of sums that is this small beside its terms has lost too many digits, and is redone.
 CANCELLED = 1e-4

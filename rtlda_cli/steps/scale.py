@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..dataset import Array
+from ..data.arrays import Array
 
 Kind = Literal["counts", "raw intensities", "logged or ratios", "standardized"]
 FEW_GENES = 20  # below this, one sample says little about its scale

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, count
 from ..method import GeneCount
 from .ranking import best

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import names
-from ..dataset import Array, Dataset
+from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..errors import RtldaError, count, listing
 
 _TIME = re.compile(r"(.*?)((?:^-)?\d+(?:[.,]\d+)?)(\D*)")

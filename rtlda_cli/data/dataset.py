@@ -1,16 +1,15 @@
 """A matrix of samples by genes, with its ids, annotations and history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import names
-from .errors import RtldaError, listing
+from .. import names
+from ..errors import RtldaError, listing
+from .arrays import Array, gather
 
-Array = NDArray[Any]
 Step = dict[str, Any]
 
 MAX_GENES = 2_000_000
@@ -28,31 +27,14 @@ def check_size(samples: int, genes: int, where: str) -> None:
         )
 
 
-def blocks(total: int, width: int, cells: int = 1 << 17) -> Iterator[slice]:
-    """Slices of range(total), small enough that `width` values for each entry fit in the cache."""
-    step = max(1, cells // max(1, width))
-    return (slice(start, min(start + step, total)) for start in range(0, total, step))
-
-
-def positions(wanted: list[str], genes: list[str]) -> Array:
-    """Where each wanted gene is in `genes`, or -1."""
-    index = {gene: j for j, gene in enumerate(genes)}
-    return np.array([index.get(gene, -1) for gene in wanted], dtype=int)
-
-
 def gene_columns(genes: Array, width: int) -> Array:
     """The columns of some genes, when each gene has `width` adjacent ones."""
     return (genes[:, None] * width + np.arange(width)).ravel()
 
 
-def gather(values: Array, rows: Array, columns: Array, less: Array | None = None) -> Array:
-    """(values - less)[rows][:, columns], with no other copy on the way. Each gene's values stay adjacent."""
-    out = np.empty((len(columns), len(rows)))
-    for block in blocks(len(columns), len(values)):
-        values.T[columns[block]].take(rows, axis=1, out=out[block], mode="clip")
-        if less is not None:
-            out[block] -= less[columns[block], None]
-    return out.T
+def numbered(total: int) -> list[str]:
+    """Ids for samples or genes that have none."""
+    return [str(i) for i in range(1, total + 1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +53,8 @@ class Dataset:
     classes: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    samples_numbered: bool = False  # the file had no sample ids, so rtlda made them from positions
+    genes_numbered: bool = False
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"

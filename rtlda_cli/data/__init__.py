@@ -1,0 +1,1 @@
+"""The table that users have, and ways to cut it up."""

@@ -1,0 +1,56 @@
+"""Small array helpers, written so that a large matrix is never copied whole by accident."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]  # each docstring gives the shape
+
+CACHE_CELLS = 1 << 17  # a megabyte of values, which stays in a core's cache
+
+
+def blocks(total: int, cells_each: int, cells: int = CACHE_CELLS) -> Iterator[slice]:
+    """Slices of range(total) that hold about `cells` values, when each entry has `cells_each`."""
+    step = max(1, cells // max(1, cells_each))
+    return (slice(start, min(start + step, total)) for start in range(0, total, step))
+
+
+def spaced(total: int, most: int) -> Array:
+    """At most `most` positions, spread evenly over range(total)."""
+    taken = min(total, most)
+    return np.arange(taken) * total // max(1, taken)
+
+
+def positions(wanted: Sequence[str], genes: Sequence[str]) -> Array:
+    """Where each wanted gene is in `genes`, or -1."""
+    index = {gene: j for j, gene in enumerate(genes)}
+    return np.array([index.get(gene, -1) for gene in wanted], dtype=int)
+
+
+def number(values: Sequence[object] | Array) -> Array:
+    """0, 1, 2, ... for distinct values, in order of first appearance."""
+    seen: dict[object, int] = {}
+    listed = values.tolist() if isinstance(values, np.ndarray) else values
+    return np.array([seen.setdefault(value, len(seen)) for value in listed], dtype=int)
+
+
+def indicator(codes: Array, classes: int) -> Array:
+    """classes x samples: 1 where the sample is in the class, and 0 elsewhere."""
+    return (np.arange(classes)[:, None] == codes).astype(float)
+
+
+def flat(values: Array) -> Array:
+    """rows x columns. Where a gene has several values in a row, such as visits, they become adjacent columns."""
+    return values.reshape(len(values), int(np.prod(values.shape[1:])))
+
+
+def gather(values: Array, rows: Array, columns: Array, less: Array | None = None) -> Array:
+    """(values - less)[rows][:, columns], with no other copy on the way. Each column stays contiguous."""
+    out = np.empty((len(columns), len(rows)))
+    for block in blocks(len(columns), len(values)):
+        values.T[columns[block]].take(rows, axis=1, out=out[block], mode="clip")
+        if less is not None:
+            out[block] -= less[columns[block], None]
+    return out.T
