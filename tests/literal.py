@@ -1,6 +1,9 @@
 """The methods as they are printed, with dense matrices and no shortcuts. Nothing here imports rtlda."""
 
+from itertools import combinations
+
 import numpy as np
+from scipy import optimize, special, stats
 
 
 def top_genes(X, y, k, width=1):
@@ -27,6 +30,46 @@ def rtlda(X, y, new, ridge=None, corrected=False):
     df = np.trace(S @ inverse)
     bonus = df / (1 - df / n) / (2 * np.bincount(y)) if corrected else 0
     return np.array([[-(x - m) @ inverse @ (x - m) / 2 for m in means] for x in new]) + bonus
+
+
+def signal_share(statistic, df):
+    """Each gene's posterior mean of 1 - 1/inflation, after 100 rounds of EM on a mixture of scaled chi-squares."""
+    inflations = np.array([1, 1.5, 2, 4, 8, 16, 32, 64])
+    if len(statistic) >= 100:
+        null_median = df * (1 - 2 / (9 * df)) ** 3  # Wilson and Hilferty's
+        statistic = statistic * null_median / np.median(statistic)
+    log_density = stats.chi2.logpdf(statistic[:, None], df, scale=inflations)
+
+    def posterior(mixture):
+        return special.softmax(log_density + np.log(np.maximum(mixture, 1e-300)), axis=1)
+
+    mixture = np.full(8, 1 / 8)
+    for _ in range(100):
+        mixture = posterior(mixture).mean(axis=0)
+    return posterior(mixture) @ (1 - 1 / inflations)
+
+
+def blend(X, y, new):
+    """Scores, new samples x classes. The columns of X are genes, best first."""
+    classes = np.unique(y)
+    means = np.array([X[y == c].mean(axis=0) for c in classes])
+    n, p = len(X) - len(classes), X.shape[1]
+    variance = ((X - means[y]) ** 2).sum(axis=0) / n
+    typical = np.median(variance)
+    ratio = ((means[y] - X.mean(axis=0)) ** 2).sum(axis=0) / (n * variance + 4 * typical)
+    sd = np.sqrt((variance + typical) / 2)
+
+    def member(gene_weights):
+        k = len(gene_weights)
+        scaling = np.sqrt(gene_weights) / sd[:k]
+        train, both = X[:, :k] * scaling, np.vstack([X, new])[:, :k] * scaling
+        scores = rtlda(train, y, both, ridge=np.mean(variance[:k] * scaling**2), corrected=True)
+        scores -= scores.mean(axis=1, keepdims=True)
+        return scores[len(X) :] / scores[: len(X)].std()
+
+    by_strength = [member(ratio[:k]) for k in (20, 50, 150, 500, 1500) if k < p] + [member(ratio)]
+    by_share = member(signal_share((n + 4) * np.log(1 + ratio), len(classes) - 1) + 1e-6)
+    return sum(by_strength) + len(by_strength) * by_share
 
 
 def regularized(R, y, lam, nu):
@@ -77,3 +120,39 @@ def held_out(rule, X, y, k, fold_of, **settings):
         genes = top_genes(X[~test], y[~test], k)
         scores[test] = rule(X[~test][:, genes], y[~test], X[test][:, genes], **settings)
     return scores
+
+
+def balanced_error(scores, y):
+    return np.mean([np.mean(scores[y == c].argmax(axis=1) != c) for c in np.unique(y)])
+
+
+def margins(scores, y):
+    return np.array([row[c] - np.delete(row, c).max() for row, c in zip(scores, y)])
+
+
+def temperature(scores, y):
+    """The T with the least log loss against Platt's softened targets, with each class weighted equally."""
+
+    def loss(log_t):
+        log_p, total = special.log_softmax(scores / np.exp(log_t), axis=1), 0
+        for c, size in enumerate(np.bincount(y)):
+            target = np.full(scores.shape[1], 1 / (size + 2) / (scores.shape[1] - 1))
+            target[c] = (size + 1) / (size + 2)
+            total -= (log_p[y == c] @ target).mean()
+        return total
+
+    return np.exp(optimize.minimize_scalar(loss, bounds=(-10, 25), options={"xatol": 1e-9}).x)
+
+
+def brier(probabilities, y):
+    return np.mean([((p - np.eye(len(p))[c]) ** 2).sum() / 2 for p, c in zip(probabilities, y)])
+
+
+def auc(scores, y, fold_of):
+    """The share of pairs in one fold that are in the right order, averaged over pairs of classes."""
+    areas = []
+    for a, b in combinations(np.unique(y), 2):
+        score = scores[:, a] - scores[:, b]
+        pairs = [(i, j) for i in np.flatnonzero(y == a) for j in np.flatnonzero(y == b) if fold_of[i] == fold_of[j]]
+        areas.append(np.mean([(1 + np.sign(score[i] - score[j])) / 2 for i, j in pairs]))
+    return np.mean(areas)

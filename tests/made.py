@@ -1,9 +1,15 @@
-"""Small seeded data, and the same table written in each format."""
+"""Small seeded data, ways to run it that state their settings, and one table written in each format."""
 
 import io
 
 import numpy as np
 import pandas as pd
+from hypothesis import strategies as st
+from pytest import approx
+
+import rtlda_cli as rtlda
+
+seeds = st.integers(0, 10**6)
 
 
 def study(sizes=(12, 10), genes=60, shift=1.0, seed=0, marked=8):
@@ -12,6 +18,92 @@ def study(sizes=(12, 10), genes=60, shift=1.0, seed=0, marked=8):
     X = rng.normal(size=(len(y), genes))
     X[:, :marked] += shift * rng.normal(size=(len(sizes), min(marked, genes)))[y]
     return X, y
+
+
+def noise(seed, sizes=(20, 20), genes=400):
+    return study(sizes, genes, shift=0, seed=seed)
+
+
+def patients(seed):
+    """Three arrays from each of 12 patients. They resemble each other, but the classes do not differ."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(12, 200)).repeat(3, axis=0) + 0.7 * rng.normal(size=(36, 200))
+    return frame(X).assign(**{"Patient ID": np.arange(12).repeat(3), "class": np.arange(36) // 18})
+
+
+@st.composite
+def awkward_studies(draw, classes=2, least=2):
+    """X, y and k, with the ties, constants and scales that break shortcuts."""
+    sizes = draw(st.lists(st.integers(least, 25), min_size=classes, max_size=classes))
+    genes = draw(st.sampled_from([1, 2, 5, 12, 40, 150]))
+    X, y = study(sizes, genes, draw(st.sampled_from([0, 1, 4])), draw(seeds))
+    kind = draw(st.sampled_from(["plain", "floored", "whole", "copies", "outlier", "scales"]))
+    if kind == "floored":  # many genes are constant, or constant but for one sample, and tie exactly
+        X = np.maximum(X, 1.6)
+    elif kind == "whole":
+        X = np.round(X)
+    elif kind == "copies":
+        X[:, genes // 2 :] = X[:, : genes - genes // 2]
+    elif kind == "outlier":
+        X[0] *= 1e4
+    elif kind == "scales":
+        X *= np.logspace(-3, 3, genes)
+    shift = draw(st.sampled_from([0, 1e6]))
+    return X + shift, y, min(genes, draw(st.sampled_from([1, 2, 7, 30, 100, 150])))
+
+
+# These four name the scheme and the papers' cutoff, so that no test depends on a default by accident.
+
+
+def leave_one_out(data, labels=None, *, cutoff="priors", **settings):
+    return rtlda.evaluate(data, labels, cv=None, cutoff=cutoff, **settings)
+
+
+def cross_validate(data, labels=None, *, cv, repeats=1, cutoff="priors", **settings):
+    return rtlda.evaluate(data, labels, cv=cv, repeats=repeats, cutoff=cutoff, **settings)
+
+
+def on_folds(data, labels=None, *, folds, cutoff="priors", **settings):
+    return rtlda.evaluate(data, labels, folds=folds, cutoff=cutoff, **settings)
+
+
+def fit(data, labels=None, *, cutoff="priors", **settings):
+    return rtlda.fit(data, labels, cutoff=cutoff, **settings)
+
+
+def row(evaluation):
+    """The report's results, when there is one k."""
+    (only,) = evaluation.to_dict()["results"]
+    return only
+
+
+def rows(evaluations):
+    return pd.DataFrame([row(evaluation) for evaluation in evaluations])
+
+
+def class_errors(evaluation):
+    return np.array([own["error"] for own in row(evaluation)["by_class"].values()])
+
+
+def class_scores(predictions, scale=1):
+    """Held-out scores as samples x classes, less the first class's. Quadratic rules have a `scale` of 2."""
+    each = predictions.filter(like="score_").to_numpy()
+    if each.size:
+        return contrasts(each)
+    return np.outer(predictions.score, [0, -1 / scale])
+
+
+def probabilities(model, data):
+    """samples x classes."""
+    return rtlda.predict(model, data).to_frame().filter(regex="^p_").to_numpy()
+
+
+def contrasts(scores):
+    return scores - scores[:, :1]
+
+
+def same(found, want):
+    return found == approx(want, rel=1e-6, abs=1e-6 * np.abs(want).max() + 1e-9)
 
 
 def frame(X):

@@ -24,7 +24,7 @@ def test_a_pipeline_gives_the_commands_scores():
     X, y = made.study()
     pipeline = make_pipeline(Preprocessor("logged"), BWSelector(10), RTLDA())
     found = cross_val_predict(pipeline, X, y, cv=LeaveOneOut(), method="decision_function")
-    want = rtlda.evaluate(rtlda.preprocess(X, y, preset="logged"), k=10).prediction_columns()["score"]
+    want = made.leave_one_out(rtlda.preprocess(X, y, preset="logged"), k=10).predictions().score.to_numpy()
     assert -found == approx(want)
 
 

@@ -1,0 +1,71 @@
+"""Each figure in a report, worked out again from the held-out predictions."""
+
+import literal
+import made
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import special
+
+
+@pytest.mark.parametrize("sizes", [(20, 11), (14, 9, 11)])
+def test_rates_are_counted_from_the_held_out_calls(sizes):
+    evaluation = made.cross_validate(*made.study(sizes, shift=0.6), k=10, cv=3, repeats=2)
+    calls, found = evaluation.predictions(), made.row(evaluation)
+    wrong = calls.predicted != calls["class"]
+    assert 0.1 < wrong.mean() < 0.6
+    assert found["error"] == approx(wrong.mean())
+    assert found["balanced_error"] == approx(wrong.groupby(calls["class"]).mean().mean())
+    assert found["confusion"] == pd.crosstab(calls["class"], calls.predicted).to_numpy().tolist()
+    assert set(found["misclassified"]) == set(calls["sample"][wrong])
+    assert evaluation.to_dict()["baseline_error"] == approx(1 - max(sizes) / sum(sizes))
+    for name, own in found["by_class"].items():
+        member, called = calls["class"] == name, calls.predicted == name
+        assert own["errors"] == wrong[member].sum()
+        assert own["error"] == approx(wrong[member].mean())
+        assert own["sensitivity"] == approx(called[member].mean())
+        assert own["specificity"] == approx((~called)[~member].mean())
+
+
+@pytest.mark.parametrize("sizes", [(20, 11), (14, 9, 11)])
+def test_the_auc_compares_samples_within_each_fold(sizes):
+    X, y = made.study(sizes, shift=0.6)
+    evaluation = made.cross_validate(X, y, k=10, cv=4, repeats=2)
+    calls = evaluation.predictions()
+    want = literal.auc(made.class_scores(calls), np.tile(y, 2), list(zip(calls["repeat"], calls.fold)))
+    assert made.row(evaluation)["auc"] == approx(want)
+
+
+def test_tied_scores_count_half_in_the_auc():
+    X, y = made.study((20, 20), 1, seed=1)
+    X, fold_of = X.round(), np.arange(40) % 2
+    want = literal.auc(literal.held_out(literal.rtlda, X, y, 1, fold_of), y, fold_of)
+    assert made.row(made.on_folds(X, y, folds=fold_of, group="none"))["auc"] == approx(want)
+
+
+@pytest.mark.parametrize("sizes", [(20, 12), (14, 10, 12)])
+@pytest.mark.parametrize("arrays_each", [1, 2])
+def test_the_brier_score_uses_temperatures_fitted_on_other_patients(sizes, arrays_each):
+    X, y = made.study(sizes)
+    patient = np.arange(len(y)) // arrays_each
+    evaluation = made.cross_validate(X, y, k=10, cv=4, group=patient)
+    scores = made.class_scores(evaluation.predictions())
+    probabilities = np.empty_like(scores)
+    for part in range(5):
+        own = patient % 5 == part
+        probabilities[own] = special.softmax(scores[own] / literal.temperature(scores[~own], y[~own]), axis=1)
+    assert made.row(evaluation)["brier"] == approx(literal.brier(probabilities, y), abs=1e-6)
+
+
+def test_the_brier_score_without_calibration_uses_the_rules_own_probabilities():
+    X, y = made.study()
+    evaluation = made.cross_validate(X, y, k=10, cv=4, calibrate=False)
+    probabilities = special.softmax(made.class_scores(evaluation.predictions()), axis=1)
+    assert made.row(evaluation)["brier"] == approx(literal.brier(probabilities, y))
+
+
+def test_stability_counts_the_folds_that_chose_a_gene():
+    genes = made.cross_validate(*made.study(shift=3), k=12, cv=4, repeats=2).stability()
+    assert genes.stability.sum() == approx(12)
+    assert genes.stability[0] == 1 and genes.in_model.sum() == genes.weight.count() == 12

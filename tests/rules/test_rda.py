@@ -1,0 +1,23 @@
+"""Regularized discriminant analysis against its dense formula."""
+
+import literal
+import made
+from hypothesis import given
+from hypothesis import strategies as st
+from made import contrasts, same, seeds
+
+
+@given(
+    st.integers(2, 3),
+    seeds,
+    st.sampled_from([1, 4, 25, 90]),
+    st.sampled_from([0, 0.3, 1]),
+    st.sampled_from([0.05, 0.5, 1]),
+)
+def test_rda(classes, seed, k, lam, nu):
+    X, y = made.study([7, 12, 6][:classes], 90, seed=seed)
+    predictions = made.cross_validate(X + 1e3, y, k=k, cv=3, rule="rda", lam=lam, nu=nu).predictions()
+    want = literal.held_out(literal.rda, X, y, k, predictions.fold.to_numpy(), lam=lam, nu=nu)
+    assert same(made.class_scores(predictions, scale=2), contrasts(want))
+    if classes > 2:
+        assert same(predictions.filter(like="score_").to_numpy(), want)
