@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from . import progress
+from . import progress, spelling
 from .errors import RtldaError, require
 
 Shared = TypeVar("Shared")
@@ -15,7 +15,9 @@ Result = TypeVar("Result")
 
 WORTH_PROCESSES = 2.0  # seconds of work left; starting workers takes about half a second
 SPARE_BYTES = 1 << 29  # what workers that nobody asked for may use between them
-BATCH_SECONDS = 0.15
+LEAST_TIMED = 0.1  # seconds of work needed to judge the rest, since the first task also fills caches
+BATCH_SECONDS = 0.15  # long enough to hide the cost of sending a batch, and short enough for a progress bar
+LEAST_BATCHES = 8  # so that quick tasks still spread over the workers
 CONNECT_SECONDS = 15
 
 
@@ -38,12 +40,41 @@ def _run(function: Callable[[Shared, Item], Result], shared: Shared, items: Sequ
         return [function(shared, item) for item in items]
 
 
+def _run_in_worker(
+    function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], on_command_line: bool
+) -> list[Result]:
+    spelling.on_command_line = on_command_line  # an error raised here is read by the parent's user
+    return _run(function, shared, items)
+
+
+def _run_in_processes(function: Any, shared: Any, batches: list[Sequence[Any]], jobs: int) -> Iterator[list[Any]]:
+    from concurrent.futures import BrokenExecutor
+
+    from joblib import Parallel, delayed
+
+    pool = Parallel(n_jobs=min(jobs, len(batches)), batch_size=1, return_as="generator")
+    run = delayed(_run_in_worker)
+    try:
+        yield from pool(run(function, shared, batch, spelling.on_command_line) for batch in batches)
+    except BrokenExecutor:
+        raise RtldaError(
+            f"A worker process was stopped, probably for lack of memory. Try {spelling.flag('--jobs', 1)}."
+        ) from None
+
+
+def _batch_size(seconds_each: float, tasks: int) -> int:
+    largest = tasks // LEAST_BATCHES
+    if seconds_each * largest > BATCH_SECONDS:
+        largest = int(BATCH_SECONDS / seconds_each)
+    return max(1, largest)
+
+
 class Workers:
     """`jobs` processes, or the cluster at `scheduler`. With jobs=None, all cores once that would pay."""
 
     def __init__(self, jobs: int | None = 1, scheduler: str | None = None) -> None:
         if jobs is not None and jobs < 1 and jobs != -1:
-            raise RtldaError("--jobs must be 1 or more, or -1 for all cores.")
+            raise RtldaError(f"{spelling.flag('--jobs')} must be 1 or more, or -1 for all cores.")
         self.jobs = jobs
         self.cluster = _Cluster(scheduler) if scheduler else None
 
@@ -69,45 +100,53 @@ class Workers:
                 yield from batch
 
     def _batches(self, function: Any, shared: Any, items: Sequence[Any], room: int) -> Iterator[list[Any]]:
-        # The first tasks run here, which tells how long the others will take.
-        start, done, each = time.perf_counter(), 0, 0.0
-        while done < len(items):
-            yield _run(function, shared, items[done : done + 1])
-            done += 1
-            each = (time.perf_counter() - start) / done
-            pays = room > 1 and each * done > 0.1 and each * (len(items) - done) > WORTH_PROCESSES
-            if self.cluster or self.jobs not in (None, 1) or (self.jobs is None and pays):
+        """Results in order, a list at a time. `room` is how many tasks fit in spare memory at once."""
+        # Tasks run here, one by one, until it is time to share them out. That also tells how long one takes.
+        start = time.perf_counter()
+        for done, item in enumerate(items, start=1):
+            yield _run(function, shared, [item])
+            spent, left = time.perf_counter() - start, len(items) - done
+            if left and self._should_share(spent, spent / done * left, room):
                 break
-        size = max(1, min(int(BATCH_SECONDS / max(each, 1e-6)), len(items) // 8))
+        else:
+            return
+
+        size = _batch_size(spent / done, len(items))
         batches = [items[i : i + size] for i in range(done, len(items), size)]
-        if batches and self.cluster:
+        if self.cluster:
             yield from self.cluster.run(function, shared, batches)
-        elif batches:
-            from concurrent.futures import BrokenExecutor
+        else:
+            yield from _run_in_processes(function, shared, batches, self._processes(room))
 
-            from joblib import Parallel, cpu_count, delayed
+    def _should_share(self, seconds_spent: float, seconds_left: float, room: int) -> bool:
+        if self.cluster:
+            return True
+        if self.jobs is not None:
+            return self.jobs != 1
+        return room > 1 and seconds_spent > LEAST_TIMED and seconds_left > WORTH_PROCESSES
 
-            jobs = cpu_count() if self.jobs == -1 else self.jobs or min(cpu_count(), room)
-            pool = Parallel(n_jobs=min(jobs, len(batches)), batch_size=1, return_as="generator")
-            try:
-                yield from pool(delayed(_run)(function, shared, batch) for batch in batches)
-            except BrokenExecutor:
-                raise RtldaError("A worker process was stopped, probably for lack of memory. Try --jobs 1.") from None
+    def _processes(self, room: int) -> int:
+        from joblib import cpu_count
+
+        if self.jobs is None:
+            return min(cpu_count(), room)
+        return cpu_count() if self.jobs == -1 else self.jobs
 
 
 class _Cluster:
     def __init__(self, address: str) -> None:
-        self.distributed = require("distributed", "dask", "--scheduler")
+        self.distributed = require("distributed", "dask", spelling.flag("--scheduler"))
+        setting = spelling.flag("--scheduler", address)
         self.shipped: dict[int, tuple[object, Any]] = {}
         try:
             self.client = self.distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise RtldaError(f"--scheduler {address}: no Dask scheduler answers there ({error}).") from None
+            raise RtldaError(f"{setting}: no Dask scheduler answers there ({error}).") from None
         try:
             self.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             self.client.close()
-            raise RtldaError(f"--scheduler {address} has no workers. Start some with: dask worker") from None
+            raise RtldaError(f"{setting} has no workers. Start some with: dask worker") from None
 
     def run(self, function: Any, shared: Any, batches: list[Sequence[Any]]) -> Iterator[list[Any]]:
         from concurrent.futures import CancelledError
@@ -120,7 +159,10 @@ class _Cluster:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self.shipped[id(shared)] = shared, self.client.compute(delayed(shared, traverse=False))
         there = self.shipped[id(shared)][1]
-        futures = [self.client.submit(_run, function, there, batch, pure=False) for batch in batches]
+        futures = [
+            self.client.submit(_run_in_worker, function, there, batch, spelling.on_command_line, pure=False)
+            for batch in batches
+        ]
         try:
             for future in futures:
                 yield future.result()

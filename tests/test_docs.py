@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
-from rtlda_cli.cli.main import COMMANDS
+from rtlda_cli.cli.main import COMMANDS, build
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,13 +37,16 @@ def test_examples(page, sh, tmp_path, request):
         assert all(" ".join(line.split()) in shown for line in output.splitlines()), shown
 
 
-def test_links_and_flags(sh):
+def test_links_and_flags():
     for page in PAGES:
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
     manual = (ROOT / "docs/commands.md").read_text()
     for name in COMMANDS:
-        for flag in re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", sh(f"rtlda {name} --help").stdout):
+        command = typer.main.get_command(build([name])).commands[name]
+        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
+        assert flags
+        for flag in flags:
             assert flag in manual, flag
 
 

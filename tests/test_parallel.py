@@ -9,6 +9,7 @@ import made
 import pytest
 
 import rtlda_cli as rtlda
+from rtlda_cli import spelling
 from rtlda_cli.parallel import Workers
 
 
@@ -32,6 +33,22 @@ def test_workers_that_nobody_asked_for_stay_within_memory(monkeypatch):
     assert len(set(Workers(None).map(task, None, range(4), "Test"))) >= min(2, joblib.cpu_count())
 
 
+def check_that_workers_spell_like_the_parent(monkeypatch, **where):
+    def task(parent, _):
+        if os.getpid() != parent:
+            raise rtlda.RtldaError(f"Lower {spelling.flag('--nu')}")
+
+    with Workers(**where) as workers:
+        for on_command_line, message in [(True, "Lower --nu"), (False, "Lower nu=")]:
+            monkeypatch.setattr(spelling, "on_command_line", on_command_line)
+            with pytest.raises(rtlda.RtldaError, match=message):
+                list(workers.map(task, os.getpid(), range(4), "Test"))
+
+
+def test_an_error_in_a_process_is_spelled_for_the_same_reader(monkeypatch):
+    check_that_workers_spell_like_the_parent(monkeypatch, jobs=2)
+
+
 @pytest.fixture
 def cluster():
     distributed = pytest.importorskip("distributed")
@@ -43,6 +60,10 @@ def cluster():
 
 def test_a_cluster_gives_the_same_bits(cluster):
     assert everything(scheduler=cluster.scheduler_address) == everything()
+
+
+def test_an_error_on_a_cluster_is_spelled_for_the_same_reader(monkeypatch, cluster):
+    check_that_workers_spell_like_the_parent(monkeypatch, scheduler=cluster.scheduler_address)
 
 
 def test_work_survives_the_loss_of_a_worker_and_the_matrix_is_sent_once(cluster):

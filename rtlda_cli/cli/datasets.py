@@ -4,7 +4,6 @@ from .options import Report
 def command(report: Report) -> None:
     """List the bundled data, which any command reads with --dataset NAME.
 
-    \b
     Example:
       rtlda datasets
     """

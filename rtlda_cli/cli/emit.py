@@ -1,7 +1,7 @@
 """Send a command's results to files, a pipe or the terminal."""
 
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import get_args
 
 from ..data.dataset import Dataset
@@ -12,16 +12,25 @@ from ..report.formats import delimited, render
 from .options import Format, Report
 from .terminal import clear_screen, say
 
-Files = dict[str | None, bytes]
+Files = dict[str | None, bytes]  # contents by path
+STANDARD_OUTPUT = (None, "-")
 
 
 def to_terminal(output: str | None) -> bool:
-    return output in (None, "-") and sys.stdout.isatty()
+    return output in STANDARD_OUTPUT and sys.stdout.isatty()
 
 
 def format_of(report: Report, default: str = "text") -> str:
-    ending = SUFFIXES.get(suffix(report.output), suffix(report.output))
-    return report.form or (ending if ending in get_args(Format) else default)
+    """From --format, or else from the suffix of -o."""
+    if report.form:
+        return report.form
+    ending = suffix(report.output)
+    form = SUFFIXES.get(ending, ending)
+    return form if form in get_args(Format) else default
+
+
+def warn(warnings: list[str]) -> None:
+    say(*(f"Warning: {warning}" for warning in warnings))
 
 
 def columns_file(path: str | None, columns: dict[str, list]) -> Files:
@@ -32,10 +41,10 @@ def files(contents: Files) -> None:
     """No file is replaced until all of them are complete."""
     with ExitStack() as stack:
         for path, content in contents.items():
-            if path not in (None, "-"):
+            if path not in STANDARD_OUTPUT:
                 stack.enter_context(replacing(path)).write(content)
     with clear_screen():
-        for path in (None, "-"):
+        for path in STANDARD_OUTPUT:
             if path in contents:
                 with replacing(None) as out:
                     out.write(contents[path])
@@ -44,23 +53,21 @@ def files(contents: Files) -> None:
 def report(document: Document, options: Report, default: str = "text", also: Files | None = None) -> None:
     form = format_of(options, default)
     if form != "text" or options.output:  # otherwise the reader is about to see them
-        say(*(f"Warning: {warning}" for warning in document.warnings))
+        warn(document.warnings)
     files({**(also or {}), options.output: render(document, form, to_terminal(options.output))})
 
 
 def table(data: Dataset, output: str | None, also: Files | None = None) -> None:
     """The table itself, or for a terminal a summary of it."""
+    also = also or {}
     if to_terminal(output):
         from ..report.inspection import of_dataset
 
         report(of_dataset(data), Report(), also=also)
         say("This is a summary. Pipe the table into the next command, or save it with -o FILE.")
-        return
-    if not output:
-        with suppress(ImportError, AttributeError, OSError):  # Linux only: fewer switches between the stages
-            import fcntl
-
-            fcntl.fcntl(sys.stdout.fileno(), fcntl.F_SETPIPE_SZ, 1 << 20)
-        files(also or {})  # first, since the reader may leave early
-    say(*export.write(data, output))
-    files(also or {} if output else {})
+    elif output:
+        say(*export.write(data, output))
+        files(also)
+    else:
+        files(also)  # first, since the reader of a pipe may leave early
+        say(*export.write(data, output))

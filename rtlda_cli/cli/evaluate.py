@@ -1,70 +1,82 @@
 import os
 import shlex
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
 import typer
 
 from ..method import EpmcMethod
-from .options import Input, Parallel, Report, RuleOptions, Text, flag, gene_counts
+from .flags import ESTIMATES, FOLDS, GENES, OUTPUT, flag
+from .options import Input, Parallel, Report, RuleOptions, Text, gene_counts
+
+if TYPE_CHECKING:
+    from ..evaluation.summary import Evaluation
+    from .emit import Files
 
 ImageFormat = Literal["svg", "pdf", "png"]
 
 
+class Extras(NamedTuple):
+    """Files to write besides the report."""
+
+    predictions: Annotated[Text, flag(OUTPUT, "FILE", "Also write every held-out call and score.")] = None
+    stability: Annotated[Text, flag(OUTPUT, "FILE", "Also write how often each gene was chosen, and its weight.")] = (
+        None
+    )
+    figures: Annotated[Text, flag(OUTPUT, "FOLDER", "Also write each figure as a file.")] = None
+    figure_format: Annotated[ImageFormat, flag(OUTPUT, None, "For --figures.")] = "svg"
+
+
 def command(
     *,
+    source: Input,
     k: Annotated[
         Text,
-        typer.Option(
+        flag(
+            GENES,
+            "LIST|auto",
+            "Genes to use, as in 50,500,all. Select's k by default.",
             "--k",
             "-k",
-            metavar="LIST|auto",
             parser=gene_counts,
-            help="Genes to use, as in 50,500,all. Select's k by default.",
         ),
     ] = None,
-    loo: Annotated[bool, typer.Option("--loo", help="Leave-one-out, the default.")] = False,
-    cv: Annotated[int | None, flag("N", "Stratified N-fold cross-validation.")] = None,
-    repeats: Annotated[int, flag("R", "Repeat --cv with new folds.")] = 1,
-    folds: Annotated[Text, flag("FILE", "Your own folds: a sample column, then one column for each repeat.")] = None,
-    epmc: Annotated[EpmcMethod, typer.Option(help="How to estimate each class's error.")] = "smoothed",
-    permutations: Annotated[int, flag("B", "Add a p-value from B shuffles of the labels.")] = 0,
     rule: RuleOptions,
-    predictions: Annotated[Text, flag("FILE", "Also write every held-out call and score.")] = None,
-    stability: Annotated[Text, flag("FILE", "Also write how often each gene was chosen, and its weight.")] = None,
-    figures: Annotated[Text, flag("FOLDER", "Also write each figure as a file.")] = None,
-    figure_format: Annotated[ImageFormat, typer.Option(help="For --figures.")] = "svg",
+    loo: Annotated[bool, flag(FOLDS, "", "Leave-one-out, the default.", "--loo")] = False,
+    cv: Annotated[int | None, flag(FOLDS, "N", "Stratified N-fold cross-validation.")] = None,
+    repeats: Annotated[int, flag(FOLDS, "R", "Repeat --cv with new folds.")] = 1,
+    folds: Annotated[
+        Text, flag(FOLDS, "FILE", "Your own folds: a sample column, then one column for each repeat.")
+    ] = None,
+    epmc: Annotated[EpmcMethod, flag(ESTIMATES, None, "How to estimate each class's error.")] = "smoothed",
+    permutations: Annotated[int, flag(ESTIMATES, "B", "Add a p-value from B shuffles of the labels.")] = 0,
     report: Report,
+    extras: Extras,
     parallel: Parallel,
-    source: Input,
 ) -> None:
     """Estimate how often the rule will be wrong.
 
-    Everything that sees labels is done again in every fold. -o report.html adds figures and a methods paragraph;
+    Everything that sees labels is done again in every fold.
+    -o report.html adds figures and a methods paragraph.
     -o with .svg, .pdf or .png writes the figures on one sheet.
 
-    \b
     Example:
       rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
     """
     from .. import api, progress
     from ..errors import require
-    from ..io.output import check_paths, suffix
+    from ..io.output import check_paths
     from ..io.reader import read_folds
-    from ..report.evaluation import document
     from . import emit
-    from .terminal import say
 
-    if loo + (cv is not None) + bool(folds) > 1:
+    if [loo, cv is not None, bool(folds)].count(True) > 1:
         raise typer.BadParameter("Choose one of --loo, --cv and --folds.")
-    inputs, outputs = [*source.paths, folds], [report.output, predictions, stability]
+    inputs = [*source.paths, folds]
+    outputs = [report.output, extras.predictions, extras.stability]
     check_paths(outputs, inputs)
-    full, sheet = (
-        emit.format_of(report) == "html",
-        not report.form and suffix(report.output) in ("svg", "pdf", "png"),
-    )
-    if full or sheet or figures:
+    if extras.figures or _sheet_format(report) or emit.format_of(report) == "html":
         require("matplotlib", "plot", "Drawing figures")
+
     data = source.read(*rule.columns)
     with progress.task("Evaluating"):
         evaluation = api.evaluate(
@@ -78,27 +90,68 @@ def command(
             **parallel._asdict(),
             **rule.settings,
         )
-    say(
-        *evaluation.problem.data.notes,
-        *(evaluation.notes if emit.format_of(report) in ("tsv", "csv") else []),
-    )
-    also = emit.columns_file(predictions, evaluation.prediction_columns()) if predictions else {}
-    also |= emit.columns_file(stability, evaluation.gene_columns()) if stability else {}
-    if figures or sheet:
+
+    _say_notes(evaluation, report)
+    also = _table_files(evaluation, extras)
+    if extras.figures:
+        figures = _figure_files(evaluation, extras.figures, extras.figure_format)
+        os.makedirs(extras.figures, exist_ok=True)
+        check_paths([*outputs, *figures], inputs)  # which figures there are is known only now
+        also |= figures
+    _write(evaluation, report, also)
+
+
+def _sheet_format(report: Report) -> str | None:
+    """The image format, if -o asks for all the figures on one sheet."""
+    from ..io.output import suffix
+
+    ending = suffix(report.output)
+    return ending if not report.form and ending in get_args(ImageFormat) else None
+
+
+def _say_notes(evaluation: "Evaluation", report: Report) -> None:
+    from . import emit
+    from .terminal import say
+
+    say(*evaluation.problem.data.notes)
+    if emit.format_of(report) in ("tsv", "csv"):  # these have no place for notes
+        say(*evaluation.notes)
+
+
+def _table_files(evaluation: "Evaluation", extras: Extras) -> "Files":
+    from . import emit
+
+    files: Files = {}
+    if extras.predictions:
+        files |= emit.columns_file(extras.predictions, evaluation.prediction_columns())
+    if extras.stability:
+        files |= emit.columns_file(extras.stability, evaluation.gene_columns())
+    return files
+
+
+def _figure_files(evaluation: "Evaluation", folder: str, form: str) -> "Files":
+    from ..report.figures import drawings, image
+
+    return {
+        os.path.join(folder, f"{draw.__name__}.{form}"): image(evaluation, [draw], form)[0]
+        for draw in drawings(evaluation)
+    }
+
+
+def _write(evaluation: "Evaluation", report: Report, also: "Files") -> None:
+    """Write the report together with the other files."""
+    from ..report.evaluation import document
+    from . import emit
+
+    if form := _sheet_format(report):
         from ..report.figures import drawings, image
 
-        if figures:
-            os.makedirs(figures, exist_ok=True)
-            paths = {os.path.join(figures, f"{draw.__name__}.{figure_format}"): draw for draw in drawings(evaluation)}
-            check_paths([*outputs, *paths], inputs)
-            also |= {path: image(evaluation, [draw], figure_format)[0] for path, draw in paths.items()}
-        if sheet:
-            also[report.output], report = (
-                image(evaluation, drawings(evaluation), suffix(report.output))[0],
-                Report(),
-            )
-    page = document(evaluation, shlex.join(["rtlda", *sys.argv[1:]]) if full else None)
+        also = also | {report.output: image(evaluation, drawings(evaluation), form)[0]}
+        report = Report()  # the text goes to standard output
+    command_line = shlex.join(["rtlda", *sys.argv[1:]])
+    page = document(evaluation, command_line if emit.format_of(report) == "html" else None)
     if "-" in also and not report.output:  # that table takes the report's place
-        say(*(f"Warning: {warning}" for warning in page.warnings))
-        return emit.files(also)
-    emit.report(page, report, also=also)
+        emit.warn(page.warnings)
+        emit.files(also)
+    else:
+        emit.report(page, report, also=also)

@@ -2,28 +2,26 @@ from typing import Annotated
 
 import typer
 
-from .options import Input, RuleOptions, Text, flag, gene_counts
+from .flags import GENES, OUTPUT, flag
+from .options import Input, RuleOptions, Text, gene_counts
 
 
 def command(
     *,
+    source: Input,
     k: Annotated[
         Text,
-        typer.Option(
-            "--k", "-k", metavar="N|all|auto", parser=gene_counts, help="Genes to use. Select's k by default."
-        ),
+        flag(GENES, "N|all|auto", "Genes to use. Select's k by default.", "--k", "-k", parser=gene_counts),
     ] = None,
     rule: RuleOptions,
     output: Annotated[
-        Text, flag("FILE", "Where to save the model. Standard output by default.", "-o", "--output")
+        Text, flag(OUTPUT, "FILE", "Where to save the model. Standard output by default.", "-o", "--output")
     ] = None,
-    source: Input,
 ) -> None:
     """Save the steps so far and a fitted rule as one model.
 
-    \b
     Example:
-      rtlda preprocess --dataset colon | rtlda select --k 100 | rtlda fit -o model.json
+      rtlda preprocess --dataset colon | rtlda fit --k 100 -o model.json
     """
     from .. import api, progress
     from ..errors import count
@@ -42,5 +40,6 @@ def command(
         save_model(model, output or "-")
     method = model.classifier.method
     chosen = f", lambda {method.lam:g}, nu {method.nu:g}" if method.quadratic else ""
-    say(*model.notes, *(f"Warning: {warning}" for warning in model.warnings))
+    say(*model.notes)
+    emit.warn(model.warnings)
     say(f"fit: --rule {method.rule} on {count(len(model.genes), 'gene')}{chosen}.")

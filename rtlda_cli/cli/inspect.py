@@ -6,7 +6,6 @@ from .options import Input, Report
 def command(source: Input, report: Report) -> None:
     """Say what was read from a table, a label file or a model.
 
-    \b
     Example:
       rtlda inspect --dataset srbct
     """

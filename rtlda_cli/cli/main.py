@@ -3,14 +3,17 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from .. import __version__, spelling
 from ..errors import RtldaError
-from .options import flattened
+from .flags import flattened
+from .terminal import progress_bars, say
 
 COMMANDS = [
     "inspect",
@@ -24,6 +27,10 @@ COMMANDS = [
     "datasets",
 ]
 
+# As a shell reports them: 128 plus the number of the signal.
+INTERRUPTED = 130
+READER_LEFT = 141
+
 
 def _version(wanted: bool) -> None:
     if wanted:
@@ -33,29 +40,43 @@ def _version(wanted: bool) -> None:
 
 def _top(
     version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+        bool, typer.Option("--version", metavar="", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Classify samples from gene-expression data, and say how often the rule will be wrong.
 
-    \b
     Examples:
       rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
-      rtlda preprocess data.csv --labels labels.csv | rtlda select --k 500 | rtlda evaluate --loo
+      rtlda preprocess --dataset colon | rtlda select --k 500 | rtlda evaluate
     """
 
 
+def _in_a_shell(command: Callable[..., None]) -> Callable[..., None]:
+    """Show progress while the command runs, and end quietly if the reader of its output leaves, as `head` does."""
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        try:
+            with progress_bars():
+                command(**values)
+        except BrokenPipeError:
+            raise typer.Exit(READER_LEFT) from None
+
+    return run
+
+
 def build(names: list[str]) -> typer.Typer:
-    # Plain help: loading rich for it would double the time that --help takes.
+    """Each command's docstring is its help. After the first paragraph, its lines must fit 80 columns as written."""
     app = typer.Typer(
-        rich_markup_mode=None,
+        rich_markup_mode="rich",
         pretty_exceptions_enable=False,
         no_args_is_help=True,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
     for name in names:
-        app.command(name)(flattened(import_module(f".{name}", __package__).command))
+        command = import_module(f".{name}", __package__).command
+        app.command(name)(flattened(_in_a_shell(command)))
     return app
 
 
@@ -65,15 +86,21 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Imports and lists of ids set off many collections, which find nothing.
     gc.set_threshold(200_000)
+    asked_for = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="rtlda")
-    except (RtldaError, MemoryError, OSError) as error:
-        from .terminal import say
-
-        no_memory = "Out of memory. Use a smaller --k, fewer --jobs, or a larger machine."
-        say(f"Error: {no_memory if isinstance(error, MemoryError) else error}")
+        # Standalone, Typer would draw a usage error in a box, and break its message across lines.
+        sys.exit(build(asked_for or COMMANDS)(prog_name="rtlda", standalone_mode=False))
+    except typer.TyperException as error:
+        error.show()  # type: ignore[attr-defined]
+        sys.exit(error.exit_code)
+    except MemoryError:
+        sys.exit("Error: Out of memory. Use a smaller --k, fewer --jobs, or a larger machine.")
+    except (RtldaError, OSError) as error:
+        say(f"Error: {error}")
         sys.exit(1)
+    except typer.Abort:
+        sys.exit("Error: The input ended too early.")  # Typer's name for an EOFError is Abort
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)
     finally:
         gc.freeze()  # spares the collection at exit

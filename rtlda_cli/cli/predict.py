@@ -2,30 +2,32 @@ from typing import Annotated
 
 import typer
 
-from .options import Input, Report, Subject, Text, Time, flag
+from .flags import NEW_SAMPLES, flag
+from .options import Input, Report, Subject, Text, Time
 
 
 def command(
     *,
-    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.", show_default=False)],
-    together: Annotated[Text, flag("COLUMN", "Classify as one the subjects that are known to share a class.")] = None,
+    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.")],
+    source: Input,
+    together: Annotated[
+        Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
+    ] = None,
     impute_missing: Annotated[
-        bool, typer.Option("--impute-missing", help="Fill genes that the samples lack from the training set.")
+        bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
     ] = False,
     any_scale: Annotated[
-        bool, typer.Option("--any-scale", help="Accept samples that seem to be on another scale.")
+        bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale.", "--any-scale")
     ] = False,
     subject: Subject = None,
     time: Time = None,
     report: Report,
-    source: Input,
 ) -> None:
     """Classify new, raw samples with a saved model.
 
-    The model repeats its own preprocessing, and matches genes by id. Labelled samples are scored. A terminal
-    gets text, and a pipe or a file gets TSV.
+    The model repeats its own preprocessing, and matches genes by id. Labelled
+    samples are scored. A terminal gets text, and a pipe or a file gets TSV.
 
-    \b
     Example:
       rtlda predict model.json new_patients.gct
     """
@@ -45,5 +47,7 @@ def command(
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)
     default = "text" if emit.to_terminal(report.output) else "tsv"
-    say(*prediction.notes, *(verdict(prediction) if emit.format_of(report, default) != "text" else []))
+    say(*prediction.notes)
+    if emit.format_of(report, default) != "text":  # the text holds the verdict itself
+        say(*verdict(prediction))
     emit.report(document(prediction), report, default)

@@ -1,7 +1,6 @@
 from typing import Annotated, Any, Literal
 
-import typer
-
+from .flags import PREPROCESSING, flag
 from .options import Input, Output, Text
 
 
@@ -10,29 +9,32 @@ def _number_or_none(text: str) -> str:
 
 
 def _limit(text: str) -> Any:
-    return typer.Option(metavar="X|none", help=text, parser=_number_or_none, show_default=False)
+    return flag(PREPROCESSING, "X|none", text, parser=_number_or_none)
 
 
 def command(
     *,
+    source: Input,
     preset: Annotated[
         Literal["dudoit", "genepattern", "logged", "counts", "none"],
-        typer.Option(help="dudoit and genepattern are for raw intensities; each flag below overrides it."),
+        flag(
+            PREPROCESSING,
+            "NAME",
+            "dudoit or genepattern for raw intensities; logged, counts or none. Each flag below overrides it.",
+        ),
     ] = "dudoit",
     floor: Annotated[Text, _limit("Raise lower values to this.")] = None,
     ceiling: Annotated[Text, _limit("Lower higher values to this.")] = None,
     min_fold: Annotated[Text, _limit("Keep genes whose max/min is above this.")] = None,
     min_range: Annotated[Text, _limit("Keep genes whose max - min is above this.")] = None,
-    log: Annotated[Literal["10", "2", "none"] | None, typer.Option(help="Base of the log.")] = None,
+    log: Annotated[Literal["10", "2", "none"] | None, flag(PREPROCESSING, None, "Base of the log.")] = None,
     standardize: Annotated[
-        Literal["arrays", "genes", "none"] | None, typer.Option(help="What gets mean 0 and variance 1.")
+        Literal["arrays", "genes", "none"] | None, flag(PREPROCESSING, None, "What gets mean 0 and variance 1.")
     ] = None,
     output: Output = None,
-    source: Input,
 ) -> None:
     """Impute, threshold, filter, log and standardize, without looking at labels.
 
-    \b
     Example:
       rtlda preprocess --dataset colon -o colon.tsv
     """

@@ -10,7 +10,7 @@ def command(
     *,
     table: Annotated[
         Literal["table1", "table2", "table3", "table4", "table5"],
-        typer.Argument(help="Tables 1 to 4 are simulations; table 5 is the leukemia data."),
+        typer.Argument(metavar="TABLE", help="table1 to table4 are simulations; table5 is the leukemia data."),
     ],
     repeats: Repeats = 4000,
     seed: Seed = 0,
@@ -19,7 +19,6 @@ def command(
 ) -> None:
     """Put the figures that Hyodo printed beside computed ones.
 
-    \b
     Example:
       rtlda reproduce table5
     """

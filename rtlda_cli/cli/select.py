@@ -1,25 +1,28 @@
 from typing import Annotated
 
-import typer
+from .flags import GENES, OUTPUT, flag
+from .options import Input, Output, Subject, Text, Time, gene_counts
 
-from .options import Input, Output, Subject, Text, Time, flag, gene_counts
+TOP_GENES = 10  # how many a terminal is shown
 
 
 def command(
     *,
-    k: Annotated[str, typer.Option("--k", "-k", metavar="N|all", parser=gene_counts, help="How many genes to keep.")],
-    ranking: Annotated[Text, flag("FILE", "Also write the chosen genes with their ratios and descriptions.")] = None,
+    source: Input,
+    k: Annotated[str, flag(GENES, "N|all", "How many genes to keep.", "--k", "-k", parser=gene_counts)],
+    ranking: Annotated[
+        Text, flag(OUTPUT, "FILE", "Also write the chosen genes with their ratios and descriptions.")
+    ] = None,
     subject: Subject = None,
     time: Time = None,
     output: Output = None,
-    source: Input,
 ) -> None:
     """Keep the k genes with the largest BW ratio.
 
-    That is the between-class over the within-class sum of squares. The other genes travel along as comments,
-    so that evaluate can choose again in every fold.
+    That is the between-class over the within-class sum of squares. The other
+    genes travel along as comments, so that evaluate can choose again in
+    every fold.
 
-    \b
     Example:
       rtlda select --dataset srbct --k 50 --ranking genes.tsv | rtlda evaluate
     """
@@ -41,5 +44,5 @@ def command(
         return emit.files(emit.columns_file(ranking, columns))
     emit.table(data, output, emit.columns_file(ranking, columns) if ranking else {})
     if emit.to_terminal(output):
-        top = Table.of("", {name: cells[:10] for name, cells in columns.items()})
+        top = Table.of("", {name: cells[:TOP_GENES] for name, cells in columns.items()})
         emit.report(Document("Top genes", [top], None, {}), emit.Report())

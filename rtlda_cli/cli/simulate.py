@@ -1,19 +1,18 @@
 from typing import Annotated
 
-import typer
-
+from .flags import SIMULATION, flag
 from .options import Parallel, Report, Seed, numbers
 
-Repeats = Annotated[int, typer.Option(min=2, metavar="N", help="Simulated studies for each setting.")]
+Repeats = Annotated[int, flag(SIMULATION, "N", "Simulated studies for each setting.", min=2)]
 
 
 def command(
     *,
-    p: Annotated[str, typer.Option("--p", metavar="LIST", help="Number of variables.")] = "100",
-    n1: Annotated[str, typer.Option(metavar="LIST", help="Size of class 1.")] = "10",
-    n2: Annotated[str, typer.Option(metavar="LIST", help="Size of class 2.")] = "10",
-    rho: Annotated[str, typer.Option(metavar="LIST", help="Correlation of neighbouring variables.")] = "0.1",
-    c: Annotated[str, typer.Option("--c", metavar="LIST", help="Least difference between the class means.")] = "0.2",
+    p: Annotated[str, flag(SIMULATION, "LIST", "Number of variables.", "--p")] = "100",
+    n1: Annotated[str, flag(SIMULATION, "LIST", "Size of class 1.")] = "10",
+    n2: Annotated[str, flag(SIMULATION, "LIST", "Size of class 2.")] = "10",
+    rho: Annotated[str, flag(SIMULATION, "LIST", "Correlation of neighbouring variables.")] = "0.1",
+    c: Annotated[str, flag(SIMULATION, "LIST", "Least difference between the class means.", "--c")] = "0.2",
     repeats: Repeats = 4000,
     seed: Seed = 0,
     report: Report,
@@ -21,7 +20,6 @@ def command(
 ) -> None:
     """Run Hyodo's Monte Carlo model for every combination of the settings.
 
-    \b
     Example:
       rtlda simulate --p 100,200 --n1 15 --n2 5 --rho 0.1,0.8 --repeats 1000
     """

@@ -10,6 +10,7 @@ from .. import progress
 from ..report.document import printable
 
 PATIENCE = 1.0  # seconds before a bar appears
+POLL_SECONDS = 0.1
 _drawing = threading.Lock()
 
 
@@ -47,7 +48,7 @@ def progress_bars() -> Iterator[None]:
 
 def _watch(stop: threading.Event) -> None:
     began = time.monotonic()
-    while not stop.wait(0.1):
+    while not stop.wait(POLL_SECONDS):
         tasks = [task for task in list(progress.running) if task.label]
         if not tasks or time.monotonic() - began < PATIENCE:
             continue
@@ -69,7 +70,7 @@ def _watch(stop: threading.Event) -> None:
         )
         with _drawing, display:
             bar = display.add_task(printable(task.label), total=task.total, completed=task.done)
-            while task in progress.running and not stop.wait(0.05):
+            while task in progress.running and not stop.wait(POLL_SECONDS / 2):
                 display.update(bar, completed=task.done)
                 if not task.total and progress.running[-1:] != [task]:
                     break

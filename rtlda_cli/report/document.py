@@ -5,6 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html"}
+ROWS_FOR_ALIGNMENT = 100  # enough to tell a column of numbers from one of names
+# Outside this range, three decimals would show no digits, or too many.
+SMALLEST_FIXED, LARGEST_FIXED = 1e-3, 1e6
+
+# A number that may be followed by a remark, or what can stand in for a number.
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?%?( .*)?|inf|auto|")
+# Control characters, overrides of the direction of writing, and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass
@@ -26,8 +34,8 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns to align right."""
-        is_number = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?%?( .*)?|inf|auto|").fullmatch
-        return [all(is_number(row[j]) for row in self.rows[:100]) for j in range(len(self.header))]
+        rows = self.rows[:ROWS_FOR_ALIGNMENT]
+        return [all(_NUMBER.fullmatch(row[j]) for row in rows) for j in range(len(self.header))]
 
 
 @dataclass
@@ -54,7 +62,8 @@ class Document:
 
 def shown(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.2e}"
+        fixed = value == 0 or SMALLEST_FIXED <= abs(value) < LARGEST_FIXED
+        return f"{value:.3f}" if fixed else f"{value:.2e}"
     return "" if value is None else str(value)
 
 
@@ -64,4 +73,4 @@ def columns_of(rows: list[dict[str, Any]]) -> dict[str, list]:
 
 def printable(text: str) -> str:
     """Control characters made visible, so that an id cannot move the cursor or reorder a line."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)

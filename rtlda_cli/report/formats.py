@@ -3,11 +3,18 @@
 import io
 import re
 import shutil
+from typing import TYPE_CHECKING
 
 import orjson
 
 from ..io.export import spreadsheet_cell
 from .document import Document, Table, Text, printable
+
+if TYPE_CHECKING:
+    from rich.table import Table as RichTable
+
+PROSE_COLUMNS = 100  # longer lines are hard to read, however wide the terminal
+FILE_COLUMNS = 100_000  # in a file or a pipe, nothing is wrapped
 
 
 def render(document: Document, form: str, terminal: bool = False) -> bytes:
@@ -19,60 +26,80 @@ def render(document: Document, form: str, terminal: bool = False) -> bytes:
         from .html import page
 
         return page(document).encode()
-    return (
-        _text(document, terminal) if form == "text" else {"markdown": _markdown, "latex": _latex}[form](document)
-    ).encode()
+    if form == "markdown":
+        return _markdown(document).encode()
+    if form == "latex":
+        return _latex(document).encode()
+    return _text(document, terminal).encode()
 
 
 def delimited(columns: dict[str, list], separator: str) -> bytes:
     def cell(value: object) -> str:
-        return spreadsheet_cell(value, separator) if isinstance(value, str) else "NA" if value is None else str(value)
+        if value is None:
+            return "NA"
+        if isinstance(value, str):
+            return spreadsheet_cell(value, separator)
+        return str(value)
 
     rows = [list(columns), *zip(*columns.values())]
     return "".join(separator.join(map(cell, row)) + "\n" for row in rows).encode()
 
 
 def _text(document: Document, terminal: bool) -> str:
-    from rich import box
     from rich.console import Console
-    from rich.table import Table as RichTable
 
     out = io.StringIO()
-    width = shutil.get_terminal_size().columns if terminal else 100_000  # in a file, nothing is wrapped
+    width = shutil.get_terminal_size().columns if terminal else FILE_COLUMNS
     console = Console(file=out, width=width, force_terminal=terminal, markup=False, emoji=False, highlight=False)
     console.print(printable(document.title), style="bold")
     for block in document.body:
         console.print()
         if isinstance(block, Text):
             style = {"heading": "bold", "warning": "bold yellow", "note": "cyan"}.get(block.kind)
-            console.print(printable(block.text), style=style, width=min(width, 100) if terminal else None)
+            console.print(printable(block.text), style=style, width=min(width, PROSE_COLUMNS) if terminal else None)
         elif isinstance(block, Table):
-            table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-            for name, numeric in zip(block.header, block.numeric):
-                table.add_column(printable(name), justify="right" if numeric else "left", overflow="fold")
-            for row in block.rows:
-                table.add_row(*map(printable, row))
             if block.title:
                 console.print(printable(block.title), style="bold")
-            console.print(table)
+            console.print(_text_table(block))
     return "".join(line.rstrip(" ") + "\n" for line in out.getvalue().split("\n")[:-1])
 
 
-def _markdown(document: Document) -> str:
-    def escape(text: str) -> str:
-        text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return re.sub(r"[\\`*_\[\]|#~$]", r"\\\g<0>", text)
+def _text_table(block: Table) -> "RichTable":
+    from rich import box
+    from rich.table import Table as RichTable
 
-    parts = [f"# {escape(document.title)}"]
+    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, numeric in zip(block.header, block.numeric):
+        table.add_column(printable(name), justify="right" if numeric else "left", overflow="fold")
+    for row in block.rows:
+        table.add_row(*map(printable, row))
+    return table
+
+
+def _markdown(document: Document) -> str:
+    parts = [f"# {_markdown_escape(document.title)}"]
     for block in document.body:
         if isinstance(block, Text):
-            parts.append({"heading": "## ", "warning": "> "}.get(block.kind, "") + escape(block.text))
+            prefix = {"heading": "## ", "warning": "> "}.get(block.kind, "")
+            parts.append(prefix + _markdown_escape(block.text))
         elif isinstance(block, Table):
-            rule = ["---:" if numeric else "---" for numeric in block.numeric]
-            rows = [map(escape, block.header), rule, *(map(escape, row) for row in block.rows)]
-            parts += [f"## {escape(block.title)}"] * bool(block.title)
-            parts.append("\n".join("| " + " | ".join(row) + " |" for row in rows))
+            if block.title:
+                parts.append(f"## {_markdown_escape(block.title)}")
+            parts.append(_markdown_table(block))
     return "\n\n".join(parts) + "\n"
+
+
+def _markdown_table(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return "| " + " | ".join(map(_markdown_escape, cells)) + " |"
+
+    alignment = ["---:" if numeric else "---" for numeric in table.numeric]
+    return "\n".join(map(line, [table.header, alignment, *table.rows]))
+
+
+def _markdown_escape(text: str) -> str:
+    text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"[\\`*_\[\]|#~$]", r"\\\g<0>", text)
 
 
 _LATEX = str.maketrans(
@@ -85,27 +112,35 @@ _LATEX = str.maketrans(
 
 def _latex(document: Document) -> str:
     """A fragment to \\input, which needs no packages."""
-
-    def escape(text: str) -> str:
-        return re.sub(r"-(?=-)", "-{}", printable(text).translate(_LATEX))
-
-    parts = [rf"\section*{{{escape(document.title)}}}"]
+    parts = [rf"\section*{{{_latex_escape(document.title)}}}"]
     for block in document.body:
         if isinstance(block, Text):
-            bold = block.kind in ("heading", "warning")
-            parts.append(rf"\textbf{{{escape(block.text)}}}" if bold else escape(block.text))
+            text = _latex_escape(block.text)
+            parts.append(rf"\textbf{{{text}}}" if block.kind in ("heading", "warning") else text)
         elif isinstance(block, Table):
-            header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in [block.header, *block.rows])
-            align = "".join("r" if numeric else "l" for numeric in block.numeric)
-            parts += [rf"\subsection*{{{escape(block.title)}}}"] * bool(block.title)
-            lines = [
-                rf"\begin{{tabular}}{{{align}}}",
-                r"\hline",
-                header,
-                r"\hline",
-                *rows,
-                r"\hline",
-                r"\end{tabular}",
-            ]
-            parts.append("\n".join(lines))
+            if block.title:
+                parts.append(rf"\subsection*{{{_latex_escape(block.title)}}}")
+            parts.append(_latex_table(block))
     return "\n\n".join(parts) + "\n"
+
+
+def _latex_table(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return " & ".join(map(_latex_escape, cells)) + r" \\"
+
+    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
+    lines = [
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        line(table.header),
+        r"\hline",
+        *map(line, table.rows),
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines)
+
+
+def _latex_escape(text: str) -> str:
+    escaped = printable(text).translate(_LATEX)
+    return re.sub(r"-(?=-)", "-{}", escaped)  # two hyphens would be set as one dash

@@ -3,7 +3,7 @@
 from html import escape
 from itertools import groupby
 
-from .document import Block, Document, Figure, Table, printable
+from .document import Block, Document, Figure, Table, Text, printable
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 62rem; margin: 2rem auto; padding: 0 1.2rem;
@@ -35,9 +35,13 @@ def _text(text: str) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Figure):
         return f"<figure>{block.svg}<figcaption>{_text(block.caption)}</figcaption></figure>"
-    if not isinstance(block, Table):
+    if isinstance(block, Text):
         tag = "h2" if block.kind == "heading" else "p"
         return f'<{tag} class="{block.kind}">{_text(block.text)}</{tag}>'
+    return _table(block)
+
+
+def _table(block: Table) -> str:
     classes = [' class="number"' if numeric else "" for numeric in block.numeric]
 
     def row(tag: str, cells: list[str]) -> str:

@@ -13,7 +13,6 @@ import pytest
 from made import LABELS, ROWS, SHEET, X, text
 
 import rtlda_cli as rtlda
-from rtlda_cli.cli.main import COMMANDS
 
 
 @pytest.fixture(autouse=True)
@@ -22,10 +21,8 @@ def inputs(put):
     put("s.tsv", text(SHEET))
 
 
-def test_help_version_and_completion(sh):
+def test_version_and_completion(sh):
     assert sh("rtlda --version").stdout == f"rtlda {rtlda.__version__}\n"
-    for name in COMMANDS:
-        assert f"rtlda {name}" in sh(f"rtlda {name} --help").stdout.split("Example:")[1]
     assert sh("COMP_WORDS='rtlda ev' COMP_CWORD=1 _RTLDA_COMPLETE=complete_bash rtlda").stdout.split() == ["evaluate"]
 
 

@@ -1,0 +1,67 @@
+"""How a flag is declared, and how a group of flags reaches a command as one argument."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter
+from typing import Any
+
+import typer
+from rich.markup import escape
+
+# The headings of --help.
+INPUT = "Input"
+CLASSES = "Classes"
+PREPROCESSING = "Preprocessing"
+GENES = "Genes"
+RULE = "Rule"
+DECISION = "Priors and cutoff"
+VISITS = "Repeated visits"
+FOLDS = "Folds"
+ESTIMATES = "Estimates"
+NEW_SAMPLES = "New samples"
+SIMULATION = "Simulation"
+OUTPUT = "Output"
+RUNNING = "Running"
+
+
+def flag(heading: str, metavar: str | None, text: str, *names: str, **settings: Any) -> Any:
+    """A flag listed under `heading`. `text` is plain text, and the `settings` are those of `typer.Option`.
+
+    With no `names`, the flag is named after its parameter. The `metavar` of a switch is "", and None lists choices.
+    """
+    return typer.Option(*names, metavar=metavar, help=escape(text), rich_help_panel=heading, **settings)
+
+
+def flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a group of flags, which is a NamedTuple, as one parameter.
+
+    Typer knows only single flags. So it is shown a function with one parameter for each field of each group, and
+    that function packs the values into their groups again before it calls the command.
+    """
+    groups: dict[str, Any] = {}
+    parameters: list[Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if hasattr(parameter.annotation, "_fields"):
+            groups[name] = parameter.annotation
+            parameters += _parameters_of(parameter.annotation)
+        else:
+            parameters.append(parameter.replace(kind=Parameter.KEYWORD_ONLY))
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        packed = {}
+        for name, group in groups.items():
+            packed[name] = group(**{field: values.pop(field) for field in group._fields})
+        command(**packed, **values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _parameters_of(group: Any) -> list[Parameter]:
+    return [
+        Parameter(field, Parameter.KEYWORD_ONLY, default=group._field_defaults[field], annotation=annotation)
+        for field, annotation in group.__annotations__.items()
+    ]
