@@ -21,16 +21,10 @@ LEAST_BATCHES = 8  # so that quick tasks still spread over the workers
 CONNECT_SECONDS = 15
 
 
-def reuse_memory() -> None:
-    """Free one large block. glibc then keeps smaller ones, instead of faulting in fresh pages for each."""
-    bytes(1 << 24)
-
-
 @cache
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    reuse_memory()
     return ThreadpoolController()
 
 
