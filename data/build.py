@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rtlda_cli import Dataset
+from rtlda_cli import Dataset, numbered
 from rtlda_cli.io import table
 from rtlda_cli.io.bundled import path_of
-from rtlda_cli.io.grid import numbered
 
 EXPORT = """
 save <- function(x, name) writeBin(as.double(as.matrix(x)), name)

@@ -4,15 +4,15 @@ import re
 import unicodedata
 from functools import cache
 
-_NUMBERED = r"( ?(id|ids|no|nr|num|number|code|name|identifier))?"
+_ID_SUFFIX = r"( ?(id|ids|no|nr|num|number|code|name|identifier))?"
 _ROLES = {
-    "subject": rf"(subject|patient|individual|donor){_NUMBERED}",
-    "sample": rf"(samples?|arrays?|specimen|geo accession){_NUMBERED}",
+    "subject": rf"(subject|patient|individual|donor){_ID_SUFFIX}",
+    "sample": rf"(samples?|arrays?|specimen|geo accession){_ID_SUFFIX}",
     "time": r"(time( ?points?)?|visit|days?|weeks?|months?|hours?)( (h|hr|hrs|hours|min|d|days|weeks))?",
     "class": r"class(es)?|labels?|class ?labels?",
     "outcome": r"group|diagnosis|phenotype|outcome|status|target|response|condition|subtype|disease state",
     "nuisance": r"sex|gender|age|batch|plate|replicate|fold",
-    "gene": rf"((ensembl|entrez|hgnc) ?)?(genes?|probes?( ?set)?|features?|transcript){_NUMBERED}"
+    "gene": rf"((ensembl|entrez|hgnc) ?)?(genes?|probes?( ?set)?|features?|transcript){_ID_SUFFIX}"
     r"|id ref|(gene )?accession( number)?|entrez( ?id)?",
     "id": r"|ids?|names?|x|index|row( ?names?)?|unnamed 0",
     "symbol": r"(pr )?(gene ?|hgnc )?symbols?|identifier",
@@ -25,6 +25,7 @@ NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"})
 
 
 def plain(name: str) -> str:
+    """Lower-case words with single spaces: 'Sample_ID' is 'sample id'."""
     return re.sub(r"[\W_]+", " ", name).strip().casefold()
 
 
@@ -34,6 +35,7 @@ def _pattern(roles: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def has_role(name: str, *roles: str) -> bool:
+    """Whether the whole name is a usual one for any of these keys of `_ROLES`."""
     return bool(_pattern(roles).fullmatch(plain(name)))
 
 

@@ -14,10 +14,16 @@ from .. import progress
 from ..data.arrays import Array
 from ..data.dataset import MAX_CELLS, MAX_GENES
 from ..errors import RtldaError, count, shorten
+from ..spelling import flag
 from . import numbers
-from .source import Line
+from .source import STANDARD_INPUT, Line
 
 BLOCK = 1 << 21  # characters that are converted at a time
+MIN_THREADED_BLOCKS = 4  # fewer are converted before threads would pay for themselves
+MAX_THREADS = 4  # more would only wait for the one thread that reads
+BLOCKS_PER_THREAD = 2  # waiting at a time: enough to keep each busy, without holding the file as text
+MAX_CELL_LINES = 20  # a quote that stays open for longer is a mistake, not a cell with line breaks
+_HIDDEN = "\0"  # stands for a separator inside a quoted cell, as in "1,5"; no line holds one
 
 
 def split(line: str, separator: str, quote: str = '"') -> list[str]:
@@ -25,15 +31,21 @@ def split(line: str, separator: str, quote: str = '"') -> list[str]:
     if quote in line:
         try:
             cells = next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True))
-            return [cell.strip() for cell in (cells if line[-1] != " " or separator != " " else cells[:-1])]
         except csv.Error:  # a cell past the module's size limit
             pass
+        else:
+            if separator == " " and line.endswith(" "):
+                cells.pop()  # a space at the end does not start a cell
+            return [cell.strip() for cell in cells]
     return line.split() if separator == " " else [cell.strip() for cell in line.split(separator)]
 
 
 @dataclass
 class Columns:
-    """The layout of a table's rows. Columns that are neither `text` nor `numeric` are skipped."""
+    """The layout of a table's rows. Columns that are neither `text` nor `numeric` are skipped.
+
+    A `decimal` of None means that the mark is unknown, so that a cell such as 1,234 is refused.
+    """
 
     where: str
     names: list[str]
@@ -48,19 +60,8 @@ class Columns:
         width, cells = len(self.names), split(line, self.separator, self.quote)
         if not any(cells):
             return None
-        raw = line.split(self.separator) if line.count(self.quote) % 2 else None
-        if raw and (len(cells) < width or any(cell.startswith(self.quote) for cell in raw[width - 1 :])):
-            # Either a quote that is only text, as in GCT descriptions, or a cell with line breaks in it.
-            if len(cells) < width <= len(raw):
-                cells = [cell.strip() for cell in raw]
-            else:
-                for _, more in islice(following, 20):
-                    line += " " + more
-                    if line.count(self.quote) % 2 == 0:
-                        break
-                else:
-                    raise RtldaError(f"{self.where}, line {number} opens a quote that is never closed.")
-                cells = split(line, self.separator, self.quote)
+        if line.count(self.quote) % 2:
+            line, cells = self._with_open_quote(number, line, cells, following)
         if len(cells) >= width and not any(cells[width:]):
             return cells[:width]
         if line.startswith("#"):
@@ -71,13 +72,56 @@ class Columns:
             f"{cause} on that line: {shorten(line, 40)!r}"
         )
 
+    def _with_open_quote(
+        self, number: int, line: str, cells: list[str], following: Iterator[Line]
+    ) -> tuple[str, list[str]]:
+        """The whole row and its cells, when a line has an odd number of quotes."""
+        width, unquoted = len(self.names), line.split(self.separator)
+        if len(cells) < width <= len(unquoted):  # the quote is only text, as in GCT descriptions
+            return line, [cell.strip() for cell in unquoted]
+        opens_last_cell = any(cell.startswith(self.quote) for cell in unquoted[width - 1 :])
+        if len(cells) >= width and not opens_last_cell:
+            return line, cells
+        for _, more in islice(following, MAX_CELL_LINES):  # a cell with line breaks in it
+            line += " " + more
+            if line.count(self.quote) % 2 == 0:
+                return line, split(line, self.separator, self.quote)
+        raise RtldaError(f"{self.where}, line {number} opens a quote that is never closed.")
+
+
+class _Peeler:
+    """The quick route for most lines: peel the text cells off both ends, and leave the numbers unsplit for Arrow."""
+
+    def __init__(self, columns: Columns) -> None:
+        numeric, size = columns.numeric, len(columns.numeric)
+        self.separator, self.quote, self.width = columns.separator, columns.quote, len(columns.names)
+        self.before = numeric[0] if numeric else 0
+        self.after = self.width - self.before - size
+        self.adjacent = bool(numeric) and numeric[-1] - self.before + 1 == size
+        self.text = [j if j < self.before else j - size for j in columns.text]  # positions among the peeled cells
+
+    def peel(self, line: str) -> tuple[list[str], str] | None:
+        """A line's text cells and its run of numbers. None if it has to be split cell by cell."""
+        separator, quote = self.separator, self.quote
+        if not self.adjacent or line.count(separator) != self.width - 1:
+            return None
+        *cells, middle = line.split(separator, self.before)
+        if self.after:
+            middle, *tail = middle.rsplit(separator, self.after)
+            cells += tail
+        if quote in line:
+            if quote in middle or any(cell.count(quote) % 2 for cell in cells):
+                return None
+            cells = [separator.join(split(cell, separator, quote)) if quote in cell else cell for cell in cells]
+        return [cells[j].strip() for j in self.text], middle
+
 
 def read(lines: Iterable[Line], columns: Columns) -> tuple[list[list[str]], Array]:
     """Each text column, and a matrix with one row for each line."""
     texts: list[list[str]] = []
     data = bytearray()  # grows in place, so the matrix is never held twice
     # Waiting for a pipe is the other command's progress, not ours.
-    with progress.task("" if columns.where == "standard input" else f"Reading {columns.where}"):
+    with progress.task("" if columns.where == STANDARD_INPUT else f"Reading {columns.where}"):
         for values in _converted(_blocks(iter(lines), columns, texts), columns):
             data += values.data
     values = np.frombuffer(data).reshape(len(texts), len(columns.numeric))
@@ -86,32 +130,19 @@ def read(lines: Iterable[Line], columns: Columns) -> tuple[list[list[str]], Arra
 
 def _blocks(lines: Iterator[Line], columns: Columns, texts: list[list[str]]) -> Iterator[list[Line]]:
     """The numeric part of each line, in blocks. Text cells go to `texts`."""
-    numeric, sep, quote, width = columns.numeric, columns.separator, columns.quote, len(columns.names)
-    first, size = numeric[0] if numeric else 0, len(numeric)
-    adjacent, after = bool(numeric) and numeric[-1] - first + 1 == size, width - first - size
-    others = [i if i < first else i - size for i in columns.text]
-    most_rows = min(MAX_GENES, MAX_CELLS // max(1, size))
+    peeler, separator = _Peeler(columns), columns.separator
+    most_rows = min(MAX_GENES, MAX_CELLS // max(1, len(columns.numeric)))
     block: list[Line] = []
     length = 0
     for number, line in lines:
-        # Most lines need no splitting: peel the text cells off the ends, and leave the rest to Arrow.
-        whole = adjacent and line.count(sep) == width - 1
-        if whole:
-            *cells, middle = line.split(sep, first)
-            if after:
-                middle, *tail = middle.rsplit(sep, after)
-                cells += tail
-            if quote in line:
-                whole = quote not in middle and all(cell.count(quote) % 2 == 0 for cell in cells)
-                cells = [sep.join(split(cell, sep, quote)) if quote in cell else cell for cell in cells]
-        if whole:
-            texts.append([cells[i].strip() for i in others])
+        if peeled := peeler.peel(line):
+            text, middle = peeled
         elif (row := columns.cells(number, line, lines)) is not None:
-            texts.append([row[i] for i in columns.text])
-            # A separator inside a quoted cell, as in "1,5", is hidden until the cell is converted.
-            middle = sep.join([row[i].replace(sep, "\0") for i in numeric])
+            text = [row[j] for j in columns.text]
+            middle = separator.join([row[j].replace(separator, _HIDDEN) for j in columns.numeric])
         else:
             continue
+        texts.append(text)
         if len(texts) > most_rows:
             raise RtldaError(
                 f"{columns.where} is past rtlda's limit of {MAX_GENES:,} rows and {MAX_CELLS:,} values. "
@@ -128,44 +159,53 @@ def _blocks(lines: Iterator[Line], columns: Columns, texts: list[list[str]]) -> 
 
 def _converted(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[Array]:
     """Convert blocks in order. For a large table, threads convert while this one reads on."""
-    first = list(islice(blocks, 4))
-    if len(first) < 4:
+    first = list(islice(blocks, MIN_THREADED_BLOCKS))
+    if len(first) < MIN_THREADED_BLOCKS:
         yield from (_convert(block, columns) for block in first)
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    threads = min(4, os.cpu_count() or 1)
+    threads = min(MAX_THREADS, os.cpu_count() or 1)
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Any] = deque()
         for block in chain(first, blocks):
             waiting.append(pool.submit(_convert, block, columns))
-            if len(waiting) > 2 * threads:
+            if len(waiting) > BLOCKS_PER_THREAD * threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
 def _convert(block: list[Line], columns: Columns) -> Array:
-    sep, decimal, size = columns.separator, columns.decimal, len(columns.numeric)
+    """The block's values, row after row."""
+    separator, decimal, size = columns.separator, columns.decimal, len(columns.numeric)
     if not size:
         return np.empty(0)
-    if decimal and decimal.mark != sep:
-        values = numbers.bulk([text for _, text in block], sep, decimal, len(block) * size)
+    if decimal and decimal.mark != separator:
+        values = numbers.bulk([text for _, text in block], separator, decimal, len(block) * size)
         if values is not None:
             return values
+    return _convert_each_cell(block, columns)
+
+
+def _convert_each_cell(block: list[Line], columns: Columns) -> Array:
+    """The slow route, which reads unusual spellings and can say where a bad cell is."""
+    decimal = columns.decimal or numbers.Decimal(mark="")
     found = []
     for number, text in block:
-        for column, cell in zip(columns.numeric, text.split(sep)):
-            cell = cell.replace("\0", sep)
+        for column, cell in zip(columns.numeric, text.split(columns.separator)):
+            cell = cell.replace(_HIDDEN, columns.separator)
             try:
-                found.append(numbers.number(cell, decimal or numbers.Decimal("")))
+                found.append(numbers.number(cell, decimal))
             except ValueError as error:
-                problem = (
-                    "could have decimals or thousands. Name the decimal mark: --decimal point or --decimal comma."
-                    if isinstance(error, numbers.Ambiguous)
-                    else "is not a finite number of a usable size. Correct it, or empty the cell if it is missing."
-                )
                 raise RtldaError(
                     f"{columns.where}, line {number}, column {column + 1} ({shorten(columns.names[column])}): "
-                    f"{shorten(cell.strip())!r} {problem}"
+                    f"{shorten(cell.strip())!r} {_problem(error)}"
                 ) from None
     return np.array(found, dtype=float)
+
+
+def _problem(error: ValueError) -> str:
+    if isinstance(error, numbers.Ambiguous):
+        marks = f"{flag('--decimal', 'point')} or {flag('--decimal', 'comma')}"
+        return f"could have decimals or thousands. Name the decimal mark: {marks}."
+    return "is not a finite number of a usable size. Correct it, or empty the cell if it is missing."

@@ -5,7 +5,7 @@ from pathlib import Path
 from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
 from . import table
-from .source import opened
+from .source import dataset_setting, opened
 
 DESCRIPTIONS = {
     "leukemia": "Golub et al. (1999): acute leukemias, after Dudoit preprocessing",
@@ -17,7 +17,7 @@ DESCRIPTIONS = {
 
 def path_of(name: str) -> Path:
     if name.lower() not in DESCRIPTIONS:
-        raise RtldaError(f"--dataset {name}: choose from {listing(DESCRIPTIONS)}.")
+        raise RtldaError(f"{dataset_setting(name)}: choose from {listing(DESCRIPTIONS)}.")
     return Path(__file__).parent.parent / "data" / "bundled" / f"{name.lower()}.tsv.gz"
 
 

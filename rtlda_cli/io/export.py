@@ -5,6 +5,7 @@ import re
 from contextlib import ExitStack
 from typing import IO
 
+from .. import spelling
 from ..data.dataset import Dataset
 from ..errors import RtldaError
 from . import table
@@ -41,16 +42,22 @@ def write(data: Dataset, path: PathLike | None) -> list[str]:
             table.write(data, stream)
             return []
         is_gct = suffix(path) == "gct"
-        if data.classes if is_gct else data.sample_info:
-            stack.enter_context(replacing(beside)).write((_cls(data) if is_gct else _sheet(data)).encode())
+        labels = _cls(data) if is_gct else _sheet(data)
+        if labels:
+            stack.enter_context(replacing(beside)).write(labels.encode())
             notes.append(f"The labels are in {beside}.")
         _write_matrix(data, stream, is_gct)
     if len(data.shown) < len(data.genes):
-        notes.append(
-            "This file holds only the chosen genes, so evaluating it would be optimistic. To evaluate, pipe "
-            "select into evaluate, or write rtlda's own table with -o NAME.tsv."
-        )
+        notes.append(f"This file holds only the chosen genes, so evaluating it would be optimistic. {_advice()}")
     return notes
+
+
+def _advice() -> str:
+    """How to evaluate a selection. Pipes and -o have no keyword in Python."""
+    if spelling.on_command_line:
+        return "To evaluate, pipe select into evaluate, or write rtlda's own table with -o NAME.tsv."
+    select, evaluate = spelling.command("select"), spelling.command("evaluate")
+    return f"To evaluate, pass the result of {select} to {evaluate}, or write rtlda's own table, as NAME.tsv."
 
 
 def _write_matrix(data: Dataset, stream: IO[bytes], is_gct: bool) -> None:
@@ -61,14 +68,16 @@ def _write_matrix(data: Dataset, stream: IO[bytes], is_gct: bool) -> None:
         described = known.get("description") or known.get("symbol") or [""] * len(data.shown)
         fields.append([text or "na" for text in described])
     separator = "\t" if is_gct else ","
-    stream.write(
-        (_line([*(["Name", "Description"] if is_gct else ["gene"]), *data.samples], separator) + "\n").encode()
-    )
+    corner = ["Name", "Description"] if is_gct else ["gene"]
+    stream.write((_line([*corner, *data.samples], separator) + "\n").encode())
     starts = [_line(list(cells), separator) for cells in zip(*fields)]
     table.write_rows(stream, starts, data.values, data.shown, separator.encode())
 
 
 def _cls(data: Dataset) -> str:
+    """The text of a CLS file, or "" if there are no classes."""
+    if not data.classes:
+        return ""
     # In order of appearance, so that GenePattern and GSEA read the codes alike.
     seen = list(dict.fromkeys(data.labels))
     written = ["_".join(name.split()) for name in seen]
@@ -79,5 +88,8 @@ def _cls(data: Dataset) -> str:
 
 
 def _sheet(data: Dataset) -> str:
+    """The text of a sample sheet, or "" if there are no annotations."""
+    if not data.sample_info:
+        return ""
     rows = zip(["sample", *data.samples], *([name, *cells] for name, cells in data.sample_info.items()))
     return "".join(_line(list(row), ",") + "\n" for row in rows)

@@ -11,10 +11,14 @@ from ..data.arrays import Array
 from ..data.dataset import MAX_VALUE
 from ..names import NO_VALUE
 
+DECIMAL_COLUMNS = 500  # columns of each early row that are searched for the decimal mark
 MISSING = NO_VALUE | {".", "-"}
 _SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?", re.ASCII)
+# With separators between thousands: 1,234,567.8 or 1 234,5.
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?P<more>(?P=mark)\d{3})*(?!(?P=mark))(?P<fraction>[.,]\d+)?", re.ASCII
+)
 
 
 class Ambiguous(ValueError):
@@ -28,6 +32,7 @@ class Decimal:
 
 
 def _normal(cell: str) -> str:
+    """Trimmed, with typographic spaces, digits and minus signs made plain."""
     return cell.strip() if cell.isascii() else unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
 
 
@@ -49,15 +54,17 @@ def decimal_of(cells: list[str], separator: str) -> Decimal | None:
             continue
         marked.append(cell)
         last = max(",.", key=cell.rfind)
-        if cell.count(last) > 1:
+        if cell.count(last) > 1:  # only thousands have several marks
             return Decimal("." if last == "," else ",", certain=True)
-        if not (grouped := _GROUPED.fullmatch(cell)) or grouped[3]:
+        if not (grouped := _GROUPED.fullmatch(cell)) or grouped["fraction"]:
             return Decimal(last, certain="," in cell and "." in cell)
     # Every mark is followed by exactly three digits. Whole numbers beside them suggest thousands.
     commas = any("," in cell for cell in marked)
-    if separator == ";" and marked:
-        return None if whole and not commas else Decimal("," if commas else ".")
-    return None if commas else Decimal()
+    if separator == ";" and commas:  # semicolons are used where the comma is the decimal mark
+        return Decimal(",")
+    if commas or (separator == ";" and marked and whole):
+        return None
+    return Decimal()
 
 
 def number(cell: str, decimal: Decimal) -> float:
@@ -66,7 +73,8 @@ def number(cell: str, decimal: Decimal) -> float:
         return math.nan
     cell = _normal(cell)
     if grouped := _GROUPED.fullmatch(cell):
-        mark, could_be_decimal = grouped[1], grouped[1] in ".," and not grouped[2] and not grouped[3]
+        mark = grouped["mark"]
+        could_be_decimal = mark in ".," and not grouped["more"] and not grouped["fraction"]
         if could_be_decimal and mark != decimal.mark and not decimal.certain:
             raise Ambiguous
         if not could_be_decimal or mark != decimal.mark:

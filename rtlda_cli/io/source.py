@@ -11,11 +11,17 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import Any
 
+from .. import spelling
 from ..errors import RtldaError
+from ..spelling import flag
 
 Line = tuple[int, str]
 PathLike = str | os.PathLike[str]
-MAX_LINE = 1 << 28
+STANDARD_INPUT = "standard input"  # its name in messages
+MAX_LINE = 1 << 28  # characters: over a hundred for each gene of the widest table allowed
+BUFFER = 1 << 20  # bytes read at a time, so that a large file takes few system calls
+START = 512  # bytes that are kept to tell the format and the encoding
+_GZIP = b"\x1f\x8b"
 
 
 class Lines:
@@ -39,13 +45,17 @@ class Lines:
         return [text for _, text in lines]
 
     def error(self, problem: str, number: int | None = None) -> RtldaError:
-        return RtldaError(f"{self.name}{f', line {number}' if number else ''}: {problem}")
+        where = f"{self.name}, line {number}" if number else self.name
+        return RtldaError(f"{where}: {problem}")
 
 
 class Source:
-    def __init__(self, stream: Any, name: str, encoding: str | None, closing: ExitStack) -> None:
+    """An open stream of bytes, already unzipped. `start` is its first few, which are not used up."""
+
+    def __init__(self, stream: Any, name: str, encoding: str | None, closing: ExitStack, piped: bool) -> None:
+        self.piped = piped
         self.stream, self.name, self.encoding, self._closing = stream, name, encoding, closing
-        self.start: bytes = stream.peek(8)[:512]
+        self.start: bytes = stream.peek(8)[:START]
 
     @property
     def is_json(self) -> bool:
@@ -60,7 +70,6 @@ class Source:
         """The lines that are not blank."""
         text = io.TextIOWrapper(self.stream, self.encoding or json.detect_encoding(self.start))
         self._closing.enter_context(text)
-        text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]
 
         def numbered() -> Iterator[Line]:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
@@ -73,28 +82,35 @@ class Source:
 
         lines = Lines(numbered(), self.name)
         if not lines.peek(1):
-            hint = " If it comes from a pipe, the command before this one failed." * (self.name == "standard input")
-            raise RtldaError(f"{self.name} is empty.{hint}")
+            message = f"{self.name} is empty."
+            if self.piped:
+                message += " If it comes from a pipe, the command before this one failed."
+            raise RtldaError(message)
         return lines
+
+
+def dataset_setting(name: str) -> str:
+    """How the reader asks for a bundled data set, which in Python is a function and not a keyword."""
+    return flag("--dataset", name) if spelling.on_command_line else f"load_dataset({name!r})"
 
 
 @contextmanager
 def opened(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
     """ "-" is standard input. Whatever goes wrong with the bytes becomes one plain message."""
-    name = "standard input" if path == "-" else os.fspath(path)
+    name = STANDARD_INPUT if path == "-" else os.fspath(path)
     try:
         with ExitStack() as stack:
             if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-                raise RtldaError("No input. Name a file, pipe a table in, or use --dataset NAME.")
+                raise RtldaError(f"No input. Name a file, pipe a table in, or use {dataset_setting('NAME')}.")
             file = sys.stdin.fileno() if path == "-" else path
-            stream: Any = stack.enter_context(open(file, "rb", buffering=1 << 20, closefd=path != "-"))
-            if stream.peek(2)[:2] == b"\x1f\x8b":
+            stream: Any = stack.enter_context(open(file, "rb", buffering=BUFFER, closefd=path != "-"))
+            if stream.peek(2)[:2] == _GZIP:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-            yield Source(stream, name, encoding, stack)
+            yield Source(stream, name, encoding, stack, piped=path == "-")
     except UnicodeError:
         raise RtldaError(
             f"{name} is binary, or text in another encoding than {encoding or 'UTF-8 or UTF-16'}. Save it as "
-            "'CSV UTF-8', or name its encoding: Excel on Windows often writes --encoding cp1252."
+            f"'CSV UTF-8', or name its encoding: Excel on Windows often writes {flag('--encoding', 'cp1252')}."
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise RtldaError(f"{name} is a cut-off or damaged gzip file. Download or copy it again.") from None

@@ -6,18 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import names
 from ..data.arrays import positions
-from ..data.dataset import Dataset, check_size
+from ..data.dataset import Dataset, check_size, numbered
 from ..errors import RtldaError, count, listing
+from ..spelling import flag
 from ..steps import scale
-from .grid import NUMBERED, numbered
+from .annotations import gene_annotations
+
+MIN_SHARED_GENES = 0.5  # of the smallest table; files that share fewer come from different platforms
+MAX_SCALE_RATIO = 10  # between typical values; raw intensities are tens of times their logarithms, or more
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"(?im)^(\d\d?[-.] ?{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}})$")
 
 
 def tidy(data: Dataset, where: str) -> Dataset:
+    """The table with distinct ids for its samples and genes, and notes on what that took."""
     check_size(len(data.samples), len(data.genes), where)
     if not data.samples:
         raise RtldaError(f"{where} has no samples.")
@@ -30,28 +34,18 @@ def tidy(data: Dataset, where: str) -> Dataset:
     return _average_repeats(replace(data, gene_info=gene_annotations(data.gene_info)))
 
 
-def gene_annotations(info: dict[str, list[str]]) -> dict[str, list[str]]:
-    """The same columns, with the best symbol and description under those two names."""
-    out = {name: cells for name, cells in info.items() if any(cells)}
-    for role in ("symbol", "description"):
-        if found := [name for name in out if names.has_role(name, role)]:
-            out[role] = out.pop(found[-1])
-    if "symbol" not in out and (found := [name for name in out if names.plain(name) in ("gene", "gene name")]):
-        out["symbol"] = out.pop(found[0])
-    return out
-
-
 def _refuse_repeated_samples(samples: list[str], where: str) -> None:
     if "" in samples:
         raise RtldaError(f"{where}: sample {samples.index('') + 1} has no id. Give it one, or remove it.")
     if repeated := [name for name, times in Counter(samples).items() if times > 1]:
         raise RtldaError(
             f"{where}: sample ids are repeated ({listing(repeated)}). Give each sample its own id. "
-            "If these are genes, check --samples-in."
+            f"If these are genes, check {flag('--samples-in')}."
         )
 
 
 def _average_repeats(data: Dataset) -> Dataset:
+    """One column for each gene id: the mean of its values that are not missing."""
     if len(set(data.genes)) == len(data.genes):
         return data
     places: dict[str, list[int]] = {}
@@ -75,29 +69,57 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         return first
     if any(table.selection or any(step["changes_values"] for step in table.steps) for table in tables):
         raise RtldaError(f"{where}: tables that went through separate steps cannot be joined. Join the raw files.")
-    shared = set(first.genes).intersection(*(table.genes for table in tables[1:]))
-    sizes = [len(table.genes) for table in tables]
-    by_position = any(table.genes == numbered(len(table.genes)) for table in tables)
-    if 2 * len(shared) < min(sizes) or not shared or (by_position and len(set(sizes)) > 1):
-        raise RtldaError(
-            f"{where} have {listing(sizes)} genes, and share the ids of {len(shared):,}. Files are joined on gene "
-            "id, so they must come from one platform. A label file goes after --labels."
-        )
-    if len({scale.kind_of(table.values) in ("counts", "raw intensities") for table in tables}) > 1:
-        typical = [float(np.abs(scale.glimpse(table.values)).mean()) for table in tables]
-        if max(typical) > 10 * min(typical):
-            raise RtldaError(f"{where} are on different scales: some are logged, and some are not. Join raw files.")
-    genes = [gene for gene in first.genes if gene in shared]
-    check_size(sum(len(table.samples) for table in tables), len(genes), where)
-    parts = [table if table.genes == genes else table.take_genes(positions(genes, table.genes)) for table in tables]
+    genes = _shared_genes(tables, where)
+    _refuse_mixed_scales(tables, where)
     samples = [sample for table in tables for sample in table.samples]
-    if all(NUMBERED in table.notes for table in tables):
+    check_size(len(samples), len(genes), where)
+    if all(table.samples_numbered for table in tables):
         samples = numbered(len(samples))
     _refuse_repeated_samples(samples, where)
-    fields = dict.fromkeys(name for table in tables for name in table.sample_info)
-    info = {name: [c for t in tables for c in t.sample_info.get(name, [""] * len(t.samples))] for name in fields}
+
+    parts = [table if table.genes == genes else table.take_genes(positions(genes, table.genes)) for table in tables]
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-    if len(genes) < max(sizes):
-        notes.append(f"Kept the {count(len(genes), 'gene')} that all files share, of up to {max(sizes):,}.")
-    gene_info = {name: cells for part in reversed(parts) for name, cells in part.gene_info.items()}
-    return Dataset(np.hstack([part.values.T for part in parts]).T, samples, genes, info, gene_info, notes=notes)
+    most = max(len(table.genes) for table in tables)
+    if len(genes) < most:
+        notes.append(f"Kept the {count(len(genes), 'gene')} that all files share, of up to {most:,}.")
+    return Dataset(
+        np.hstack([part.values.T for part in parts]).T,
+        samples,
+        genes,
+        _stacked_sample_info(tables),
+        {name: cells for part in reversed(parts) for name, cells in part.gene_info.items()},  # the first file wins
+        notes=notes,
+        samples_numbered=all(table.samples_numbered for table in tables),
+        genes_numbered=all(table.genes_numbered for table in tables),
+    )
+
+
+def _shared_genes(tables: list[Dataset], where: str) -> list[str]:
+    """The genes that every table has, in the order of the first."""
+    shared = set(tables[0].genes).intersection(*(table.genes for table in tables[1:]))
+    sizes = [len(table.genes) for table in tables]
+    # Ids 1, 2, 3, ... are only positions, whoever wrote them, so they match only in tables of one size.
+    by_position = any(table.genes == numbered(len(table.genes)) for table in tables)
+    if not shared or len(shared) < MIN_SHARED_GENES * min(sizes) or (by_position and len(set(sizes)) > 1):
+        raise RtldaError(
+            f"{where} have {listing(sizes)} genes, and share the ids of {len(shared):,}. Files are joined on gene "
+            f"id, so they must come from one platform. A label file goes after {flag('--labels')}."
+        )
+    return [gene for gene in tables[0].genes if gene in shared]
+
+
+def _refuse_mixed_scales(tables: list[Dataset], where: str) -> None:
+    unlogged = [scale.kind_of(table.values) in ("counts", "raw intensities") for table in tables]
+    if any(unlogged) and not all(unlogged):
+        typical = [float(np.abs(scale.glimpse(table.values)).mean()) for table in tables]
+        if max(typical) > MAX_SCALE_RATIO * min(typical):
+            raise RtldaError(f"{where} are on different scales: some are logged, and some are not. Join raw files.")
+
+
+def _stacked_sample_info(tables: list[Dataset]) -> dict[str, list[str]]:
+    """Every table's annotations, with "" for the samples of a table that lacks one."""
+    info: dict[str, list[str]] = {name: [] for table in tables for name in table.sample_info}
+    for name, cells in info.items():
+        for table in tables:
+            cells.extend(table.sample_info.get(name, [""] * len(table.samples)))
+    return info

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made import LABELS, ROWS, SAMPLES, SHEET, X, frame, text
+from made import LABELS, ROWS, SAMPLES, SHEET, X, formats, frame, text
 
 import rtlda_cli as rtlda
+from rtlda_cli.io.frames import as_dataset
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def test_ids_that_r_or_a_spreadsheet_changed(read):
 
 
 def test_unlabelled_samples_are_named(read):
-    with pytest.raises(rtlda.RtldaError, match="GSM9.*--drop-unlabelled"):
+    with pytest.raises(rtlda.RtldaError, match="GSM9.*drop.unlabelled"):
         rtlda.evaluate(read(text(SHEET[:-1])))
     assert read(text(SHEET[:-1]), drop_unlabelled=True).samples == SAMPLES[:-1]
 
@@ -52,7 +53,7 @@ def test_conflicting_rows_are_refused(read):
 
 def test_several_candidates_are_listed(read):
     sheet = text([["id", "disease", "sex"], *([s, label, "FM"[i % 2]] for i, (s, label) in enumerate(SHEET[1:]))])
-    with pytest.raises(rtlda.RtldaError, match=r"--label-column 'disease' for ALL \(5\), AML \(4\); .*'sex' for F"):
+    with pytest.raises(rtlda.RtldaError, match=r"label_column='disease' for ALL \(5\), AML \(4\); .*'sex' for F"):
         read(sheet)
     assert read(sheet, label_column="Disease").labels == LABELS
 
@@ -94,7 +95,7 @@ def test_cls(read, names, codes, want):
 
 def test_cls_that_programs_read_differently(read):
     content = "9 2 1\n# ALL AML\n1 1 1 1 1 0 0 0 0\n"
-    with pytest.raises(rtlda.RtldaError, match="AML=5, ALL=4.*ALL=5, AML=4.*--cls-order"):
+    with pytest.raises(rtlda.RtldaError, match="AML=5, ALL=4.*ALL=5, AML=4.*cls_order='index'"):
         read(content)
     assert read(content, cls_order="appearance").labels == LABELS
     assert read(content, cls_order="index").class_sizes == {"ALL": 4, "AML": 5}
@@ -103,9 +104,9 @@ def test_cls_that_programs_read_differently(read):
 
 
 def test_a_class_too_small_for_the_folds():
-    with pytest.raises(rtlda.RtldaError, match="'c' has 1 sample.*--drop-class 'c'"):
+    with pytest.raises(rtlda.RtldaError, match="'c' has 1 sample.*drop.class.*'c'"):
         rtlda.evaluate(X, list("aaaabbbbc"))
-    with pytest.raises(rtlda.RtldaError, match="'AML' has 4 samples.*--cv 5.*--drop-class"):
+    with pytest.raises(rtlda.RtldaError, match="'AML' has 4 samples.*cv.5.*drop.class"):
         rtlda.evaluate(X, LABELS, cv=5)
     with pytest.raises(rtlda.RtldaError, match="one class"):
         rtlda.evaluate(X, ["a"] * 9)
@@ -124,3 +125,23 @@ def test_groups_given_as_values_do_not_replace_a_label_column_named_group():
     evaluation = rtlda.evaluate(frame(X).assign(group=LABELS), "group", group=[0, 1, 2, 3, 3, 0, 1, 2, 3])
     assert evaluation.problem.data.labels == LABELS
     assert list(evaluation.scheme.folds[0]) == [0, 1, 2, 3, 3, 0, 1, 2, 3]
+
+
+def test_invented_ids_are_marked(put):
+    def marks(data):
+        return data.samples_numbered, data.genes_numbered
+
+    classes_in_header = put("bare", text([LABELS, *X.T.tolist()]))
+    arff = put("arff", formats()["arff"])
+    assert marks(rtlda.read(classes_in_header)) == (True, True)
+    assert marks(rtlda.read(arff)) == marks(rtlda.read(arff, arff)) == (True, False)
+    assert marks(rtlda.read(put("m", text([["gene", *range(1, 10)], *ROWS[1:]])))) == (False, False)
+    assert marks(as_dataset(X)) == (True, True)
+    assert marks(as_dataset(pd.DataFrame(X))) == (False, False)
+
+
+def test_a_message_names_a_setting_as_its_reader_types_it(put, sh, read):
+    with pytest.raises(rtlda.RtldaError, match="classes=, drop_classes= and drop_unlabelled=True"):
+        read(text(SHEET), drop_classes=["ALL", "AML"])
+    done = sh("rtlda inspect m --labels s --drop-class ALL --drop-class AML", status=1)
+    assert "--class, --drop-class and --drop-unlabelled." in " ".join(done.stderr.split())

@@ -93,7 +93,7 @@ def test_ordinary_ways_to_save_a_matrix_and_a_sheet(put, way):
 
 def test_another_encoding_is_named_and_can_be_given(put):
     sheet = put("s", text(SHEET).replace("AML", "aiguë").encode("cp1252"))
-    with pytest.raises(rtlda.RtldaError, match="--encoding cp1252"):
+    with pytest.raises(rtlda.RtldaError, match="encoding='cp1252'"):
         rtlda.read(put("m", text(ROWS)), labels=sheet)
     assert rtlda.read(put("m", text(ROWS)), labels=sheet, encoding="cp1252").classes == ["ALL", "aiguë"]
 
@@ -115,7 +115,7 @@ def test_spellings_of_numbers(put, cells, want):
 
 def test_an_ambiguous_number_is_refused_until_the_mark_is_named(put):
     path = put("m", "gene\ta\tb\ng\t1,234\t12\nh\t7\t2,500\n")
-    with pytest.raises(rtlda.RtldaError, match="line 2, column 2.*'1,234'.*--decimal"):
+    with pytest.raises(rtlda.RtldaError, match="line 2, column 2.*'1,234'.*decimal='point'"):
         rtlda.read(path)
     assert [rtlda.read(path, decimal=mark).values[0, 0] for mark in ("point", "comma")] == [1234, 1.234]
 
@@ -219,7 +219,7 @@ def test_gene_annotations_from_a_platform_table(put):
 
 def test_other_sheets_are_announced(put):
     path = put("x", made.workbook(first=ROWS, second=ROWS[:4]))
-    assert "--sheet picks another: second" in rtlda.read(path).notes[0]
+    assert "sheet= picks another: second" in rtlda.read(path).notes[0]
     assert len(rtlda.read(path, sheet="Second").genes) == 3
 
 
@@ -271,7 +271,7 @@ def test_damage_gives_a_table_or_a_message(put, name, where, removed, inserted):
 
 def test_every_public_file(shared):
     folder = shared / "data/files"
-    refusals = {"CCLE": "#numeric", "colu": "--cls-order", "GSE9": "supplementary"}
+    refusals = {"CCLE": "#numeric", "colu": "cls_order=", "GSE9": "supplementary"}
     for row in (
         pd.read_csv(folder / "MANIFEST.tsv", sep="\t", quoting=csv.QUOTE_NONE)
         .fillna({"sheet": "", "genes": 0, "missing_cells": 0, "sum_nonmissing": 0})

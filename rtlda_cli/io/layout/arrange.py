@@ -1,0 +1,132 @@
+"""Make a `Dataset` of a `Grid`: decide which way round it is, and put each row and column in its place."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from ... import names
+from ...data.dataset import Dataset, numbered
+from ...errors import RtldaError, listing
+from ...spelling import flag
+from ..annotations import Field, annotations
+from ..options import Options
+from ..sheets.matching import key
+from . import ids, not_genes, orientation
+from .grid import Grid
+
+MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
+
+
+def to_dataset(grid: Grid, options: Options) -> Dataset:
+    grid, notes = _without_empty_columns(grid)
+    id_column = ids.id_column(grid)
+    if options.samples_in:
+        in_rows = options.samples_in == "rows"
+    else:
+        in_rows = orientation.samples_in_rows(grid, id_column, options)
+        if in_rows and grid.numeric:
+            notes.append(f"Read with samples in rows. {flag('--samples-in', 'columns')} reads it the other way.")
+    arrange = _by_rows if in_rows else _by_columns
+    return arrange(grid, id_column, options).noting(*notes)
+
+
+def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
+    """Drop blank text columns, and a stray heading over an empty last column, which gets a note."""
+    grid = replace(grid, text={j: cells for j, cells in grid.text.items() if grid.header[j] or any(cells)})
+    if len(grid.numeric) < 2 or not np.isnan(grid.values[:, -1]).all():
+        return grid, []
+    note = f"Ignored the last column, {grid.numeric_names[-1]!r}, which is empty."
+    above = [(name, cells[:-1]) for name, cells in grid.above]
+    return replace(grid, numeric=grid.numeric[:-1], values=grid.values[:, :-1], above=above), [note]
+
+
+def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
+    """Each row is a sample."""
+    samples, fields = _row_samples(grid, id_column, options)
+    gene_fields = [(name or "description", cells) for name, cells in grid.above]
+    data = Dataset(
+        grid.values,
+        samples or numbered(len(grid.values)),
+        grid.numeric_names,
+        annotations(fields),
+        annotations(gene_fields),
+        samples_numbered=samples is None,
+    )
+    data = not_genes.lift_annotation_columns(data)
+    return data.noting(ids.SAMPLES_NUMBERED_NOTE) if data.samples_numbered else data
+
+
+def _row_samples(grid: Grid, id_column: int | None, options: Options) -> tuple[list[str] | None, list[Field]]:
+    """The ids of samples that are in rows, or None if they have none, and their annotations."""
+    fields = grid.fields(id_column)
+    if id_column is None:
+        return None, fields
+    corner, cells = grid.header[id_column], grid.text[id_column]
+    repeated = len(set(cells)) < len(cells)
+    # In a long table the first column names the subject, once for each visit.
+    is_long = repeated and any(names.has_role(name, "time") for name, _ in fields)
+    if is_long or names.has_role(corner, "subject") or names.same(corner) in options.named:
+        return (None if repeated else cells), [(corner or "subject", cells), *fields]
+    return cells, fields
+
+
+def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
+    """Each numeric column is a sample."""
+    _refuse_text_samples(grid, id_column, options)
+    samples, sample_fields, gene_fields = grid.numeric_names, _named_rows(grid.above), grid.fields(id_column)
+    notes = []
+    header_is_classes = _are_class_names(samples)
+    if header_is_classes:
+        sample_fields.insert(0, ("class", samples))
+        samples = numbered(len(samples))
+        notes += ["The header holds class names.", ids.SAMPLES_NUMBERED_NOTE]
+    if id_column is None:
+        genes = numbered(len(grid.values))
+        notes.append(ids.GENES_NUMBERED_NOTE)
+    else:
+        genes = grid.text[id_column]
+    if unexpected := [name for name, _ in gene_fields if not names.has_role(name, "symbol", "description")]:
+        notes.append(f"Read as gene annotations, not as samples: {listing(unexpected)}.")
+    data = Dataset(
+        grid.values.T,
+        samples,
+        genes,
+        annotations(sample_fields),
+        annotations(gene_fields),
+        notes=notes,
+        samples_numbered=header_is_classes,
+        genes_numbered=id_column is None,
+    )
+    return not_genes.lift_class_rows(not_genes.drop_total_row(data))
+
+
+def _named_rows(above: list[Field]) -> list[Field]:
+    """Name the annotation rows that have no name. In PAM's layout, the first holds the classes."""
+    fields = []
+    for i, (name, cells) in enumerate(above):
+        if not name:
+            name = "class" if i == 0 and len(set(cells)) > 1 else f"row {i + 2}"
+        fields.append((name, cells))
+    return fields
+
+
+def _are_class_names(header: list[str]) -> bool:
+    """Whether a header is a few names that all repeat, in place of sample ids."""
+    sizes = Counter(map(names.same, header))
+    return 1 < len(sizes) <= max(2, len(header) // MIN_SAMPLES_PER_CLASS) and min(sizes.values()) > 1
+
+
+def _refuse_text_samples(grid: Grid, id_column: int | None, options: Options) -> None:
+    """A text column among the samples, or one that a sheet lists, is a sample that would be lost in silence."""
+    for j, cells in grid.text.items():
+        name = grid.header[j]
+        if j == id_column or names.has_role(name, *names.GENE_FIELDS):
+            continue
+        among_samples = bool(grid.numeric) and grid.numeric[0] < j < grid.numeric[-1]
+        if among_samples or key(name) in options.sample_ids:
+            example = next(filter(None, cells), "")
+            raise RtldaError(
+                f"{grid.where}, column {j + 1} ({name}) holds text such as {example!r} among the values. "
+                f"Correct or remove it. If each row is a sample, give {flag('--samples-in', 'rows')}."
+            )

@@ -1,0 +1,174 @@
+"""Whether a table's samples are in its rows or in its columns.
+
+Each clue answers True (rows), False (columns) or None (it cannot tell). The first to answer decides.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ... import names
+from ..options import Options
+from ..sheets.matching import key
+from .grid import Grid
+
+IDS_COMPARED = 200  # ids looked up in the sheets, evenly spread, so that a long table costs no more
+MIN_SHARE_IN_SHEETS = 0.5  # a few matches are chance when ids are numbers
+FEW_ROWS = 50  # so few rows are samples even if there are fewer columns still, as in a gene panel
+MAX_SAMPLE_ROWS = 200  # in a longer table, a column of few values more likely describes genes
+MAX_LEVELS = 10  # a column that groups samples has few values...
+MIN_ROWS_PER_LEVEL = 3  # ...and each is shared by several of them
+MANY_COLUMNS = 500  # more than most studies have samples
+WIDE_RATIO = 5  # columns for each row, past which the columns are genes
+
+
+@dataclass(frozen=True)
+class _Table:
+    """What the clues look at."""
+
+    grid: Grid
+    id_column: int | None
+    options: Options
+
+    @property
+    def row_ids(self) -> list[str]:
+        return [] if self.id_column is None else self.grid.text[self.id_column]
+
+    @property
+    def corner(self) -> str:
+        """The name of the column of ids."""
+        return "" if self.id_column is None else self.grid.header[self.id_column]
+
+    @property
+    def field_names(self) -> list[str]:
+        """The names of the other text columns."""
+        return [self.grid.header[j] for j in self.grid.text if j != self.id_column]
+
+    def has_field(self, *roles: str) -> bool:
+        return any(names.has_role(name, *roles) for name in self.field_names)
+
+
+def _no_numbers(table: _Table) -> bool | None:
+    """A table of text alone is a sample sheet."""
+    return None if table.grid.numeric else True
+
+
+def _genes_of_the_model(table: _Table) -> bool | None:
+    """The genes lie along the side that has more of the model's gene ids."""
+    expected = table.options.gene_ids
+    if not expected:
+        return None
+    down = len(expected.intersection(table.row_ids))
+    across = len(expected.intersection(table.grid.numeric_names))
+    return None if down == across else across > down
+
+
+def _samples_of_the_sheets(table: _Table) -> bool | None:
+    """The samples lie along the side whose ids are mostly in the label sheets."""
+    known = table.options.sample_ids
+    if not known:
+        return None
+    if names.has_role(table.corner, "gene") and table.row_ids[0].isdecimal():
+        return None  # genes 1, 2, 3 would match patients 1, 2, 3
+    down, across = _share(table.row_ids, known), _share(table.grid.numeric_names, known)
+    if max(down, across) <= MIN_SHARE_IN_SHEETS or down == across:
+        return None
+    return down > across
+
+
+def _share(ids: list[str], known: set[str]) -> float:
+    some = ids[:: 1 + len(ids) // IDS_COMPARED]
+    return sum(key(name) in known for name in some) / max(1, len(some))
+
+
+def _column_that_the_user_named(table: _Table) -> bool | None:
+    """Users name annotations of samples."""
+    if any(names.same(name) in table.options.named for name in [table.corner, *table.field_names]):
+        return True
+    return None
+
+
+def _annotation_rows(table: _Table) -> bool | None:
+    """Rows of text under the header describe samples."""
+    return False if table.grid.above else None
+
+
+def _column_of_classes_or_subjects(table: _Table) -> bool | None:
+    return True if table.has_field("class", "subject") else None
+
+
+def _corner_names_genes(table: _Table) -> bool | None:
+    return False if names.has_role(table.corner, "gene", "symbol") else None
+
+
+def _number_of_labels(table: _Table) -> bool | None:
+    """A CLS file has one label for each sample."""
+    rows, columns = table.grid.values.shape
+    if rows == columns or table.options.label_count not in (rows, columns):
+        return None
+    return table.options.label_count == rows
+
+
+def _corner_names_samples(table: _Table) -> bool | None:
+    """ "Sample" heads the ids below it, unless the table is long and bare: then it labels the header beside it."""
+    if not names.has_role(table.corner, "sample", "subject"):
+        return None
+    rows, columns = table.grid.values.shape
+    return rows <= max(FEW_ROWS, columns) or bool(table.field_names)
+
+
+def _text_without_ids(table: _Table) -> bool | None:
+    """Samples often lack ids; genes with annotations hardly ever do."""
+    if table.id_column is None and table.field_names and not table.has_field("symbol", "description"):
+        return True
+    return None
+
+
+def _clinical_column(table: _Table) -> bool | None:
+    return True if table.has_field("outcome", "nuisance", "time") else None
+
+
+def _column_that_groups_rows(table: _Table) -> bool | None:
+    """In a short table, a text column with a few repeated values is a class under some other name."""
+    rows = len(table.grid.values)
+    if rows > MAX_SAMPLE_ROWS:
+        return None
+    most_levels = min(MAX_LEVELS, rows // MIN_ROWS_PER_LEVEL)
+    for name, cells in table.grid.fields(table.id_column):
+        if not names.has_role(name, *names.GENE_FIELDS) and 1 < len(set(cells)) <= most_levels:
+            return True
+    return None
+
+
+def _very_wide(table: _Table) -> bool | None:
+    """Genes far outnumber samples. A header that mostly repeats itself holds classes, not genes."""
+    rows, columns = table.grid.values.shape
+    if columns > max(MANY_COLUMNS, WIDE_RATIO * rows) and len(set(table.grid.numeric_names)) > columns / 2:
+        return True
+    return None
+
+
+# Strongest first.
+_CLUES: list[Callable[[_Table], bool | None]] = [
+    _no_numbers,
+    _genes_of_the_model,
+    _samples_of_the_sheets,
+    _column_that_the_user_named,
+    _annotation_rows,
+    _column_of_classes_or_subjects,
+    _corner_names_genes,
+    _number_of_labels,
+    _corner_names_samples,
+    _text_without_ids,
+    _clinical_column,
+    _column_that_groups_rows,
+    _very_wide,
+]
+
+
+def samples_in_rows(grid: Grid, id_column: int | None, options: Options) -> bool:
+    """Without any clue, samples are in columns, as in most expression files."""
+    table = _Table(grid, id_column, options)
+    for clue in _CLUES:
+        if (answer := clue(table)) is not None:
+            return answer
+    return False

@@ -1,0 +1,85 @@
+"""A small table of text: a sample sheet, gene annotations or folds."""
+
+import csv
+from collections import Counter
+from dataclasses import dataclass
+
+from ... import names
+from ...errors import RtldaError
+from ..formats import cls, delimited, detect, geo_series
+from ..source import Lines, PathLike, opened
+
+HEAD_LINES = 200  # enough to be past the comments of a GEO platform table
+_COMMENT_MARKS = ("#", "!", "^")
+
+
+@dataclass
+class Sheet:
+    """`rows` all have one width. Which is the header is only known once the ids are matched."""
+
+    where: str
+    rows: list[list[str]]
+
+    def __post_init__(self) -> None:
+        """Trim the cells, and drop comments and empty rows and columns."""
+        rows = [[cell.strip() for cell in row] for row in self.rows]
+        width = max(map(len, rows), default=0)
+        rows = [row for row in rows if any(row) and not _is_comment(row, width)]
+        if not rows:
+            raise RtldaError(f"{self.where} is empty.")
+        if _lacks_corner(rows):
+            rows[0] = ["", *rows[0]]
+        used = [j for j in range(width) if any(j < len(row) and row[j] for row in rows)]
+        self.rows = [[row[j] if j < len(row) else "" for j in used] for row in rows]
+
+    @property
+    def columns(self) -> list[list[str]]:
+        return [list(column) for column in zip(*self.rows)]
+
+
+def _is_comment(row: list[str], width: int) -> bool:
+    return len(row) < width and row[0].startswith(_COMMENT_MARKS)
+
+
+def _lacks_corner(rows: list[list[str]]) -> bool:
+    """Whether the header leaves out the name of the id column, as R's does."""
+    usual = Counter(map(len, rows)).most_common(1)[0][0]
+    if len(rows[0]) != usual - 1 or not any(row[-1] for row in rows[1:]):
+        return False
+    # Over two columns, a single cell may as well be a title.
+    return usual > 2 or names.has_role(rows[0][0], "class", "outcome", "id")
+
+
+def read_sheet(path: PathLike, encoding: str | None = None, cls_order: str | None = None) -> Sheet | list[str]:
+    """A table of text, or the labels of a CLS file."""
+    with opened(path, encoding) as source:
+        lines, separator, _ = detect.lines_of(source, None)
+        head = lines.peek(HEAD_LINES)
+        if cls.matches(head):
+            return cls.read(lines, cls_order)
+        if geo_series.matches(head):
+            return _from_series(lines)
+        return _parse(lines, separator or _separator_of(head))
+
+
+def _from_series(lines: Lines) -> Sheet:
+    series = geo_series.take_header(lines)
+    columns = [[name, *cells] for name, cells in [("sample", series.accessions), *series.fields]]
+    return Sheet(lines.name, [list(row) for row in zip(*columns)])
+
+
+def _separator_of(head: list[str]) -> str:
+    separator = delimited.separator_of(head)
+    # With spaces in some lines only, this is one column of labels such as "not treated".
+    uneven = len({len(line.split()) for line in head[1:]}) > 1 and '"' not in head[-1]
+    return "\t" if separator == " " and uneven else separator
+
+
+def _parse(lines: Lines, separator: str) -> Sheet:
+    texts = [text for _, text in lines]
+    if separator == "\t":  # GEO platform tables are not quoted, so a quote is text unless it pairs up
+        texts = [text.replace('"', "'") if text.count('"') % 2 else text for text in texts]
+    try:
+        return Sheet(lines.name, list(csv.reader(texts, delimiter=separator, skipinitialspace=True)))
+    except csv.Error as error:
+        raise lines.error(f"cannot be read as a table ({error}). Look for an unpaired quote.") from None
