@@ -20,6 +20,7 @@ PathLike = str | os.PathLike[str]
 STANDARD_INPUT = "standard input"  # its name in messages
 MAX_LINE = 1 << 28  # characters: over a hundred for each gene of the widest table allowed
 BUFFER = 1 << 20  # bytes read at a time, so that a large file takes few system calls
+PIECE = 1 << 18  # characters decoded at a time
 START = 512  # bytes that are kept to tell the format and the encoding
 _GZIP = b"\x1f\x8b"
 
@@ -49,6 +50,14 @@ class Lines:
         return RtldaError(f"{where}: {problem}")
 
 
+def _split_lines(text: io.TextIOWrapper) -> Iterator[str]:
+    """Lines without their endings. Decoding a large piece at a time is quicker than asking for each line."""
+    while piece := text.read(PIECE):
+        *whole, last = piece.split("\n")
+        yield from whole
+        yield (last + text.readline(MAX_LINE)).removesuffix("\n")
+
+
 class Source:
     """An open stream of bytes, already unzipped. `start` is its first few, which are not used up."""
 
@@ -72,13 +81,13 @@ class Source:
         self._closing.enter_context(text)
 
         def numbered() -> Iterator[Line]:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+            for number, line in enumerate(_split_lines(text), 1):
                 if "\0" in line:
                     raise RtldaError(f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV.")
-                if len(line) == MAX_LINE:
+                if len(line) >= MAX_LINE:
                     raise RtldaError(f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters.")
-                if line.lstrip("\t\n ,;"):
-                    yield number, line.removesuffix("\n")
+                if line.lstrip("\t ,;"):
+                    yield number, line
 
         lines = Lines(numbered(), self.name)
         if not lines.peek(1):
