@@ -8,6 +8,8 @@ import pytest
 from pytest import approx
 from scipy import special
 
+from rtlda_cli.evaluation import folds
+
 
 @pytest.mark.parametrize("sizes", [(20, 11), (14, 9, 11)])
 def test_rates_are_counted_from_the_held_out_calls(sizes):
@@ -69,3 +71,47 @@ def test_stability_counts_the_folds_that_chose_a_gene():
     genes = made.cross_validate(*made.study(shift=3), k=12, cv=4, repeats=2).stability()
     assert genes.stability.sum() == approx(12)
     assert genes.stability[0] == 1 and genes.in_model.sum() == genes.weight.count() == 12
+
+
+@pytest.mark.parametrize("sizes", [(12, 10), (9, 3)])
+def test_leave_one_out_takes_its_auc_from_folds_in_which_the_classes_meet(sizes):
+    X, y = made.study(sizes, shift=0.7)
+    repeats = folds.inner(y, np.arange(len(y)), min(4, *sizes), 0, 3)
+    scores = np.vstack([literal.held_out(literal.rtlda, X, y, 10, fold_of) for fold_of in repeats])
+    want = literal.auc(scores, np.tile(y, 3), (repeats + 4 * np.arange(3)[:, None]).ravel())
+    assert made.row(made.leave_one_out(X, y, k=10))["auc"] == approx(want)
+
+
+def test_the_brier_score_with_priors_is_that_of_models_fitted_on_each_training_set():
+    X, y = made.study((16, 11))
+    fold_of, settings = np.arange(27) % 3, {"k": 10, "priors": "0=0.7,1=0.3", "cutoff": "equal-error"}
+    probabilities = np.empty((27, 2))
+    for fold in range(3):
+        test = fold_of == fold
+        probabilities[test] = made.probabilities(made.fit(X[~test], y[~test], **settings), X[test])
+    assert made.row(made.on_folds(X, y, folds=fold_of, **settings))["brier"] == approx(literal.brier(probabilities, y))
+
+
+@pytest.mark.parametrize("sizes", [(12, 12), (8, 8, 8)])
+def test_better_than_chance_means_better_than_guessing_among_the_classes(sizes):
+    found = made.rows(made.cross_validate(*made.noise(seed, sizes, 30), cv=2) for seed in range(12))
+    guessing = 1 - 1 / len(sizes)
+    found = found[~np.isclose(found.error, guessing)]
+    assert list(found.better_than_chance) == list(found.error < guessing)
+    assert 0 < found.better_than_chance.sum() < len(found)
+
+
+def test_each_genes_stability_is_its_share_of_the_training_sets():
+    X, y = made.study()
+    fold_of = np.arange(22) % 4
+    genes = made.on_folds(made.frame(X), y, k=6, folds=fold_of).stability()
+    chosen = [literal.top_genes(X[fold_of != fold], y[fold_of != fold], 6) for fold in range(4)]
+    counts = np.bincount(np.concatenate(chosen), minlength=60)
+    listed = {*np.flatnonzero(counts), *literal.top_genes(X, y, 6)}
+    assert dict(zip(genes.gene, genes.stability)) == {f"g{j + 1}": counts[j] / 4 for j in listed}
+    assert genes.stability[6:].is_monotonic_decreasing
+
+
+def test_a_class_that_is_never_called_keeps_its_column():
+    found = made.row(made.cross_validate(*made.noise(0), k=5, cv=2, priors={"0": 1, "1": 1e-30}, calibrate=False))
+    assert found["confusion"] == [[20, 0], [20, 0]]

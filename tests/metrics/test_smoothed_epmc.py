@@ -26,3 +26,9 @@ def test_the_smoothed_epmc_on_leukemia(expected):
     for want in expected("leukemia")["table5"]:
         found = made.row(made.leave_one_out(rtlda.load_dataset("leukemia"), k=want["k"], epmc="smoothed"))
         assert [own["epmc"] for own in found["by_class"].values()] == approx(want["epmc_smoothed"], abs=1e-9)
+
+
+def test_margins_with_no_spread_are_counted_as_they_are():
+    X, y = np.repeat([0.0, 1, 1, 0], [8, 2, 6, 2])[:, None], np.repeat([0, 1], [10, 8])
+    found = made.row(made.on_folds(X, y, folds=np.arange(18) % 2, epmc="smoothed"))
+    assert [own["epmc"] for own in found["by_class"].values()] == approx([2 / 10, 2 / 8])

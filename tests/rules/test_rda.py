@@ -2,9 +2,12 @@
 
 import literal
 import made
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made import contrasts, same, seeds
+
+import rtlda_cli as rtlda
 
 
 @given(
@@ -21,3 +24,14 @@ def test_rda(classes, seed, k, lam, nu):
     assert same(made.class_scores(predictions, scale=2), contrasts(want))
     if classes > 2:
         assert same(predictions.filter(like="score_").to_numpy(), want)
+
+
+@pytest.mark.parametrize("lam", [0, 0.5])
+def test_no_shrinkage_works_for_few_genes_and_is_refused_for_many(lam):
+    X, y = made.study()
+    genes = literal.top_genes(X, y, 3)
+    settings = {"rule": "rda", "lam": lam, "nu": 0, "calibrate": False}
+    found = rtlda.predict(made.fit(X, y, k=3, **settings), X).columns["score"]
+    assert same(found, literal.rda(X[:, genes], y, X[:, genes], lam, 0) @ [2, -2])
+    with pytest.raises(rtlda.RtldaError, match="singular"):
+        made.fit(X, y, k=21, **settings)

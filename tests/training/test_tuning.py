@@ -52,3 +52,10 @@ def test_tuning_ties_go_to_the_most_regularized_setting():
         "lambda": {"final": 1, "folds": {"1": 2}},
         "nu": {"final": 1, "folds": {"1": 2}},
     }
+
+
+@pytest.mark.parametrize(("lam", "grid"), [(0, [1, 2, 5]), (1, [1, 2, 5, 10, 20])])
+def test_without_shrinkage_only_the_k_that_an_inner_fold_can_fit_are_tried(lam, grid):
+    X, y = made.study((20, 12), 40, shift=0.7, marked=40)
+    best = min(grid, key=lambda k: inner_error(literal.rda, X, y, np.arange(32), k, lam=lam, nu=0))
+    assert len(made.fit(X, y, rule="rda", k="auto", lam=lam, nu=0, calibrate=False).genes) == best

@@ -3,6 +3,7 @@
 import literal
 import made
 import numpy as np
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from made import contrasts, same
@@ -27,3 +28,12 @@ def test_closed_form_equals_the_plain_loop(case, one_pair):
     assert np.isfinite(fast.predictions().score).all()
     assert fast.stability()[["gene", "stability"]].equals(slow.stability()[["gene", "stability"]])
     assert same(fast.predictions().score.to_numpy(), slow.predictions().score.to_numpy()[: len(y)])
+
+
+@pytest.mark.parametrize("sizes", [(4, 4), (12, 3), (9, 9)])
+def test_genes_that_hang_on_one_sample_are_chosen_as_a_refit_chooses_them(sizes):
+    y = np.repeat([0, 1], sizes)
+    X = 50 * np.random.default_rng(0).standard_t(2, size=(len(y), 150))
+    for k in (3, 20, 100):
+        want = literal.held_out(literal.rtlda, X, y, k, np.arange(len(y)))
+        assert same(made.class_scores(made.leave_one_out(X, y, k=k, group="none").predictions()), contrasts(want))
