@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .api import evaluate, fit, predict, preprocess, select
     from .data.dataset import Dataset
     from .errors import RtldaError
-    from .evaluation.simulation import simulate
+    from .validation.simulation import simulate
     from .io.bundled import load_dataset
     from .io.export import write
     from .io.model_file import load_model, save_model
@@ -34,7 +34,7 @@ __all__ = [
 _MODULES = {
     "Dataset": "data.dataset",
     "RtldaError": "errors",
-    "simulate": "evaluation.simulation",
+    "simulate": "validation.simulation",
     "load_dataset": "io.bundled",
     "write": "io.export",
     "load_model": "io.model_file",

@@ -1,5 +1,6 @@
 """scikit-learn estimators and transformers, over the same core as the commands."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,16 +10,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .data.arrays import Array
+from .data.dataset import Dataset, numbered
+from .data.ranking import best
 from .errors import RtldaError
-from .evaluation import training
-from .evaluation.folds import number
-from .evaluation.problem import parse_priors
-from .evaluation.study import Study
-from .io.frames import as_dataset
-from .method import Cutoff, GeneCount, Method, Priors, RuleName
-from .steps import missing, preprocess
-from .steps.ranking import best
-from .steps.select import parse_k
+from .steps.preprocess import Preprocess
+from .steps.select import GeneCount, parse_k
+from .training import classifier
+from .training.pipeline import Cutoff, Priors
+from .training.prepare import Request, pipelines_for
+from .training.study import Study
 
 __all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor"]
 
@@ -29,21 +29,24 @@ def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, A
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise RtldaError("y has only one class, and at least two are needed.")
-    return Study.of(X, codes, None if groups is None else number(list(groups))), classes
+    data = replace(_dataset(X).with_labels([str(classes[code]) for code in codes]), classes=list(map(str, classes)))
+    return Study.of(data, None if groups is None else np.asarray(groups)), classes
+
+
+def _dataset(X: Array) -> Dataset:
+    return Dataset(X, numbered(len(X)), numbered(X.shape[1]))
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
-    _rule: RuleName
+    _rule: str
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` keeps related samples together in the inner folds that tune and calibrate."""
         study, self.classes_ = _study(self, X, y, groups)
         settings = self.get_params()
-        k = parse_k(settings.pop("k"), study.genes)
-        priors = parse_priors(settings.pop("priors"), [str(name) for name in self.classes_])
-        method = Method(self._rule, k=k and min(k, study.genes), priors=priors, **settings)
-        method.check(study.classes)
-        self.classifier_ = training.fit(study, method)
+        k = settings.pop("k")
+        (pipeline,) = pipelines_for(study, Request.from_keywords("fit", {"rule": self._rule, **settings}), [k])
+        self.classifier_, _ = classifier.fit(study, pipeline)
         self.genes_ = self.classifier_.genes
         return self
 
@@ -54,7 +57,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> Array:
         """For two classes, positive means classes_[1], as in scikit-learn: the commands' score, negated."""
-        scores = self._scores(X) * self.classifier_.method.score_scale
+        scores = self._scores(X) * self.classifier_.pipeline.rule.score_scale
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:
@@ -162,17 +165,14 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        self.step_ = preprocess.run(as_dataset(X), **self.get_params()).steps[-1]
-        self.genes_ = np.array(self.step_["genes"], dtype=int) - 1  # an array's genes are named 1, 2, ...
+        self.step_ = Preprocess(**self.get_params()).run(_dataset(X)).steps[-1]
+        self.genes_ = np.array(self.step_.genes, dtype=int) - 1  # an array's genes are named 1, 2, ...
         return self
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
-        values = X[:, self.genes_]
-        missing.fill_in(values, np.array(self.step_["fill"]))
-        preprocess.replay(self.step_, values, [f"in row {i}" for i in range(len(values))])
-        return values
+        return self.step_.transform(_dataset(X)).values
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from .. import names
 from ..errors import RtldaError, listing
-from .arrays import Array, gather
+from ..spelling import flag
+from .arrays import Array, gather, positions
 
-Step = dict[str, Any]
+if TYPE_CHECKING:
+    from ..steps.base import FittedStep, Step
 
 MAX_GENES = 2_000_000
 MAX_SAMPLES = 50_000
@@ -27,14 +29,17 @@ def check_size(samples: int, genes: int, where: str) -> None:
         )
 
 
-def gene_columns(genes: Array, width: int) -> Array:
-    """The columns of some genes, when each gene has `width` adjacent ones."""
-    return (genes[:, None] * width + np.arange(width)).ravel()
-
-
 def numbered(total: int) -> list[str]:
     """Ids for samples or genes that have none."""
     return [str(i) for i in range(1, total + 1)]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The genes that `select` chose on all samples, best first. They are only shown: every fold chooses again."""
+
+    genes: list[str]
+    ratios: list[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +47,11 @@ class Dataset:
     """`values` is samples x genes, with NaN for a missing cell.
 
     Labels are the annotation "class", where "" means none; `classes` gives their order.
-    `steps` holds the settings and learned values of each step so far. `notes` are for the user to read.
+    `steps` have been applied to the values. `deferred` steps have not: they start at the first step that uses
+    labels, so each fold must learn them for itself. `notes` are for the user to read.
     """
+
+    unit: ClassVar[str] = "sample"  # what a row is
 
     values: Array
     samples: list[str]
@@ -51,10 +59,12 @@ class Dataset:
     sample_info: dict[str, list[str]] = field(default_factory=dict)
     gene_info: dict[str, list[str]] = field(default_factory=dict)
     classes: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    steps: list["FittedStep"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     samples_numbered: bool = False  # the file had no sample ids, so rtlda made them from positions
     genes_numbered: bool = False
+    deferred: list["Step"] = field(default_factory=list)
+    selection: Selection | None = None
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"
@@ -68,27 +78,36 @@ class Dataset:
         return {name: self.labels.count(name) for name in self.classes}
 
     @property
-    def selection(self) -> Step | None:
-        """The `select` step, if there was one. The other genes are still in `values`."""
-        return next((step for step in self.steps if step["step"] == "select"), None)
-
-    @property
-    def preprocessing(self) -> list[Step]:
-        return [step for step in self.steps if step["step"] == "preprocess"]
+    def is_transformed(self) -> bool:
+        """Whether a step has changed the values, or has treated the columns as genes to learn from."""
+        return bool(self.deferred) or any(step.changes_values for step in self.steps)
 
     @property
     def shown(self) -> Array:
         """Positions of the chosen genes, best first, or of all genes before `select`."""
-        return np.array(self.selection["positions"]) if self.selection else np.arange(len(self.genes))
+        if self.selection is None:
+            return np.arange(len(self.genes))
+        found = positions(self.selection.genes, self.genes)
+        return found[found >= 0]
 
-    def noting(self, *notes: str) -> "Dataset":
+    @property
+    def design(self) -> Array | None:
+        """rows x terms: what a rule may know of each row besides its genes. The first term is 1."""
+        return None
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a report should say about how the rows were made."""
+        return []
+
+    def noting(self, *notes: str) -> Self:
         return replace(self, notes=[*self.notes, *notes])
 
-    def with_labels(self, labels: list[str]) -> "Dataset":
+    def with_labels(self, labels: list[str]) -> Self:
         classes = names.in_order(set(labels) - {""})
         return replace(self, sample_info={**self.sample_info, "class": labels}, classes=classes)
 
-    def take_samples(self, rows: Sequence[int] | Array) -> "Dataset":
+    def take_samples(self, rows: Sequence[int] | Array) -> Self:
         info = {name: [column[i] for i in rows] for name, column in self.sample_info.items()}
         present = set(info.get("class", ()))
         return replace(
@@ -99,34 +118,35 @@ class Dataset:
             classes=[name for name in self.classes if name in present],
         )
 
-    def take_genes(self, columns: Sequence[int] | Array) -> "Dataset":
+    def take_genes(self, columns: Sequence[int] | Array) -> Self:
         return replace(
             self,
-            values=self.values.T[np.asarray(columns, dtype=int)].T,
+            values=self.values.swapaxes(0, 1)[np.asarray(columns, dtype=int)].swapaxes(0, 1),
             genes=[self.genes[j] for j in columns],
             gene_info={name: [column[j] for j in columns] for name, column in self.gene_info.items()},
         )
 
-    def annotation(self, name: str, flag: str) -> list[str]:
-        """The sample annotation that the user named with `flag`."""
+    def annotation(self, name: str, option: str) -> list[str]:
+        """The sample annotation that the user named with the flag `option`."""
         found = names.find(name, list(self.sample_info))
         if found is None:
             known = f"There are: {listing(self.sample_info, 20)}." if self.sample_info else "There are none."
             raise RtldaError(
-                f"{flag} {name}: no sample annotation has that name. {known} --labels adds a sample sheet."
+                f"{flag(option, name)}: no sample annotation has that name. {known} "
+ f"{flag('--labels')} adds a sample sheet."
             )
         return self.sample_info[found]
 
-    def lift(self, *wanted: str | None) -> "Dataset":
+    def lift(self, *wanted: str | None) -> Self:
         """Turn numeric columns that were read as genes, but that the user named, into annotations."""
         data = self
         for name in filter(None, wanted):
             if names.find(name, list(data.sample_info)) or not (found := names.find(name, data.genes)):
                 continue
-            if data.selection or any(step["changes_values"] for step in data.preprocessing):
+            if data.is_transformed:
                 raise RtldaError(
                     f"Column {found!r} went through the earlier steps as a gene. "
-                    f"Give the first command --annotation {found}."
+                    f"Give the first command {flag('--annotation', found)}."
                 )
             j = data.genes.index(found)
             column = ["" if np.isnan(value) else f"{value:.15g}" for value in data.values[:, j]]

@@ -7,10 +7,10 @@ from typing import IO
 import numpy as np
 import orjson
 
-from .. import progress
+from .. import progress, saved
 from ..data.arrays import Array, blocks
 from ..data.dataset import Dataset, check_size
-from . import body, schema
+from . import body, saved_steps
 from .source import Line, Lines
 
 VERSION = 1
@@ -57,7 +57,7 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
     write_rows(stream, starts, data.values, order)
     for name, cells in data.gene_info.items():
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
-    stream.write(b"#steps\t" + orjson.dumps({"classes": data.classes, "steps": data.steps}) + b"\n#end\n")
+    stream.write(b"#steps\t" + saved.encode({"classes": data.classes, "steps": saved_steps.of_table(data)}) + b"\n#end\n")
 
 
 def _row_order(chosen: Array, genes: int) -> Array:
@@ -94,7 +94,7 @@ def read(lines: Lines) -> Dataset:
 
     (ids,), values = body.read(rows(), body.Columns(lines.name, header, [0], list(range(1, len(header)))))
     check_size(len(header) - 1, len(ids), lines.name)
-    with schema.damage(f"{lines.name} is a damaged or edited rtlda table. Write it again from the original files."):
+    with saved.damage(lines.name, "is a damaged or edited rtlda table. Write it again from the original files."):
         history = orjson.loads(comments["steps"])
         samples, genes = [_unescape(name) for name in header[1:]], [_unescape(name) for name in ids]
         info: dict[str, dict[str, list[str]]] = {"sample": {}, "gene": {}}
@@ -102,13 +102,13 @@ def read(lines: Lines) -> Dataset:
             kind, _, name = name.partition(":")
             if kind in info:
                 info[kind][name] = [_unescape(cell) for cell in cells.split("\t")]
-                schema.expect(len(info[kind][name]) == len(samples if kind == "sample" else genes))
-        classes, steps = schema.texts(history["classes"]), schema.steps(history["steps"])
-        schema.expect(genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples))
-        schema.expect(not classes or set(classes) == set(info["sample"]["class"]) - {""})
-        data = Dataset(values.T, samples, genes, info["sample"], info["gene"], classes, steps)
-        if data.selection:
+                saved.expect(len(info[kind][name]) == len(samples if kind == "sample" else genes))
+        classes = saved.texts(history["classes"])
+        saved.expect(genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples))
+        saved.expect(not classes or set(classes) == set(info["sample"]["class"]) - {""})
+        data = Dataset(values.T, samples, genes, info["sample"], info["gene"], classes)
+        data, chosen = saved_steps.into_table(data, history["steps"])
+        if chosen is not None:
             # Back to the original order: ties in a fold must not be settled by the all-sample ranking.
-            data = data.take_genes(np.argsort(_row_order(data.shown, len(genes))))
-        schema.expect(not data.preprocessing or set(data.genes) <= set(data.preprocessing[-1]["genes"]))
+            data = data.take_genes(np.argsort(_row_order(chosen, len(genes))))
     return data

@@ -6,21 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import count, listing
-from ..evaluation.summary import Evaluation
+from ..rules.base import Rule
+from ..settings import reported
+from ..validation.evaluation import Evaluation
 from .document import Block, Document, Table, Text, columns_of
 
-RULES = {
-    "rtlda": "Ridge-type LDA",
-    "rda": "Regularized QDA",
-    "growth": "Growth-curve rule",
-    "blend": "Blended LDA",
-}
-SOURCES = {
-    "rtlda": "Hyodo's (2009) ridge-type linear discriminant analysis",
-    "rda": "Friedman's (1989) regularized quadratic discriminant analysis",
-    "growth": "Shim and Yim's regularized growth-curve rule",
-    "blend": "a blend of ridge-type linear discriminants on reweighted genes",
-}
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
     "hyodo": "by Hyodo's formula (2.4)",
@@ -30,13 +20,13 @@ EPMC = {
 
 def document(evaluation: Evaluation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
-    data, problem = evaluation.to_dict(), evaluation.problem
-    results, sizes = data["results"], problem.data.class_sizes
+    data, rule, unit = evaluation.to_dict(), evaluation.pipeline.rule, evaluation.data.unit
+    results, sizes = data["results"], evaluation.data.class_sizes
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
     blocks: list[Block] = [
-        Text(f"{count(data['samples'], problem.unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data)}"),
+        Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rule)}"),
         *_errors(data),
-        Text(_legend(data, problem.unit)),
+        Text(_legend(data, unit)),
         _metrics(data),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
@@ -54,16 +44,20 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     if (command or len(results) == 1) and data["genes"] > 1:
         blocks.append(_genes(results[0], 20 if command else 10))
     if command:
-        blocks += [Text("Methods", "heading"), Text(_methods(data, problem.unit)), Text(command, "code")]
-    title = f"{RULES[data['rule']]}, {data['scheme']}"
+        blocks += [Text("Methods", "heading"), Text(_methods(data, rule, unit)), Text(command, "code")]
+    title = f"{rule.title}, {data['scheme']}"
     return Document(title, blocks, data, columns_of([_flat(result) for result in results]), data["warnings"])
 
 
-def _settings(data: dict[str, Any]) -> str:
+def plain_number(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _settings(data: dict[str, Any], rule: Rule) -> str:
     priors = data["priors"]
     if not isinstance(priors, str):
         priors = ", ".join(f"{name} {prior:.3g}" for name, prior in priors.items())
-    given = "".join(f"; {name} {data[name]:g}" for name in ("lambda", "nu", "degree") if name in data)
+    given = "".join(f"; {name} {plain_number(value)}" for name, value in reported(rule).items())
     return f"Priors: {priors}{'; cutoff: ' + data['cutoff'] if data['cutoff'] != 'priors' else ''}{given}."
 
 
@@ -111,7 +105,7 @@ def _learned(results: list[dict[str, Any]]) -> list[Table]:
         {
             "k": result["k"],
             "Setting": name,
-            "On all samples": f"{choice['final']:g}" if name != "k" else choice["final"],
+            "On all samples": plain_number(choice["final"]),
             "In the folds": ", ".join(f"{value} (x{times})" for value, times in choice["folds"].items()),
         }
         for result in results
@@ -134,14 +128,15 @@ def _genes(result: dict[str, Any], most: int) -> Table:
     return Table.of(title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()})
 
 
-def _methods(data: dict[str, Any], unit: str) -> str:
+def _methods(data: dict[str, Any], rule: Rule, unit: str) -> str:
     steps = "".join(f"Preprocessing, which used no labels: {step}. " for step in data["steps"])
+    steps += "".join(f"Learned again in every fold, {step}. " for step in data.get("steps_in_folds", []))
     groups = f", keeping together all with the same {data['group']}" if data["group"] else ""
     tuned = " and ".join(data["results"][0]["tuning"])
     tuning = f" The value of {tuned} was chosen by an inner 5-fold cross-validation." if tuned else ""
     test = f" The p-value repeats all of this on {data['permutations']:,} permutations of the labels."
     return (
-        f"{steps}We classified {count(data['samples'], unit)} with {SOURCES[data['rule']]}. {_settings(data)} "
+        f"{steps}We classified {count(data['samples'], unit)} with {rule.citation}. {_settings(data, rule)} "
         f"Errors were estimated by {data['scheme']}{groups}. Inside every fold, genes were ranked by their ratio of "
         f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} The interval is "
         "Clopper-Pearson's on a reduced sample size, which allows for the correlation of held-out errors. The AUC "

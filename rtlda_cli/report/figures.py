@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import require, shorten
-from ..evaluation import metrics
-from ..evaluation.summary import Evaluation
-from ..rules.cutoffs import margins
-from ..rules.rda import Quadratic
+from ..metrics import auc
+from ..metrics.errors import margins
+from ..validation.evaluation import Evaluation
 from .document import Figure, printable
 
 Draw = Callable[[Any, Evaluation], str]
@@ -43,7 +42,7 @@ def _which(evaluation: Evaluation) -> str:
 
 
 def error_by_k(axes: Any, evaluation: Evaluation) -> str:
-    results = sorted(evaluation.results, key=lambda result: result.method.k or np.inf)
+    results = sorted(evaluation.results, key=lambda result: result.pipeline.k or np.inf)
     x = np.arange(len(results))
     axes.vlines(x, *zip(*(result.interval for result in results)), color=COLOURS[0], linewidth=6, alpha=0.25)
     axes.plot(x, [result.error for result in results], "o-", color=COLOURS[0])
@@ -54,9 +53,9 @@ def error_by_k(axes: Any, evaluation: Evaluation) -> str:
 
 
 def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
-    result, data = evaluation.results[0], evaluation.problem.data
-    codes, two = evaluation.problem.study.codes, len(data.classes) == 2
-    scores = result.held.scores[: len(codes)] * result.method.score_scale
+    result, data = evaluation.results[0], evaluation.data
+    codes, two = evaluation.study.codes, len(data.classes) == 2
+    scores = result.held.scores[0] * result.pipeline.rule.score_scale
     y = scores[:, 0] - scores[:, 1] if two else margins(scores, codes)
     x = codes - 0.1 + 0.2 * (2 * (np.arange(len(codes)) * 0.618 % 1) - 1)
     wrong = scores.argmax(axis=1) != codes
@@ -74,7 +73,7 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
     axes.set_xticks(np.arange(len(data.classes)) - 0.1, map(_label, data.classes))
     axes.set(xlim=(-0.5, len(data.classes) - 0.4), ylabel="held-out score" if two else "held-out margin")
     above = f"is called {data.classes[0]}" if two else "is right"
-    repeat = " in the first repeat" if len(result.held.raw) > 1 else ""
+    repeat = " in the first repeat" if result.held.repeats > 1 else ""
     return (
         f"Held-out scores by true class{repeat}{_which(evaluation)}. Above the line {above}. Misclassified "
         "samples are ringed, and up to eight in each class are named."
@@ -82,16 +81,15 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
 
 
 def roc(axes: Any, evaluation: Evaluation) -> str:
-    result, classes = evaluation.results[0], evaluation.problem.data.classes
-    scores, folds = result.paired
+    result, classes = evaluation.results[0], evaluation.data.classes
     lines, labels = [], []
     for a, b in list(combinations(range(len(classes)), 2))[:10]:
-        shares, weights = metrics.placements(scores, evaluation.problem.study.codes, folds, a, b)
+        shares, weights = auc.placements(result.ranked, a, b)
         if len(shares):
             order = np.argsort(shares)
             found = np.cumsum(weights[order]) / weights.sum()
             lines += axes.step([0, *shares[order], 1], [0, *found, 1], where="post", clip_on=False)
-            area = metrics.area(shares, weights)
+            area = auc.area(shares, weights)
             labels.append(f"{_label(classes[a])} against {_label(classes[b])}: AUC {area:.3f}")
     axes.plot([0, 1], [0, 1], color="grey", linestyle="--", linewidth=0.8)
     axes.set(xlabel="1 - specificity", ylabel="sensitivity", xlim=(-0.02, 1), ylim=(0, 1.02))
@@ -100,7 +98,7 @@ def roc(axes: Any, evaluation: Evaluation) -> str:
 
 
 def heat_map(axes: Any, evaluation: Evaluation) -> str:
-    data, study = evaluation.problem.data, evaluation.problem.study
+    data, study = evaluation.results[0].study.data, evaluation.results[0].study
     genes, order = evaluation.results[0].final.genes[:20], np.argsort(study.codes, kind="stable")
     values = study.samples(order, genes).values.reshape(len(order), len(genes), -1).mean(axis=2).T
     spread = values.std(axis=1, keepdims=True)
@@ -117,16 +115,16 @@ def heat_map(axes: Any, evaluation: Evaluation) -> str:
 
 
 def growth_curves(axes: Any, evaluation: Evaluation) -> str:
-    data, study, final = evaluation.problem.data, evaluation.problem.study, evaluation.results[0].final
-    assert isinstance(final.rule, Quadratic) and study.times is not None
-    columns, smooth = study.columns(final.genes[:1]), np.linspace(study.times[0], study.times[-1], 100)
+    data, study, final = evaluation.data, evaluation.study, evaluation.results[0].final
+    curves = final.rule.curves(final.centre, most=1)
+    assert curves is not None
+    smooth = np.linspace(curves.times[0], curves.times[-1], 100)
     lines = []
     for code in range(study.classes):
         own = study.codes == code
-        axes.plot(study.times, data.values[:, columns][own].T, color=_colour(code), alpha=0.25, linewidth=0.8)
-        F = np.ones(1) if study.covariates is None else study.covariates[own].mean(axis=0)
-        mean = (F @ final.rule.coefficients[code] + final.centre)[: study.width]
-        curve = np.polynomial.Polynomial.fit(study.times, mean, final.method.degree or 0)
+        axes.plot(curves.times, data.values[own, final.genes[0]].T, color=_colour(code), alpha=0.25, linewidth=0.8)
+        F = np.ones(1) if study.design is None else study.design[own].mean(axis=0)
+        curve = np.polynomial.Polynomial(F @ curves.coefficients[code, :, 0])
         lines += axes.plot(smooth, curve(smooth), color=_colour(code), linewidth=2.5)
     axes.legend(lines, [f" {_label(name)}" for name in data.classes])
     axes.set(xlabel="time", ylabel=_label(data.genes[final.genes[0]]))
@@ -134,8 +132,13 @@ def growth_curves(axes: Any, evaluation: Evaluation) -> str:
 
 
 def drawings(evaluation: Evaluation) -> list[Draw]:
-    extra: list[Draw] = [heat_map] * (evaluation.problem.study.genes > 1)
-    return [error_by_k, held_out_scores, roc, *extra, *[growth_curves] * bool(evaluation.problem.layout)]
+    result = evaluation.results[0]
+    draws: list[Draw] = [error_by_k, held_out_scores, roc]
+    if result.study.genes > 1:
+        draws.append(heat_map)
+    if result.final.rule.curves(result.final.centre, most=1):
+        draws.append(growth_curves)
+    return draws
 
 
 @contextmanager

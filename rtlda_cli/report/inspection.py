@@ -5,20 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..data.dataset import Dataset, Step
+from ..data.dataset import Dataset
 from ..errors import count, listing
-from ..steps import preprocess, scale
+from ..steps import scale
+from ..steps.base import FittedStep
+from ..steps.select import split_last
 from .document import Block, Document, Table, Text, columns_of
 
 if TYPE_CHECKING:
-    from ..model import Model
+    from ..training.model import Model
+
+CURVES_SHOWN = 10  # genes
 
 
-def _steps(steps: list[Step]) -> list[str]:
-    return [
-        f"select: {count(step['k'], 'gene')}" if step["step"] == "select" else f"preprocess: {preprocess.summary(step)}"
-        for step in steps
-    ]
+def _steps(steps: list[FittedStep]) -> list[str]:
+    return [f"{step.name}: {step.describe()}" for step in steps if step.listed]
+
+
+def _deferred(data: Dataset) -> list[str]:
+    steps, k = split_last(data.deferred)
+    lines = [f"{step.name}: to be learned in every fold" for step in steps]
+    return lines if k is None else [*lines, f"select: {count(k, 'gene')}"]
 
 
 def _sizes(sizes: dict[str, int], most: int = 12) -> str:
@@ -53,12 +60,12 @@ def of_dataset(data: Dataset) -> Document:
         "scale": scale.kind_of(data.values) if present else None,
         "sample_annotations": annotations,
         "gene_annotations": list(data.gene_info),
-        "steps": _steps(data.steps),
+        "steps": _steps(data.steps) + _deferred(data),
         "notes": data.notes,
     }
     facts = {
         "samples": f"{len(data.samples):,}: {listing(data.samples, 4)}",
-        "genes": f"{values.shape[1]:,}: {listing(genes)}{', ...' * (values.shape[1] > 4)}" if genes else "none",
+        "genes": f"{values.shape[1]:,}: {listing(genes)}{', ...' if values.shape[1] > 4 else ''}" if genes else "none",
         "spare genes": f"{found['spare_genes']:,}, kept so that folds can choose again" if found["spare_genes"] else "",
         "classes": _sizes(data.class_sizes) or "none; see --labels, --label-column and --label-pattern",
         "unlabelled": listing(s for s, label in zip(data.samples, data.labels) if not label and data.classes),
@@ -73,25 +80,21 @@ def of_dataset(data: Dataset) -> Document:
 
 
 def of_model(model: "Model") -> Document:
-    from ..evaluation.summary import settings
-    from ..rules.rda import Quadratic
-    from ..steps.covariates import terms
-
-    classifier, rule = model.classifier, model.classifier.rule
-    chosen = settings(classifier.method, model.classes) | {"temperature": classifier.decision.temperature}
-    if ridge := getattr(rule, "ridge", None):
-        chosen["ridge"] = ridge
+    classifier = model.classifier
+    learned = classifier.rule.facts()
+    balance = learned.pop("balance", None)
+    chosen = classifier.pipeline.described(model.classes) | {"temperature": classifier.decision.temperature} | learned
     found: dict[str, Any] = {
         "samples": sum(model.class_sizes),
         "genes": len(model.genes),
         "classes": dict(zip(model.classes, model.class_sizes)),
         **chosen,
         "top_genes": model.genes[:20],
-        "steps": _steps(model.steps),
+        "steps": _steps(model.steps + model.learned_steps),
         "warnings": model.warnings,
     }
-    if isinstance(rule, Quadratic) and rule.balanced and not model.covariates:
-        found["balance"] = rule.balance_at(np.ones(1))
+    if balance:
+        found["balance"] = balance
         chosen |= {name.replace("cutoff", "balanced cutoff"): value for name, value in found["balance"].items()}
     facts = {
         "trained on": _sizes(found["classes"]),
@@ -99,21 +102,21 @@ def of_model(model: "Model") -> Document:
     }
     facts |= {name: f"{value:.6g}" if isinstance(value, float) else str(value) for name, value in chosen.items()}
     more: list[Block] = []
-    if model.layout:
-        fitted, coefficients = model.curves(most=10)
-        found["times"] = list(model.layout.times)
+    if curves := classifier.rule.curves(classifier.centre, CURVES_SHOWN):
+        times, terms, fitted, coefficients = curves
+        found["times"] = list(times)
         found["curves"] = [
             {
                 "gene": model.genes[g],
                 "class": model.classes[c],
-                "term": terms(model.covariates)[t],
+                "term": terms[t],
                 "coefficients": coefficients[c, t, g].tolist(),
                 "fitted": fitted[c, t, g].tolist(),
             }
             for g, c, t in np.ndindex(fitted.shape[2], *fitted.shape[:2])
         ]
-        more = [_curves(found, bool(model.covariates)), Text("t is time.")]
-    return _facts(f"A model: --rule {classifier.method.rule}", found, facts, more)
+        more = [_curves(found, len(terms) > 1), Text("t is time.")]
+    return _facts(f"A model: --rule {classifier.pipeline.rule.name}", found, facts, more)
 
 
 def _curves(found: dict[str, Any], with_terms: bool) -> Table:
@@ -123,7 +126,8 @@ def _curves(found: dict[str, Any], with_terms: bool) -> Table:
         row = {"Gene": curve["gene"], "Class": curve["class"]} | ({"Times": curve["term"]} if with_terms else {})
         row["Curve"] = " ".join(powers).removeprefix("+").replace(" +", " + ").replace(" -", " - ")
         rows.append(row | {f"t = {t:g}": value for t, value in zip(found["times"], curve["fitted"])})
-    return Table.of("Fitted curves" + " of the top genes" * (found["genes"] > 10), columns_of(rows))
+    title = "Fitted curves of the top genes" if found["genes"] > CURVES_SHOWN else "Fitted curves"
+    return Table.of(title, columns_of(rows))
 
 
 def of_bundled() -> Document:

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from .. import api
-from ..evaluation import epmc
-from ..evaluation.simulation import ESTIMATES, SETTINGS, simulate_settings
+from ..metrics import epmc
+from ..validation.simulation import ESTIMATES, SETTINGS, simulate_settings
 from ..io.bundled import load_dataset
 from ..parallel import Workers
 from ..rules.base import class_residuals
@@ -77,7 +77,7 @@ def simulated(table: int, repeats: int, seed: int, workers: Workers) -> Document
 
 def leukemia() -> Document:
     evaluation = api.evaluate(load_dataset("leukemia"), k=list(TABLE_5), epmc="hyodo")
-    study, data = evaluation.problem.study, evaluation.to_dict()
+    study, data = evaluation.study, evaluation.to_dict()
     rows = []
     for result, entry, printed in zip(evaluation.results, data["results"], TABLE_5.values()):
         # Eq. (2.4) with neither correction in u: u = d'd / (p a1), and classes of one size.
@@ -86,7 +86,7 @@ def leukemia() -> Document:
         a1 = (R**2).sum() / n / p
         u, v = d @ d / (p * a1), ((R @ d) ** 2).sum() / n / (p * a1**2)
         entry["uncorrected"] = float(epmc.normal_approximation(p, u, v, np.ones(2))[0])
-        smoothed = epmc.smoothed(result.held.scores, result.codes).tolist()
+        smoothed = epmc.smoothed(result.held.pooled_scores, result.held.pooled_codes).tolist()
         for c, (name, own) in enumerate(entry["by_class"].items()):
             own |= {"paper_epmc": printed[2 * c], "paper_error": printed[2 * c + 1], "smoothed": smoothed[c]}
             figures = {

@@ -1,8 +1,8 @@
 """The report of `predict`."""
 
 from ..errors import count
-from ..evaluation.summary import records
-from ..model import Prediction
+from ..validation.evaluation import records
+from ..training.prediction import Prediction
 from .document import Block, Document, Table, Text
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..evaluation.simulation import ESTIMATES, SETTINGS
+from ..validation.simulation import ESTIMATES, SETTINGS
 from .document import Document, Table, Text, columns_of
 
 LEGEND = (

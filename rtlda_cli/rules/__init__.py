@@ -1,10 +1,45 @@
-"""Classification rules. Each module has two functions:
+"""Classification rules, one in each file. CONTRIBUTING.md shows how to add one.
 
-fit(train, method) gives a `Rule`.
-trials(train, new, methods) gives, for each method, a rule and `new` in the form that it takes. The
-methods differ only in k, lambda and nu, so they can share work.
+The symbols of all these files: N samples in K classes of sizes N_c, p genes, and n = N - K. R (N x p) holds the
+residuals from the class means, and S = R'R/n.
 """
 
-from . import blend, growth, rda, rtlda
+from typing import Any
 
-RULES = {"rtlda": rtlda, "rda": rda, "growth": growth, "blend": blend}
+from ..errors import RtldaError
+from ..settings import check_choice, declared, flag_name
+from ..spelling import flag
+from .base import Rule
+from .blend import Blend
+from .growth import Growth
+from .rda import Rda
+from .rtlda import Rtlda
+
+_ALL: list[type[Rule]] = [
+    Rtlda,
+    Rda,
+    Growth,
+    Blend,
+]
+RULES = {rule.name: rule for rule in _ALL}
+
+
+def owners() -> dict[str, list[type[Rule]]]:
+    """For the keyword of each setting, the rules that have it."""
+    found: dict[str, list[type[Rule]]] = {}
+    for rule in RULES.values():
+        for keyword in declared(rule):
+            found.setdefault(keyword, []).append(rule)
+    return found
+
+
+def make_rule(name: str, settings: dict[str, Any]) -> Rule:
+    """The rule with these settings. One of None is left out, and may belong to another rule."""
+    check_choice("--rule", name, tuple(RULES))
+    given = {keyword: value for keyword, value in settings.items() if value not in (None, (), [])}
+    for keyword in given:
+        if keyword not in declared(RULES[name]):
+            first, *others = owners()[keyword]
+            rules = " or ".join([flag("--rule", first.name), *(rule.name for rule in others)])
+            raise RtldaError(f"{flag(flag_name(first, keyword))} belongs to {rules}, not {name}.")
+    return RULES[name](**given)

@@ -1,26 +1,35 @@
-"""What every rule is given, and what it gives back."""
+"""What a rule is: its settings (`Rule`), what it is shown (`Samples`), and what it has learned (`FittedRule`)."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol
+from itertools import product
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..data.arrays import Array
-from ..steps.ranking import indicator
+from ..data.arrays import Array, indicator
+from ..data.dataset import Dataset
+from ..data.ranking import ClassSums
+from ..saved import Saved
+from ..settings import check_bounds, declared
+from ..steps.base import FittedStep
+from ..steps.preprocess import complete
+
+# A spread this small beside the distance between the classes is rounding noise, and this much takes its place.
+NO_SPREAD, STAND_IN_SPREAD = 1e-14, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Samples in rows and genes in columns, best gene first, roughly centred.
+    """Bare numbers: `values` is samples x genes (x times, for visits), best gene first, roughly centred.
 
-    `codes` are class numbers, for training only. With `times`, each gene has one column for each time.
-    `covariates` starts with a column of ones.
+    `codes` are class numbers, which only training samples have. `covariates` is a `Dataset.design`.
     """
 
     values: Array
     codes: Array | None = None
     covariates: Array | None = None
-    times: Array | None = None
 
     @property
     def labels(self) -> Array:
@@ -31,21 +40,130 @@ class Samples:
     def design(self) -> Array:
         return np.ones((len(self.values), 1)) if self.covariates is None else self.covariates
 
-    def top(self, k: int | None) -> "Samples":
-        width = 1 if self.times is None else len(self.times)
-        return self if k is None else replace(self, values=self.values[:, : k * width])
+    def top(self, k: int) -> "Samples":
+        return replace(self, values=self.values[:, :k])
 
 
-class Rule(Protocol):
+class Shape(NamedTuple):
+    """What a saved rule must fit: the model's sizes, and the steps before it."""
+
+    classes: int
+    genes: int
+    steps: list[FittedStep]
+
+
+class Curves(NamedTuple):
+    """Class means that change over `times`. Both arrays are classes x terms x genes x (times, or powers of time)."""
+
+    times: tuple[float, ...]
+    terms: list[str]
+    fitted: Array
+    coefficients: Array
+
+
+class LeftOut(NamedTuple):
+    """What a closed form for leave-one-out gives."""
+
+    scores: Array  # samples x classes; NaN for a fold that must be refitted
+    chosen: Array  # for each gene, how many of the other folds used it
+
+
+class FittedRule(ABC):
+    @abstractmethod
     def scores(self, new: Samples) -> Array:
         """samples x classes: log densities, up to a constant for each sample."""
 
-    def offsets(self, new: Samples, together: Array | None = None) -> Array:
+    @abstractmethod
+    def saved(self) -> Saved:
+        """All that the rule's `load` needs."""
+
+    def offsets(self, new: Samples, together: Array | None = None) -> Array | float:
         """What the rule's own cutoff adds to the scores. `together` is sets x samples, to sum them by."""
+        return 0.0
+
+    def facts(self, covariates: Array | None = None) -> dict[str, Any]:
+        """What was learned that a report should show, for a subject with these covariates."""
+        return {}
+
+    def gene_weights(self) -> Array | None:
+        """classes x genes, if the scores are linear in the genes."""
+        return None
+
+    def curves(self, centre: Array, most: int) -> Curves | None:
+        """The class means of the first genes, if they change over time. `centre` was taken off the values."""
+        return None
+
+
+@dataclass(frozen=True)
+class Rule(ABC):
+    """Fields made by `settings.setting` become flags and keywords. Only `fit` and `load` must be written."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]  # of a report
+    citation: ClassVar[str]  # completes "We classified the samples with ..."
+    score_scale: ClassVar[float] = 1.0  # from a difference of log densities to the score that its paper prints
+    has_balanced_cutoff: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        check_bounds(self)
+
+    @abstractmethod
+    def fit(self, train: Samples) -> FittedRule:
+        """Every setting that has a grid has a value by now."""
+
+    @abstractmethod
+    def load(self, saved: Saved, shape: Shape) -> FittedRule:
+        """Undo `FittedRule.saved`. Any exception is reported as a damaged file."""
+
+    def arrange(self, data: Dataset, subject: str | None) -> Dataset:
+        """The table in the rows that this rule classifies, with no missing cell."""
+        return complete(data)
+
+    def suited_to(self, data: Dataset) -> Self:
+        """This rule, checked against the arranged table, and holding what it needs to know of it."""
+        return self
+
+    def with_cutoff(self, cutoff: str) -> Self:
+        """This rule, set to give the `offsets` of a cutoff that it computes itself."""
+        return self
+
+    @property
+    def epmc_formulas(self) -> tuple[str, ...]:
+        """The formulas in `metrics.epmc` that describe it, for two classes."""
+        return ()
+
+    @property
+    def open_settings(self) -> list[str]:
+        """The settings that were left out, and that an inner cross-validation must choose."""
+        return [name for name, setting in declared(self).items() if setting.grid and getattr(self, name) is None]
+
+    def grid(self) -> list[Self]:
+        """Every way to fill the open settings, in the order that wins ties. The last setting counts most."""
+        names = self.open_settings[::-1]
+        grids = [declared(self)[name].grid for name in names]
+        return [replace(self, **dict(zip(names, values))) for values in product(*grids)]
+
+    def can_fit(self, class_sizes: Array, columns: int) -> bool:
+        """Whether tuning should try it on a training set of this size."""
+        return True
+
+    # Quicker routes, which must give what `fit` gives.
+
+    @classmethod
+    def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator["Fit"]:
+        """For each k and rule: the rule fitted on the best k genes, and `new` in the form that it scores."""
+        return ((rule.fit(train.top(k)), new.top(k)) for k, rule in trials)
+
+    def leave_one_out(self, sums: ClassSums, k: int, rows: Array) -> LeftOut | None:
+        """The scores of `rows`, each from a rule that was ranked and fitted without it. None without a closed form."""
+        return None
+
+
+Fit = tuple[FittedRule, Samples]
 
 
 def class_residuals(values: Array, codes: Array) -> tuple[Array, Array, Array]:
-    """Class sizes, class means (classes x genes), and residuals from them."""
+    """Class sizes, class means (classes x genes), and residuals from them (samples x genes)."""
     members = indicator(codes, codes.max() + 1)
     sizes = members.sum(axis=1)
     means = members @ values / sizes[:, None]
@@ -55,4 +173,6 @@ def class_residuals(values: Array, codes: Array) -> tuple[Array, Array, Array]:
 
 def nonzero(spread: float, separation: float) -> float:
     """`spread`, unless genes are constant within classes: scores must stay finite even then."""
-    return spread if spread > 1e-14 * separation else 1e-6 * separation or 1.0
+    if spread > NO_SPREAD * separation:
+        return spread
+    return STAND_IN_SPREAD * separation or 1.0

@@ -5,67 +5,91 @@ fits on the best 20, 50, ... genes. The other half estimates the answer, by empi
 Scaling a gene up before a ridge fit is the same as giving its weight a wider prior.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..data.arrays import Array
-from ..method import Method
-from ..steps.ranking import between_sums, chi_squared_quantile
-from .base import Samples, class_residuals, nonzero
-from .covariance import Scatter
-from .cutoffs import median
-from .rtlda import Linear, scatters, solve
+from ..data.ranking import between_sums, chi_squared_quantile
+from .base import NO_SPREAD, Samples, class_residuals, nonzero
+from .covariance import Scatter, scatters
+from .linear import Linear, LinearRule
+from .rtlda import solve
 
 SIZES = (20, 50, 150, 500, 1500)
 PRIOR_DF = 4  # how many samples' worth of the typical variance each gene borrows
 INFLATIONS = np.array([1, 1.5, 2, 4, 8, 16, 32, 64])  # of a gene's statistic, by its signal; 1 is none
+EM_ITERATIONS = 100
+GENES_FOR_NULL = 100  # with fewer, the median statistic is not that of genes without signal
+LEAST_EXPONENT = -500  # exp() of less would underflow
+LEAST_RATIO, LEAST_SHARE = 1e-12, 1e-6  # no gene is scaled to exactly 0, so a scaling can be undone
+
+
+@dataclass(frozen=True)
+class Blend(LinearRule):
+    name = "blend"
+    title = "Blended LDA"
+    citation = "a blend of ridge-type linear discriminants on reweighted genes"
+
+    def fit(self, train: Samples) -> Linear:
+        sizes, means, R = class_residuals(train.values, train.labels)
+        classes, p = means.shape
+        n = max(1, len(R) - classes)
+        between, variance = between_sums(means, sizes), np.einsum("ij,ij->j", R, R) / n
+        typical = typical_variance(variance, between)
+        ratio = between / (n * variance + PRIOR_DF * typical)  # BW with a moderated variance
+        sd = np.sqrt((variance + typical) / 2)  # halfway between each gene's own scale and a common one
+
+        # One half: the best k genes, each weighted by its own ratio. R is rescaled in place, to spare a copy.
+        ks = [*(k for k in SIZES if k < p), p]
+        by_ratio = np.sqrt(ratio + LEAST_RATIO) / sd
+        R *= by_ratio
+        parts = [_part(train, means, sizes, scatter, by_ratio[:k]) for k, scatter in zip(ks, scatters(R, ks))]
+
+        # The other half: all genes, each weighted by how much of its difference is likely to be real.
+        share = signal_share((n + PRIOR_DF) * np.log1p(ratio), classes - 1)
+        by_share = np.sqrt(share + LEAST_SHARE) / sd
+        R *= by_share / by_ratio
+        weights, intercept = _part(train, means, sizes, Scatter(R), by_share)
+
+        weights, intercept = len(parts) * weights, len(parts) * intercept
+        for k, (part_weights, part_intercept) in zip(ks, parts):
+            weights[:, :k] += part_weights
+            intercept += part_intercept
+        return Linear(weights, intercept, np.zeros(classes))
+
+
+def typical_variance(variance: Array, between: Array) -> float:
+    """The median over the genes that vary within classes."""
+    varying = variance[variance > NO_SPREAD * variance.max()]
+    return nonzero(float(np.median(varying)) if len(varying) else 0.0, between.mean())
+
+
+def _part(train: Samples, means: Array, sizes: Array, scatter: Scatter, scaling: Array) -> tuple[Array, Array]:
+    """The weights and intercept of RTLDA on the first genes times `scaling`, whose R'R is `scatter`.
+
+    They apply to the unscaled genes, and give the training scores a spread of 1, so that parts can be added.
+    """
+    k, n = len(scaling), max(1, len(train.values) - len(sizes))
+    scaled = means[:, :k] * scaling
+    mean_variance = nonzero(scatter.trace, np.vdot(scaled, scaled)) / n / k  # as a ridge: halfway to a sphere
+    fitted = solve(scatter, scaled, sizes, mean_variance, corrected=True)
+    weights, intercept = fitted.weights * scaling, fitted.intercept + fitted.correction
+    intercept -= intercept.mean()
+    spread = (train.values[:, :k] @ weights.T + intercept).std() or 1.0
+    return weights / spread, intercept / spread
 
 
 def signal_share(statistic: Array, df: int) -> Array:
-    """The share of each gene's class differences that is expected to be real.
+    """For each gene, the share of its class differences that is expected to be real.
 
     The statistics are taken as a mixture of scaled chi-squared variables, whose weights EM finds.
     """
-    if len(statistic) >= 100:  # correlated genes widen or narrow the null; its median shows by how much
-        statistic = statistic * chi_squared_quantile(0, df) / (median(statistic) or 1)
+    if len(statistic) >= GENES_FOR_NULL:  # correlated genes widen or narrow the null; its median shows by how much
+        statistic = statistic * chi_squared_quantile(0, df) / (np.median(statistic) or 1)
     exponent = np.outer(1 / INFLATIONS[-1] - 1 / INFLATIONS, statistic / 2)
-    likelihood = np.exp(exponent.clip(-500)) * INFLATIONS[:, None] ** (-df / 2)
+    likelihood = np.exp(exponent.clip(LEAST_EXPONENT)) * INFLATIONS[:, None] ** (-df / 2)  # inflations x genes
     mixture = np.full(len(INFLATIONS), 1 / len(INFLATIONS))
-    for _ in range(100):
+    for _ in range(EM_ITERATIONS):
         mixture *= likelihood @ (1 / (mixture @ likelihood)) / len(statistic)
     return (mixture * (1 - 1 / INFLATIONS)) @ likelihood / (mixture @ likelihood)
-
-
-def fit(train: Samples, method: Method) -> Linear:
-    sizes, means, R = class_residuals(train.values, train.labels)
-    (K, p), n = means.shape, max(1, len(R) - len(sizes))
-    between, variance = between_sums(means, sizes), np.einsum("ij,ij->j", R, R) / n
-    typical = nonzero(median(variance[variance > 1e-14 * variance.max()]) if variance.any() else 0, between.mean())
-    ratio = between / (n * variance + PRIOR_DF * typical)  # BW with a moderated variance
-    sd = np.sqrt((variance + typical) / 2)  # halfway between each gene's own scale and a common one
-    weights, intercept = np.zeros((K, p)), np.zeros(K)
-
-    def add(scatter: Scatter, scaling: Array, vote: int) -> None:
-        k = len(scaling)
-        scaled = means[:, :k] * scaling
-        # A ridge of the mean variance shrinks S halfway to a sphere.
-        part = solve(scatter, scaled, sizes, nonzero(scatter.trace, np.vdot(scaled, scaled)) / n / k, True)
-        w, b = part.weights * scaling, part.intercept + part.correction
-        spread = (train.values[:, :k] @ w.T + b - b.mean()).std() or 1.0
-        weights[:, :k] += vote * w / spread
-        intercept[:] += vote * (b - b.mean()) / spread
-
-    ks = [*(k for k in SIZES if k < p), p]
-    by_strength = np.sqrt(ratio + 1e-12) / sd
-    R *= by_strength
-    for k, scatter in zip(ks, scatters(R, ks)):
-        add(scatter, by_strength[:k], 1)
-    by_share = np.sqrt(signal_share((n + PRIOR_DF) * np.log1p(ratio), K - 1) + 1e-6) / sd
-    R *= by_share / by_strength
-    add(Scatter(R), by_share, len(ks))
-    return Linear(weights, intercept, np.zeros(K))
-
-
-def trials(train: Samples, new: Samples, methods: list[Method]) -> Iterator[tuple[Linear, Samples]]:
-    return ((fit(train.top(method.k), method), new.top(method.k)) for method in methods)

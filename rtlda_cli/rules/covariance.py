@@ -1,15 +1,16 @@
 """Matrices of the form ridge I + scale L'L, handled through the smaller of LL' and L'L."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Array
 
-
-class Singular(Exception):
-    """No ridge, and too few samples for the genes. Each rule names the flag to change."""
+SINGULAR = 1e-13  # an eigenvalue or a ridge this small beside the matrix is rounding noise
+LEAST_DF_LEFT = 1e-12  # keeps theta finite when the fit uses every degree of freedom
 
 
 class Scatter:
@@ -34,9 +35,9 @@ class Scatter:
         values, vectors = np.linalg.eigh(self.small)
         return values.clip(0), vectors
 
-    def require_full_rank(self) -> None:
-        if self.wide or self.eigenvalues[0] <= 1e-13 * self.eigenvalues[-1]:
-            raise Singular
+    @property
+    def has_full_rank(self) -> bool:
+        return bool(not self.wide and self.eigenvalues[0] > SINGULAR * self.eigenvalues[-1])
 
     def solve(self, vectors: Array, ridge: float | Array) -> Array:
         """(L'L + ridge I)^-1 applied to each row of `vectors`; by Woodbury's identity when p > n."""
@@ -84,10 +85,38 @@ class Covariance:
         return float(other.ridge * inverse + other.scale * self.distances(other.scatter.rows).sum())
 
 
-def compress(train: Array, new: Array) -> Array:
-    """Both sets of rows, stacked, in as few columns as keep every inner product between them."""
-    if train.shape[1] <= 2 * (len(train) + len(new)):
-        return np.vstack([train, new])
+def default_ridge(trace: Any, n: int, p: int) -> Any:
+    """Hyodo's tr(S) / (n sqrt(p)), from `trace` = tr(R'R)."""
+    return trace / n / (n * np.sqrt(p))
+
+
+def theta(scatter: Scatter, n: int, ridge: Any) -> Any:
+    """The mean squared distance that estimating a class mean from one sample would add."""
+    s = scatter.eigenvalues / n
+    df = (s / (s + np.asarray(ridge)[..., None])).sum(axis=-1)
+    return df / np.maximum(1 - df / n, LEAST_DF_LEFT)
+
+
+def scatters(residuals: Array, ks: list[int]) -> Iterator[Scatter]:
+    """R'R over the first k columns, for each k. RR' grows with k instead of starting again."""
+    gram: Any = 0.0
+    used = 0
+    for k in ks:
+        if k <= len(residuals):
+            yield Scatter(residuals[:, :k])
+            continue
+        if k < used:
+            gram, used = 0.0, 0
+        added = residuals[:, used:k]
+        gram, used = gram + added @ added.T, k
+        yield Scatter(residuals[:, :k], gram)
+
+
+def compress(train: Array, new: Array) -> tuple[Array, Array]:
+    """Both sets of rows, in as few columns as keep every inner product between them."""
+    if train.shape[1] <= 2 * (len(train) + len(new)):  # too little to gain
+        return train, new
     cross = new @ train.T
     values, vectors = np.linalg.eigh(np.block([[train @ train.T, cross.T], [cross, new @ new.T]]))
-    return vectors * np.sqrt(values.clip(0))
+    both = vectors * np.sqrt(values.clip(0))
+    return both[: len(train)], both[len(train) :]

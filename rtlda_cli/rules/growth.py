@@ -4,23 +4,156 @@ Class c has mean X alpha_c F_c. P projects each gene's visits on the polynomials
 Subjects are rows here, so each matrix is the transpose of the paper's.
 """
 
+import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
+from typing import Any, Self
 
 import numpy as np
 
-from ..data.arrays import Array
-from ..method import Method
-from .base import Samples
-from .covariance import Scatter, compress
-from .rda import Quadratic, pool, quadratic, shrink
+from ..data import covariates, missing
+from ..data.arrays import Array, flat
+from ..data.dataset import Dataset
+from ..data.labels import class_codes
+from ..data.visits import Visits
+from ..errors import RtldaError
+from ..saved import Saved, expect
+from ..settings import setting
+from ..spelling import command, flag
+from ..steps.select import split_last
+from ..steps.visits import ArrangedVisits, ArrangeVisits
+from .base import Curves, Samples, Shape
+from .covariance import Covariance, Scatter, compress
+from .rda import Quadratic, Rda, pool, shrink
+
+NO_LENGTH = 1e-10  # a singular value this small beside the data is rounding noise
 
 
-def basis(times: Array, degree: int) -> Array:
-    """times x times, orthonormal. The first degree + 1 columns span the polynomials."""
-    scaled = (times - times.mean()) / np.ptp(times)
-    return np.linalg.qr(np.vander(scaled, degree + 1, increasing=True), mode="complete")[0]
+@dataclass(frozen=True, eq=False)
+class FittedGrowth(Quadratic):
+    """The variables are each gene's visits, gene by gene."""
+
+    times: tuple[float, ...] = ()
+    degree: int = 1
+    terms: tuple[str, ...] = ()
+
+    def curves(self, centre: Array, most: int) -> Curves:
+        means = self.coefficients.reshape(*self.coefficients.shape[:2], -1, len(self.times))[:, :, :most].copy()
+        means[:, 0] += centre[:most]
+        powers = np.polynomial.polynomial.polyfit(self.times, means.reshape(-1, len(self.times)).T, self.degree)
+        return Curves(self.times, list(self.terms), means, powers.T.reshape(*means.shape[:-1], -1))
+
+
+@dataclass(frozen=True)
+class Growth(Rda):
+    name = "growth"
+    title = "Growth-curve rule"
+    citation = "Shim and Yim's regularized growth-curve rule"
+
+    degree: int = setting("Degree of the curves. 1 by default.", 1, metavar="N", bounds=(0, math.inf))
+    time: str | None = setting("When each sample was taken.", metavar="COLUMN", column=True, reported=False)
+    covariates: tuple[str, ...] = setting(
+        "A subject covariate. Repeatable.", (), metavar="COLUMN", name="covariate", column=True, reported=False
+    )
+    # From the table:
+    times: tuple[float, ...] = ()
+    terms: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        listed = (self.covariates,) if isinstance(self.covariates, str) else tuple(self.covariates)
+        object.__setattr__(self, "covariates", listed)
+
+    def arrange(self, data: Dataset, subject: str | None) -> Visits:
+        if others := split_last(data.deferred)[0]:
+            raise RtldaError(f"The growth rule classifies subjects, so it cannot follow {command(others[0].name)}.")
+        visits = ArrangeVisits(subject, self.time, self.covariates).run(data)
+        if missing.has_missing(visits.values):
+            raise RtldaError(
+                f"A subject has no value at all for some gene. Run {command('preprocess')} first, to impute."
+            )
+        return visits
+
+    def suited_to(self, data: Dataset) -> Self:
+        assert isinstance(data, Visits)
+        if self.degree >= len(data.times):
+            most = len(data.times) - 1
+            raise RtldaError(f"{flag('--degree', self.degree)} is too high for {most + 1} times. The most is {most}.")
+        _check_covariates(data)
+        terms = tuple(covariates.terms(data.covariate_levels))
+        return replace(self, degree=int(self.degree), times=data.times, terms=terms)
+
+    def fit(self, train: Samples) -> FittedGrowth:
+        on_curves = self._bases()[0]
+        project = partial(_by_gene, matrix=on_curves @ on_curves.T)
+        Y = flat(train.values)
+        return self._with_curves(self._fit(replace(train, values=Y), project, Y.shape[1]))
+
+    @classmethod
+    def fit_many(
+        cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]
+    ) -> Iterator[tuple[Quadratic, Samples]]:
+        """The parts on and off the curves are compressed apart. P then keeps the first and zeroes the second."""
+        for (k, _), same_curves in groupby(trials, key=lambda trial: (trial[0], trial[1].degree)):
+            rules = [rule for _, rule in same_curves]
+            own, others = (np.ascontiguousarray(flat(samples.top(k).values)) for samples in (train, new))
+            on, off = (compress(_by_gene(own, basis), _by_gene(others, basis)) for basis in rules[0]._bases())
+            reduced = replace(train, values=np.hstack([on[0], off[0]]))
+            reduced_new = replace(new, values=np.hstack([on[1], off[1]]))
+            project = partial(np.multiply, np.arange(reduced.values.shape[1]) < on[0].shape[1])
+            for rule in rules:
+                yield rule._fit(reduced, project, own.shape[1]), reduced_new
+
+    def load(self, saved: Saved, shape: Shape) -> FittedGrowth:
+        visits = shape.steps[-1]
+        expect(isinstance(visits, ArrangedVisits) and isinstance(self.degree, int) and self.degree < len(visits.times))
+        rule = replace(self, times=visits.times, terms=tuple(covariates.terms(visits.levels)))
+        return rule._with_curves(
+            self.load_quadratic(saved, shape.classes, len(rule.terms), shape.genes * len(rule.times))
+        )
+
+    def _bases(self) -> list[Array]:
+        """Orthonormal columns that span the polynomials at the times, and those that span what is left over."""
+        times = np.array(self.times)
+        scaled = (times - times.mean()) / np.ptp(times)
+        basis = np.linalg.qr(np.vander(scaled, self.degree + 1, increasing=True), mode="complete")[0]
+        return np.hsplit(basis, [self.degree + 1])
+
+    def _with_curves(self, fitted: Quadratic) -> FittedGrowth:
+        learned = {name: getattr(fitted, name) for name in Quadratic.__dataclass_fields__}
+        return FittedGrowth(**learned, times=self.times, degree=self.degree, terms=self.terms)
+
+    def _fit(self, train: Samples, project: Callable[[Array], Array], dimension: int) -> Quadratic:
+        """`train.values` is subjects x variables, and `project` multiplies such rows by P."""
+        assert self.lam is not None and self.nu is not None
+        Y, F, codes = train.values, train.design, train.labels
+        members = [codes == code for code in range(codes.max() + 1)]
+
+        def residuals(coefficients: Array) -> Array:
+            out = Y.copy()
+            for own, coefficient in zip(members, coefficients):
+                out[own] -= F[own] @ coefficient
+            return out
+
+        B = np.array([np.linalg.pinv(F[own]) @ Y[own] for own in members])
+        Q = shrink(pool(residuals(B), codes, self.lam), self.nu, dimension, B)
+        fitted = np.array([_nearest_curves(B_c, Q_c, project) for B_c, Q_c in zip(B, Q)])
+        return self.quadratic(fitted, residuals(fitted), codes, dimension)
+
+
+def _nearest_curves(B: Array, Q: Covariance, project: Callable[[Array], Array]) -> Array:
+    """Generalized least squares under Q = a I + L'L. With H = L - LP, that is (B - B (a I + H'H)^-1 H'L) P."""
+    L = Q.scatter.rows * np.sqrt(Q.scale)
+    H, off_curve = L - project(L), B - project(B)  # only B's part off the curves matters to the correction
+    if Q.ridge:
+        pull = Scatter(H).solve(off_curve, Q.ridge) @ H.T
+    else:  # the limit as a goes to 0; H is singular, and its null space holds only rounding noise
+        U, s, Vt = np.linalg.svd(H, full_matrices=False)
+        real = s > NO_LENGTH * np.abs(L).max()
+        pull = off_curve @ Vt[real].T / s[real] @ U[:, real].T
+    return project(B - pull @ L)
 
 
 def _by_gene(values: Array, matrix: Array) -> Array:
@@ -28,59 +161,14 @@ def _by_gene(values: Array, matrix: Array) -> Array:
     return (values.reshape(-1, len(matrix)) @ matrix).reshape(len(values), -1)
 
 
-def _split(train: Samples, method: Method) -> list[Array]:
-    """Bases of the curves, and of what is left over."""
-    assert train.times is not None and method.degree is not None
-    return np.hsplit(basis(train.times, method.degree), [method.degree + 1])
-
-
-def _fit(train: Samples, project: Callable[[Array], Array], method: Method, dimension: int) -> Quadratic:
-    assert method.lam is not None and method.nu is not None
-    Y, F, codes = train.values, train.design, train.labels
-    members = [codes == code for code in range(codes.max() + 1)]
-
-    def residuals(coefficients: Array) -> Array:
-        out = Y.copy()
-        for own, coefficient in zip(members, coefficients):
-            out[own] -= F[own] @ coefficient
-        return out
-
-    B = np.array([np.linalg.pinv(F[own]) @ Y[own] for own in members])
-    fitted = []
-    for B_c, Q in zip(B, shrink(pool(residuals(B), codes, method.lam), method.nu, dimension, B)):
-        # Generalized least squares under Q = a I + L'L: with H = L - LP, the mean is
-        # (B - B (a I + H'H)^-1 H'L) P. Only B's part off the curves matters to the correction.
-        L = Q.scatter.rows * np.sqrt(Q.scale)
-        H, off_curve = L - project(L), B_c - project(B_c)
-        if Q.ridge:
-            pull = Scatter(H).solve(off_curve, Q.ridge) @ H.T
-        else:  # the limit as a goes to 0; H is singular, and its null space holds only rounding noise
-            U, s, Vt = np.linalg.svd(H, full_matrices=False)
-            real = s > 1e-10 * np.abs(L).max()
-            pull = off_curve @ Vt[real].T / s[real] @ U[:, real].T
-        fitted.append(project(B_c - pull @ L))
-    return quadratic(np.array(fitted), residuals(np.array(fitted)), codes, method, dimension)
-
-
-def fit(train: Samples, method: Method) -> Quadratic:
-    curves = _split(train, method)[0]
-    return _fit(train, partial(_by_gene, matrix=curves @ curves.T), method, train.values.shape[1])
-
-
-def trials(train: Samples, new: Samples, methods: list[Method]) -> Iterator[tuple[Quadratic, Samples]]:
-    n = len(train.values)
-    for k, same_k in groupby(methods, key=lambda method: method.k):
-        top, new_top = (np.ascontiguousarray(samples.top(k).values) for samples in (train, new))
-        # In these coordinates P keeps the first block of columns and zeroes the second.
-        on, off = (compress(_by_gene(top, part), _by_gene(new_top, part)) for part in _split(train, methods[0]))
-        both = np.hstack([on, off])
-        project = partial(np.multiply, np.arange(both.shape[1]) < on.shape[1])
-        reduced = Samples(both[:n], train.codes, train.covariates)
-        for method in same_k:
-            yield _fit(reduced, project, method, top.shape[1]), Samples(both[n:], covariates=new.covariates)
-
-
-def polynomials(means: Array, times: Array, degree: int) -> Array:
-    """Coefficients of 1, t, t^2, ... for curves whose values at `times` are the last axis of `means`."""
-    fitted = np.polynomial.polynomial.polyfit(times, means.reshape(-1, len(times)).T, degree)
-    return fitted.T.reshape(*means.shape[:-1], degree + 1)
+def _check_covariates(data: Visits) -> None:
+    if (F := data.design) is None:
+        return
+    codes = class_codes(data)
+    for code, name in enumerate(data.classes):
+        own = F[codes == code]
+        if np.linalg.matrix_rank(own) < own.shape[1] or len(own) <= own.shape[1]:
+            raise RtldaError(
+                f"In class {name!r} the covariates are constant, repeat each other, or are too many for its "
+                f"{len(own)} subjects. Give fewer with {flag('--covariate')}."
+            )

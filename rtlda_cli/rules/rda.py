@@ -1,62 +1,69 @@
 """Friedman's regularized QDA (Shim & Yim eq. 2-5), and their balanced cutoff (eq. 10-16).
 
-A_c is the scatter matrix of class c, A their sum, N_c its size and p the number of columns.
+A_c is the scatter matrix of class c, and A their sum.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from typing import Any, Self
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, flat
+from ..data.dataset import Dataset
 from ..errors import RtldaError
-from ..method import Method
-from .base import Samples, class_residuals, nonzero
-from .covariance import Covariance, Scatter, Singular, compress
+from ..saved import Saved, array, expect
+from ..settings import setting
+from ..spelling import flag
+from .base import FittedRule, Rule, Samples, Shape, class_residuals, nonzero
+from .covariance import Covariance, Scatter, compress
 
-NO_SHRINKAGE = 1e-12
+NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
+NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
 
 
 def pool(residuals: Array, codes: Array, lam: float) -> list[Scatter]:
     """Eq. (2) and (3): T_c = ((1 - lambda) A_c + lambda A) / ((1 - lambda) N_c + lambda N)."""
-    classes = codes.max() + 1
-    pooled = []
-    for code in range(1 if lam == 1 else classes):
+
+    def of_class(code: int) -> Scatter:
         weights = np.where(codes == code, 1.0, lam)
         rows = residuals[weights > 0]
         rows *= np.sqrt(weights[weights > 0] / weights.sum())[:, None]
-        pooled.append(Scatter(rows))
-    return pooled * classes if lam == 1 else pooled
+        return Scatter(rows)
+
+    classes = codes.max() + 1
+    return [of_class(0)] * classes if lam == 1 else [of_class(code) for code in range(classes)]
 
 
 def shrink(pooled: list[Scatter], nu: float, p: int, means: Array) -> list[Covariance]:
     """Eq. (4): C_c = (1 - nu) T_c + nu tr(T_c)/p I."""
-    try:
-        for scatter in pooled if nu < NO_SHRINKAGE else ():
-            scatter.require_full_rank()
-    except Singular:
+    if nu < NO_SHRINKAGE and not all(T.has_full_rank for T in pooled):
         raise RtldaError(
-            f"With --nu {nu:g} a class's covariance is singular: there are too few samples for {p:,} "
-            "variables, or some are constant. Give --nu a value above 0, such as 0.25, or leave it out."
-        ) from None
+            f"With {flag('--nu', nu)} a class's covariance is singular: there are too few samples for {p:,} "
+            f"variables, or some are constant. Give {flag('--nu')} a value above 0, such as 0.25, or leave it out."
+        )
     separation = float(((means - means.mean(axis=0)) ** 2).sum())
     return [Covariance(T, 1 - nu, nu * nonzero(T.trace, separation) / p, p) for T in pooled]
 
 
 @dataclass(frozen=True, eq=False)
-class Quadratic:
+class Quadratic(FittedRule):
     """Normal classes. A subject with covariates f has mean f coefficients[c] in class c."""
 
-    coefficients: Array  # classes x covariates x columns
-    residuals: Array
+    coefficients: Array  # classes x covariate terms x variables
+    residuals: Array  # samples x variables
     codes: Array
     lam: float
     nu: float
-    dimension: int
+    dimension: int  # p, even if `compress` has left fewer variables
     balanced: bool
     pooled: list[Scatter] | None = None  # shared by the rules that differ only in nu
+
+    def __post_init__(self) -> None:
+        if self.nu < NO_SHRINKAGE:
+            _ = self.covariances  # refuse a singular one now, not when it is first used
 
     @cached_property
     def covariances(self) -> list[Covariance]:
@@ -65,8 +72,8 @@ class Quadratic:
 
     def scores(self, new: Samples) -> Array:
         """-d_c / 2 of eq. (5), without its prior."""
-        means = new.design @ self.coefficients
-        d = [C.distances(new.values - mean) + C.log_det for C, mean in zip(self.covariances, means)]
+        values, means = flat(new.values), new.design @ self.coefficients
+        d = [C.distances(values - mean) + C.log_det for C, mean in zip(self.covariances, means)]
         return np.array(d).T / -2
 
     def divergences(self, design: Array) -> Array:
@@ -82,42 +89,92 @@ class Quadratic:
         if together is not None:
             kl, q = together @ kl, together @ q
         M1, M2 = -2 * kl[:, 1], -2 * kl.sum(axis=1)
-        distinct = kl.min(axis=1) >= 1e-10 * self.dimension * q
+        distinct = kl.min(axis=1) >= NO_DIVERGENCE * self.dimension * q
         odds = np.divide(kl[:, 0], kl[:, 1], out=np.ones(len(kl)), where=distinct)  # q2/q1, as q1 = M1/M2
         return {"M1": M1, "M2": M2, "q1": 1 / (1 + odds), "cutoff": 2 * np.log(odds)}
 
-    def balance_at(self, covariates: Array) -> dict[str, float]:
-        """`balance` for one subject."""
-        return {name: float(value[0]) for name, value in self.balance(covariates[None]).items()}
-
-    def offsets(self, new: Samples, together: Array | None = None) -> Array:
+    def offsets(self, new: Samples, together: Array | None = None) -> Array | float:
         if not self.balanced:
-            return np.zeros((len(new.values if together is None else together), len(self.coefficients)))
+            return 0.0
+        # The cutoff is on d_2 - d_1, which is twice a difference of scores. Each class takes half of that.
         return self.balance(new.design, together)["cutoff"][:, None] * np.array([-0.25, 0.25])
 
+    def facts(self, covariates: Array | None = None) -> dict[str, Any]:
+        design = np.ones((1, 1)) if covariates is None else covariates[None]
+        if not self.balanced or design.shape[1] != self.coefficients.shape[1]:
+            return {}
+        return {"balance": {name: float(value[0]) for name, value in self.balance(design).items()}}
 
-def quadratic(means: Array, residuals: Array, codes: Array, method: Method, dimension: int) -> Quadratic:
-    assert method.lam is not None and method.nu is not None
-    rule = Quadratic(means, residuals, codes, method.lam, method.nu, dimension, method.cutoff == "balanced")
-    if method.nu < NO_SHRINKAGE:
-        _ = rule.covariances  # refuse a singular one now, not when it is first used
-    return rule
-
-
-def fit(train: Samples, method: Method) -> Quadratic:
-    _, means, residuals = class_residuals(train.values, train.labels)
-    return quadratic(means[:, None], residuals, train.labels, method, means.shape[1])
+    def saved(self) -> Saved:
+        return {"coefficients": self.coefficients, "residuals": self.residuals, "codes": self.codes}
 
 
-def trials(train: Samples, new: Samples, methods: list[Method]) -> Iterator[tuple[Quadratic, Samples]]:
-    n, codes = len(train.values), train.labels
-    for k, same_k in groupby(methods, key=lambda method: method.k):
-        top = train.top(k).values
-        both = compress(top, new.top(k).values)
-        _, means, residuals = class_residuals(both[:n], codes)
-        pooled: dict[float, list[Scatter]] = {}
-        for method in same_k:
-            rule = quadratic(means[:, None], residuals, codes, method, top.shape[1])
-            if rule.lam not in pooled:
-                pooled[rule.lam] = pool(residuals, codes, rule.lam)
-            yield replace(rule, pooled=pooled[rule.lam]), Samples(both[n:])
+@dataclass(frozen=True)
+class Rda(Rule):
+    name = "rda"
+    title = "Regularized QDA"
+    citation = "Friedman's (1989) regularized quadratic discriminant analysis"
+    score_scale = 2.0  # d_2 - d_1
+    has_balanced_cutoff = True
+
+    # Each grid starts with its most regularized value.
+    lam: float | None = setting(
+        "Pooling of the classes. Tuned if left out.",
+        metavar="0..1",
+        name="lambda",
+        bounds=(0, 1),
+        grid=(1.0, 0.75, 0.5, 0.25, 0.0),
+    )
+    nu: float | None = setting(
+        "Shrinkage toward a sphere. Tuned if left out.",
+        metavar="0..1",
+        bounds=(0, 1),
+        grid=(1.0, 0.75, 0.5, 0.25, 0.1, 0.01),
+    )
+    balanced: bool = False
+
+    def with_cutoff(self, cutoff: str) -> Self:
+        if cutoff == "corrected":
+            raise RtldaError(
+                f"{flag('--cutoff', cutoff)} is for the linear rules. Use {flag('--cutoff', 'equal-error')}."
+            )
+        return replace(self, balanced=cutoff == "balanced")
+
+    def can_fit(self, class_sizes: Array, columns: int) -> bool:
+        degrees_of_freedom = (class_sizes - 1).sum() if self.lam else class_sizes.min() - 1
+        return bool(self.nu or degrees_of_freedom >= columns)
+
+    def fit(self, train: Samples) -> Quadratic:
+        _, means, R = class_residuals(train.values, train.labels)
+        return self.quadratic(means[:, None], R, train.labels, R.shape[1])
+
+    @classmethod
+    def fit_many(
+        cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]
+    ) -> Iterator[tuple[Quadratic, Samples]]:
+        """For each k, the data is compressed once, and each lambda is decomposed once for every nu."""
+        codes = train.labels
+        for k, same_k in groupby(trials, key=lambda trial: trial[0]):
+            own, others = compress(train.top(k).values, new.top(k).values)
+            _, means, R = class_residuals(own, codes)
+            pooled: dict[float, list[Scatter]] = {}
+            for _, rule in same_k:
+                assert rule.lam is not None
+                if rule.lam not in pooled:
+                    pooled[rule.lam] = pool(R, codes, rule.lam)
+                yield rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]), Samples(others)
+
+    def quadratic(
+        self, coefficients: Array, R: Array, codes: Array, dimension: int, pooled: list[Scatter] | None = None
+    ) -> Quadratic:
+        assert self.lam is not None and self.nu is not None
+        return Quadratic(coefficients, R, codes, self.lam, self.nu, dimension, self.balanced, pooled)
+
+    def load(self, saved: Saved, shape: Shape) -> Quadratic:
+        return self.load_quadratic(saved, shape.classes, 1, shape.genes)
+
+    def load_quadratic(self, saved: Saved, classes: int, terms: int, p: int) -> Quadratic:
+        codes = array(saved["codes"], -1).astype(int)
+        expect(set(codes.tolist()) == set(range(classes)) and not self.open_settings)
+        coefficients = array(saved["coefficients"], classes, terms, p)
+        return self.quadratic(coefficients, array(saved["residuals"], len(codes), p), codes, p)

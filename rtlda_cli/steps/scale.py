@@ -4,20 +4,18 @@ from typing import Literal
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, flat, spaced
 
 Kind = Literal["counts", "raw intensities", "logged or ratios", "standardized"]
 FEW_GENES = 20  # below this, one sample says little about its scale
-
-
-def spaced(total: int, most: int) -> Array:
-    """At most `most` positions, spread evenly over range(total)."""
-    return np.arange(min(total, most)) * total // max(1, min(total, most))
+GLIMPSE_CELLS = 200_000
+LEVEL_GENES = 2000
+OTHER_SCALE = 2.5  # a factor that no sample of the same scale reaches, and that log2 against log10 (3.3) does
 
 
 def glimpse(values: Array) -> Array:
     """The cells of evenly spaced genes: enough to judge a scale by."""
-    cells = values[:, spaced(values.shape[1], max(200, 200_000 // len(values)))].ravel(order="K")
+    cells = values[:, spaced(values.shape[1], max(200, GLIMPSE_CELLS // len(values)))].ravel(order="K")
     return cells[~np.isnan(cells)]
 
 
@@ -38,7 +36,8 @@ def kind_of(values: Array) -> Kind:
 
 def levels(values: Array) -> Array:
     """2 x samples: each sample's mean absolute value and its spread, over evenly spaced genes."""
-    some = values[:, spaced(values.shape[1], 2000)]
+    columns = flat(values)
+    some = columns[:, spaced(columns.shape[1], LEVEL_GENES)]
     return np.array([np.abs(some).mean(axis=1), some.std(axis=1)])
 
 
@@ -48,9 +47,9 @@ def level_range(values: Array) -> list[list[float]]:
     return [found.min(axis=1).tolist(), found.max(axis=1).tolist()]
 
 
-def off_scale(values: Array, trained: list[list[float]], factor: float = 2.5) -> Array:
-    """Which samples lie outside the training range by more than `factor`. Log2 is 3.3 times log10."""
+def off_scale(values: Array, trained: list[list[float]], factor: float = OTHER_SCALE) -> Array:
+    """Which samples lie outside the training range by more than `factor`."""
     found, (low, high) = levels(values), np.array(trained)[:, :, None]
-    if values.shape[1] < FEW_GENES:
+    if flat(values).shape[1] < FEW_GENES:
         return found[0] > 4 * factor * high[0]
     return np.any((found * factor < low) | (found > high * factor), axis=0)

@@ -1,1 +1,0 @@
-"""Folds, held-out scores and everything estimated from them."""

@@ -1,0 +1,49 @@
+"""How often calls are wrong, and by how much. A confusion table has true classes in rows."""
+
+import numpy as np
+
+from ..data.arrays import Array
+
+MAD_TO_SD = 1.4826  # for a normal distribution
+
+
+def error(confusion: Array) -> float:
+    return float((confusion.sum() - confusion.trace()) / confusion.sum())
+
+
+def class_errors(confusion: Array) -> Array:
+    sizes = confusion.sum(axis=1)
+    return (sizes - confusion.diagonal()) / sizes
+
+
+def sensitivities(confusion: Array) -> Array:
+    """For each class, the share of its samples that are called so."""
+    return confusion.diagonal() / confusion.sum(axis=1)
+
+
+def specificities(confusion: Array) -> Array:
+    """For each class, the share of the other samples that are not called so."""
+    false_calls = confusion.sum(axis=0) - confusion.diagonal()
+    return 1 - false_calls / (confusion.sum() - confusion.sum(axis=1))
+
+
+def balanced_error(codes: Array, calls: Array) -> float:
+    """The mean error of the classes that are present."""
+    sizes = np.bincount(codes)
+    return float((np.bincount(codes, calls != codes)[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def brier(codes: Array, probabilities: Array) -> float:
+    """Half the squared distance from the truth, which for two classes is the usual (p - y)^2."""
+    truth = np.arange(probabilities.shape[1]) == codes[:, None]
+    return float(((probabilities - truth) ** 2).sum(axis=1).mean() / 2)
+
+
+def margins(scores: Array, codes: Array) -> Array:
+    """Each sample's own-class score less the best other class's: positive when the call is right."""
+    own = np.arange(scores.shape[1]) == codes[:, None]
+    return scores[own] - np.where(own, -np.inf, scores).max(axis=1)
+
+
+def robust_sd(values: Array) -> float:
+    return MAD_TO_SD * float(np.median(np.abs(values - np.median(values))))

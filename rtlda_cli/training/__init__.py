@@ -1,0 +1,1 @@
+"""Everything that is learned from a training set, up to a `Model`."""

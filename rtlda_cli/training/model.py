@@ -1,0 +1,112 @@
+"""A fitted pipeline with all that new, raw samples need: the steps before it, the ids, and the checks."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..data import missing
+from ..data.arrays import Array, flat, positions
+from ..data.dataset import Dataset
+from ..errors import RtldaError, count
+from ..saved import encode
+from ..steps import scale
+from ..steps.base import FittedStep
+from ..steps.replay import Replay
+from . import classifier as classifying
+from .classifier import Classifier
+from .fingerprints import Fingerprints
+from .pipeline import Pipeline
+from .study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`steps` used no labels. `learned_steps` follow them, from the first that did.
+
+    `fill` and `levels` are the training medians and the range of levels of `intake_genes`.
+    """
+
+    classes: list[str]
+    class_sizes: list[int]
+    steps: list[FittedStep]
+    learned_steps: list[FittedStep]
+    genes: list[str]  # the rule's, best first
+    gene_info: dict[str, list[str]]
+    fill: Array
+    levels: list[list[float]]
+    classifier: Classifier
+    fingerprints: Fingerprints
+    warnings: list[str]  # about the training data
+    notes: list[str] = field(default_factory=list)  # not saved
+
+    @classmethod
+    def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
+        classifier, final = classifying.fit(study, pipeline)
+        data, genes = study.data, [final.data.genes[j] for j in classifier.genes]
+        taken = positions(final.learned[0].genes, data.genes) if final.learned else classifier.genes
+        intake = data.take_genes(taken).values
+        return cls(
+            data.classes,
+            list(data.class_sizes.values()),
+            data.steps,
+            final.learned,
+            genes,
+            final.data.describe_genes(classifier.genes),
+            missing.medians(flat(intake)).reshape(intake.shape[1:]),
+            scale.level_range(intake),
+            classifier,
+            Fingerprints.of(data),
+            study.warnings,
+            data.notes + study.notes,
+        )
+
+    def __repr__(self) -> str:
+        return f"Model({self.classifier.pipeline.rule.name}, {count(len(self.genes), 'gene')}, classes={self.classes})"
+
+    @property
+    def intake_genes(self) -> list[str]:
+        """The genes that are needed once `steps` have run."""
+        return self.learned_steps[0].genes if self.learned_steps else self.genes
+
+    @property
+    def raw_genes(self) -> list[str]:
+        """The genes that new samples must have."""
+        return next((step.genes for step in self.steps if step.genes), self.intake_genes)
+
+    @property
+    def columns(self) -> list[str]:
+        """The sample annotations that its steps read."""
+        return [column for step in self.steps + self.learned_steps for column in step.columns]
+
+    def replay(self, data: Dataset, replay: Replay) -> Dataset:
+        """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
+        data = data.lift(replay.subject, replay.time, *self.columns)
+        for step in self._steps_left(data):
+            data = step.replay(data, replay)
+        taken = replay.completed(data, self.intake_genes, self.fill)
+
+        watched = self.fingerprints.watched(data)
+        if not any(step.checks_scale for step in self.steps):
+            # Evenly spaced genes show the scale better than the rule's, which differ by class.
+            seen, trained = (taken.values, self.levels) if watched is None else (watched, self.fingerprints.levels)
+            replay.check_scale(seen, trained, data.samples)
+        if watched is not None:
+            replay.warnings += self.fingerprints.repeats(watched, data.samples)
+
+        if not self.learned_steps:
+            return taken
+        for step in self.learned_steps:
+            taken = step.replay(taken, replay)
+        return taken.take_genes(positions(self.genes, taken.genes))
+
+    def _steps_left(self, data: Dataset) -> list[FittedStep]:
+        """The model's steps, less those that this very table has been through."""
+        done, own = ([encode(step.saved()) for step in steps] for steps in (data.steps, self.steps[: len(data.steps)]))
+        if done == own:
+            return self.steps[len(done) :]
+        if changing := [step.name for step in data.steps if step.changes_values]:
+            raise RtldaError(
+                f"These samples have been through {changing[0]} on their own, with other genes or settings than the "
+                "model's. Give predict the raw samples: the model repeats its own steps on them."
+            )
+        return self.steps

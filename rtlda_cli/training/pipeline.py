@@ -1,0 +1,48 @@
+"""The whole procedure that is learned from a training set: steps, a number of genes, a rule and a decision."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from ..errors import RtldaError
+from ..rules.base import Rule
+from ..settings import check_choice, reported
+from ..spelling import flag
+from ..steps.base import Step
+
+Cutoff = Literal["priors", "corrected", "balanced", "equal-error"]
+Priors = str | Mapping[str, float] | Sequence[float]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A `k` of None is chosen by an inner cross-validation, like the rule's open settings.
+
+    `steps` are the table's deferred steps. `priors` is "equal", "sample", or one weight for each class.
+    """
+
+    rule: Rule
+    k: int | None = None
+    steps: tuple[Step, ...] = ()
+    priors: str | tuple[float, ...] = "equal"
+    cutoff: Cutoff = "priors"
+    calibrate: bool = True
+    seed: int = 0
+
+    @property
+    def needs_tuning(self) -> bool:
+        return self.k is None or bool(self.rule.open_settings)
+
+    def check(self, classes: int) -> None:
+        check_choice("--cutoff", self.cutoff, get_args(Cutoff))
+        if self.cutoff == "balanced" and classes != 2:
+            raise RtldaError(
+                f"{flag('--cutoff', 'balanced')} is for two classes. Use {flag('--cutoff', 'equal-error')}."
+            )
+        if self.seed < 0:
+            raise RtldaError(f"{flag('--seed')} must be 0 or more.")
+
+    def described(self, classes: list[str]) -> dict[str, Any]:
+        """The settings that reports show."""
+        priors = self.priors if isinstance(self.priors, str) else dict(zip(classes, self.priors))
+        return {"rule": self.rule.name, **reported(self.rule), "priors": priors, "cutoff": self.cutoff}

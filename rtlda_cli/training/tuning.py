@@ -1,0 +1,40 @@
+"""Choose k and a rule's open settings by cross-validation inside the training set."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..metrics.errors import balanced_error
+from .pipeline import Pipeline
+from .scoring import inner_scores
+from .study import Study
+
+K_GRID = (10, 20, 50, 100, 200, 500, 1000, 2000)
+SMALL_K_GRID, SMALL_TABLE = (1, 2, 5), 50  # also tried on a table with at most this many genes
+TUNING_FOLDS = 5
+TIE_DIGITS = 12  # errors that agree this far are equal, whatever the order of summing
+
+
+def candidates(pipeline: Pipeline, genes: int) -> list[Pipeline]:
+    """Every setting to try, the simplest first, since the first wins a tie."""
+    grid = SMALL_K_GRID + K_GRID if genes <= SMALL_TABLE else K_GRID
+    ks = [pipeline.k] if pipeline.k else [*(k for k in grid if k < genes), genes]
+    rules = pipeline.rule.grid()
+    return [replace(pipeline, k=k, rule=rule) for k in ks for rule in rules]
+
+
+def tune(study: Study, train: Array, pipeline: Pipeline) -> Pipeline:
+    """The setting with the lowest inner balanced error. Priors play no part, so they act monotonically."""
+    if not pipeline.needs_tuning:
+        return pipeline
+    grid = candidates(pipeline, study.after(pipeline.steps, train).genes)
+    inner_sizes = np.bincount(study.codes[train]) * (TUNING_FOLDS - 1) // TUNING_FOLDS
+    grid = [one for one in grid if one.rule.can_fit(inner_sizes, study.columns_for(one.k))] or grid[:1]
+    if len(grid) == 1:
+        return grid[0]
+    scores, codes = inner_scores(study, train, grid, TUNING_FOLDS)
+    if not len(codes):
+        return grid[0]
+    errors = [balanced_error(codes, calls) for calls in scores.argmax(axis=2)]
+    return grid[int(np.argmin(np.round(errors, TIE_DIGITS)))]

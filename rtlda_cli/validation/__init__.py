@@ -1,0 +1,1 @@
+"""Resampling: folds, refitting, permutations, and what an evaluation found."""

@@ -1,0 +1,72 @@
+"""Run a validation scheme, and gather a `Result` for each pipeline."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from ..data.folds import inner
+from ..errors import RtldaError
+from ..metrics.auc import auc
+from ..metrics.epmc import EpmcMethod
+from ..metrics.held_out import HeldOut
+from ..parallel import Workers
+from ..settings import check_choice
+from ..spelling import flag
+from ..training import classifier
+from ..training.pipeline import Pipeline
+from ..training.study import Study
+from . import permutation
+from .cross_validation import cross_validate, refit
+from .result import Result
+from .schemes import Scheme
+
+AUC_FOLDS = 4
+AUC_REPEATS, SMALL_STUDY = 3, 200  # one split of so few samples compares few pairs
+MAX_PERMUTATIONS = 1_000_000
+
+
+def assess(
+    study: Study, pipelines: list[Pipeline], scheme: Scheme, epmc_method: str, shuffles: int, workers: Workers
+) -> list[Result]:
+    for pipeline in pipelines:
+        _check_epmc(epmc_method, pipeline, study.classes)
+    if not 0 <= shuffles <= MAX_PERMUTATIONS:
+        raise RtldaError(f"{flag('--permutations')} must be between 0 and {MAX_PERMUTATIONS:,}.")
+
+    validated = cross_validate(study, scheme.folds, pipelines, workers)
+    held = [one.held_out(study, scheme.folds) for one in validated]
+    ranked = [replace(scores, scores=one.raw) for scores, one in zip(held, validated)]
+    if auc(ranked[0]) is None:
+        ranked = _ranked_in_other_folds(study, pipelines, workers)
+    p_values = permutation.p_values(study, pipelines, held, shuffles, workers) if shuffles else None
+
+    results = []
+    for i, pipeline in enumerate(pipelines):
+        final, stepped = classifier.fit(study, pipeline, probabilities=False)
+        p_value = p_values[i] if p_values else None
+        results.append(Result(stepped, pipeline, validated[i], held[i], ranked[i], final, epmc_method, p_value))
+    return results
+
+
+def _ranked_in_other_folds(study: Study, pipelines: list[Pipeline], workers: Workers) -> list[HeldOut]:
+    """Leave-one-out never scores two classes with one rule, so the AUC gets folds of its own."""
+    n_folds = min(AUC_FOLDS, int(np.bincount(study.codes).min()))
+    repeats = AUC_REPEATS if len(study.codes) <= SMALL_STUDY else 1
+    folds = inner(study.codes, study.groups, n_folds, pipelines[0].seed, repeats)
+    uncut = [
+        replace(pipeline, rule=pipeline.rule.with_cutoff("priors"), priors="equal", cutoff="priors")
+        for pipeline in pipelines
+    ]
+    return [one.held_out(study, folds) for one in refit(study, folds, uncut, workers)]
+
+
+def _check_epmc(name: str, pipeline: Pipeline, classes: int) -> None:
+    check_choice("--epmc", name, get_args(EpmcMethod))
+    as_in_the_papers = (classes, pipeline.priors, pipeline.cutoff) == (2, "equal", "priors")
+    if name != "smoothed" and not (as_in_the_papers and name in pipeline.rule.epmc_formulas):
+        ridge = " and ridge" if name == "hyodo" else ""
+        raise RtldaError(
+            f"{flag('--epmc', name)} describes only two-class RTLDA with equal priors and the default cutoff"
+            f"{ridge}. Use {flag('--epmc', 'smoothed')}."
+        )

@@ -1,0 +1,183 @@
+"""An evaluation's results as plain data: the JSON of `evaluate`, its predictions, and its advice."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import __version__
+from ..data.dataset import Dataset
+from ..metrics import errors
+from ..spelling import flag
+from ..steps.base import FittedStep
+from ..training.classifier import score_columns
+from ..training.pipeline import Pipeline
+from ..training.study import Study
+from .result import Result
+from .schemes import Scheme
+
+TOP_GENES = 20
+UNEVEN = 0.2  # class errors this far apart deserve a note
+
+
+def records(columns: dict[str, list]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row)) for row in zip(*columns.values())]
+
+
+def _stacked(tables: list[dict[str, list]]) -> dict[str, list]:
+    return {name: [cell for table in tables for cell in table[name]] for name in tables[0]}
+
+
+def _described(steps: list[FittedStep]) -> list[str]:
+    return [step.describe() for step in steps if step.listed]
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """What `evaluate` returns: one result for each k."""
+
+    study: Study
+    scheme: Scheme
+    results: list[Result]
+    permutations: int
+
+    @property
+    def data(self) -> Dataset:
+        return self.study.data
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.results[0].pipeline
+
+    @property
+    def baseline_error(self) -> float:
+        """The error of always calling the largest class."""
+        return 1 - max(self.data.class_sizes.values()) / len(self.data.samples)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = list(self.study.warnings)
+        if any(result.optimistic for result in self.results):
+            found.append(
+                f"The {self.results[0].epmc_method} EPMC is optimistic here: its formula takes the genes as fixed "
+                f"in advance, but they were selected with these labels. Use {flag('--epmc', 'smoothed')}."
+            )
+        if self.results[0].epmc_method != "smoothed" and self.study.grouped_by:
+            found.append("The EPMC formulas take all samples as independent, so with groups they are optimistic.")
+        return found
+
+    @property
+    def notes(self) -> list[str]:
+        found = list(self.study.notes)
+        if len(self.results) > 1:
+            found.append(
+                f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
+ "each fold, and reports the error of that whole procedure."
+            )
+        if poor := [str(result.k) for result in self.results if result.error >= result.chance]:
+            found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
+            if self.scheme.leaves_one_out:
+                found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
+        sizes = list(self.data.class_sizes.values())
+        uneven = any(np.ptp(result.class_errors) >= UNEVEN for result in self.results)
+        pipeline = self.pipeline
+        if uneven and len(set(sizes)) > 1 and pipeline.cutoff != "equal-error" and pipeline.priors == "equal":
+            cure = f"{flag('--cutoff', 'equal-error')} evens them"
+            if pipeline.rule.epmc_formulas and pipeline.cutoff != "corrected":
+                cure += f", and so, more quickly, does {flag('--cutoff', 'corrected')}"
+            found.append(f"The classes differ in size and their errors are far apart. {cure}.")
+        return found
+
+    def to_dict(self) -> dict[str, Any]:
+        data = self.data
+        return {
+            "rtlda": __version__,
+            "samples": len(data.samples),
+            "genes": len(data.genes),
+            "classes": data.classes,
+            "steps": _described(data.steps),
+            **self._learned_steps(),
+            **self.pipeline.described(data.classes),
+            "scheme": self.scheme.name,
+            "repeats": len(self.scheme.folds),
+            "group": self.study.grouped_by,
+            "seed": self.pipeline.seed,
+            "permutations": self.permutations,
+            "baseline_error": self.baseline_error,
+            "warnings": self.warnings,
+            "notes": self.notes,
+            "results": [self._result(result) for result in self.results],
+        }
+
+    def _learned_steps(self) -> dict[str, list[str]]:
+        """Steps that every fold learned again, as all samples gave them."""
+        learned = self.results[0].study.learned
+        return {"steps_in_folds": [f"{step.name}: {step.describe()}" for step in learned]} if learned else {}
+
+    def _result(self, result: Result) -> dict[str, Any]:
+        data, table = self.data, result.held.confusion
+        by_class = {}
+        for c, (name, size) in enumerate(data.class_sizes.items()):
+            own = int(table[c].sum())
+            by_class[name] = {
+                "size": size,
+                "errors": own - int(table[c, c]),
+                "error": float(result.class_errors[c]),
+                "epmc": float(result.epmc[c]),
+                "sensitivity": float(errors.sensitivities(table)[c]),
+                "specificity": float(errors.specificities(table)[c]),
+            }
+        return {
+            "k": result.k,
+            "error": result.error,
+            "balanced_error": float(result.class_errors.mean()),
+            "interval": list(result.interval),
+            "better_than_chance": result.error < result.chance,
+            "auc": result.auc,
+            "brier": result.brier,
+            "p_value": result.p_value,
+            "epmc_method": result.epmc_method,
+            "epmc_optimistic": result.optimistic,
+            "by_class": by_class,
+            "confusion": table.tolist(),
+            "misclassified": result.misclassified,
+            "ridge": None,
+            "tuning": result.tuning,
+            "balance": None,
+ **result.facts,
+            "top_genes": records(result.genes(min(TOP_GENES, len(result.final.genes)))),
+        }
+
+    def prediction_columns(self) -> dict[str, list]:
+        """Every held-out call: one row for each k, repeat and sample."""
+        return _stacked([self._calls(result) for result in self.results])
+
+    def _calls(self, result: Result) -> dict[str, list]:
+        data, folds, held = self.data, self.scheme.folds, result.folds
+        raw, added = (scores.reshape(-1, len(data.classes)) for scores in (held.raw, held.cutoff + held.prior))
+        return {
+            "sample": data.samples * len(folds),
+            "k": [result.k] * folds.size,
+            "class": data.labels * len(folds),
+            "predicted": [data.classes[code] for code in result.held.calls.ravel()],
+            **score_columns(result.pipeline, data.classes, raw, added),
+            "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
+            "fold": (folds.ravel() + 1).tolist(),
+        }
+
+    def gene_columns(self) -> dict[str, list]:
+        """Every gene that some fold chose, for each k."""
+        tables = [(result.k, result.genes()) for result in self.results]
+        return _stacked([{"k": [k] * len(columns["gene"]), **columns} for k, columns in tables])
+
+    def predictions(self) -> Any:
+        """`prediction_columns` as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.prediction_columns())
+
+    def stability(self) -> Any:
+        """`gene_columns` as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.gene_columns())

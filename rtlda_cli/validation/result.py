@@ -1,0 +1,138 @@
+"""One row of an evaluation: a pipeline's held-out scores, its fit on all samples, and what follows from them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..metrics import auc, epmc, errors
+from ..metrics.held_out import HeldOut
+from ..metrics.interval import chance_level, interval
+from ..settings import public_name
+from ..training import calibration
+from ..training.classifier import Classifier
+from ..training.decision import needs_inner_scores
+from ..training.pipeline import Pipeline
+from ..training.study import Study
+from .cross_validation import CrossValidated
+
+BRIER_PARTS = 5
+
+
+@dataclass(eq=False)
+class Result:
+    study: Study  # after the pipeline's steps, as learned on all samples
+    pipeline: Pipeline
+    folds: CrossValidated
+    held: HeldOut
+    ranked: HeldOut  # from folds in which the classes meet, for the AUC and the ROC curve
+    final: Classifier
+    epmc_method: str
+    p_value: float | None
+
+    @property
+    def k(self) -> int | str:
+        return self.pipeline.k or "auto"
+
+    @property
+    def error(self) -> float:
+        return errors.error(self.held.confusion)
+
+    @property
+    def class_errors(self) -> Array:
+        return errors.class_errors(self.held.confusion)
+
+    @property
+    def chance(self) -> float:
+        return chance_level(self.held.confusion)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        return interval(self.held.confusion, self.held.units, self.pipeline.priors == "equal")
+
+    @cached_property
+    def auc(self) -> float | None:
+        return auc.auc(self.ranked)
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """(repeats x samples) x classes. Where the folds learned no temperature, other samples' scores give one."""
+        temperature = self.folds.temperature.ravel().copy()
+        scores, codes = self.held.pooled_scores, self.held.pooled_codes
+        if self.pipeline.calibrate and not needs_inner_scores(self.pipeline, probabilities=False):
+            parts = np.tile(self.held.groups % BRIER_PARTS, self.held.repeats)
+            for part in set(parts.tolist()):
+                others = parts != part
+                temperature[~others] = calibration.temperature(scores[others], codes[others])
+        return calibration.softmax(scores / temperature[:, None])
+
+    @cached_property
+    def brier(self) -> float:
+        return errors.brier(self.held.pooled_codes, self.probabilities)
+
+    @cached_property
+    def epmc(self) -> Array:
+        if self.epmc_method == "smoothed":
+            return epmc.smoothed(self.held.pooled_scores, self.held.pooled_codes)
+        train = self.study.samples(self.study.rows, self.final.genes)
+        return epmc.by_formula(self.epmc_method, train.values, train.labels, self.ridge)
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether the EPMC is from a formula that takes the genes as fixed, though the labels chose them."""
+        selected = len(self.final.genes) < self.study.genes or bool(self.pipeline.steps)
+        return self.epmc_method != "smoothed" and selected
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """What the rule learned on all samples, for a subject with the mean covariates."""
+        design = self.study.design
+        return self.final.rule.facts(None if design is None else design.mean(axis=0))
+
+    @property
+    def ridge(self) -> float | None:
+        return self.facts.get("ridge")
+
+    @property
+    def tuning(self) -> dict[str, dict[str, Any]]:
+        """For each tuned setting: its value on all samples, and how many folds chose each value."""
+        rule, tuned = self.pipeline.rule, [self.final.pipeline, *self.folds.tuned]
+        values: dict[str, list] = {} if self.pipeline.k else {"k": [one.k for one in tuned]}
+        for keyword in rule.open_settings:
+            values[public_name(rule, keyword)] = [getattr(one.rule, keyword) for one in tuned]
+        return {
+            name: {"final": final, "folds": {f"{value:.12g}": n for value, n in Counter(in_folds).most_common()}}
+            for name, (final, *in_folds) in values.items()
+        }
+
+    @property
+    def misclassified(self) -> list[str]:
+        wrong = (self.held.calls != self.held.codes).any(axis=0)
+        return [self.study.data.samples[i] for i in np.flatnonzero(wrong)]
+
+    def genes(self, most: int | None = None) -> dict[str, list]:
+        """Columns for the final model's genes, best first, and then others that some fold chose."""
+        data, final, chosen = self.study.data, self.final.genes, self.folds.chosen
+        others = np.setdiff1d(np.flatnonzero(chosen), final, assume_unique=True)
+        genes = np.concatenate([final, others[np.argsort(-chosen[others], kind="stable")]])[:most]
+        in_model = np.arange(len(genes)) < len(final)
+        columns: dict[str, list] = {
+            "gene": [data.genes[j] for j in genes],
+            "bw": self.study.ratios[genes].tolist(),
+            "stability": (chosen[genes] / len(self.folds.tuned)).tolist(),
+            "in_model": in_model.tolist(),
+        }
+        for name, weights in self._weights().items():
+            columns[name] = weights[:most].tolist() + [None for _ in genes[~in_model]]
+        return columns | data.describe_genes(genes)
+
+    def _weights(self) -> dict[str, Array]:
+        weights = self.final.rule.gene_weights()
+        if weights is None:
+            return {}
+        if len(weights) == 2:
+            return {"weight": weights[0] - weights[1]}
+        return {f"weight_{name}": own for name, own in zip(self.study.data.classes, weights)}
