@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from rtlda_cli.evaluation.study import Study
+from rtlda_cli.method import Method
 from scipy import signal, stats
 
 import rtlda_cli as rtlda
-from rtlda_cli.evaluation.study import Study
-from rtlda_cli.method import Method
 from rtlda_cli.rules import rtlda as ridge_rule
 
 REFERENCE = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing"))

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from .api import evaluate, fit, predict, preprocess, select
     from .data.dataset import Dataset
     from .errors import RtldaError
-    from .validation.simulation import simulate
     from .io.bundled import load_dataset
     from .io.export import write
     from .io.model_file import load_model, save_model
     from .io.reader import read
+    from .validation.simulation import simulate
 
 __all__ = [
     "Dataset",

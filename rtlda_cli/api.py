@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .data.dataset import Dataset
-from .errors import RtldaError
 from .io.frames import as_dataset, as_folds
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from importlib import import_module
 from typing import Any
 
 from .errors import RtldaError, listing
@@ -28,6 +29,13 @@ class Setting:
 def setting(help: str, default: Any = None, **details: Any) -> Any:
     """A dataclass field that users can set. `details` are those of `Setting`."""
     return field(default=default, metadata={"setting": Setting(help, **details)})
+
+
+def registry(package: str, entries: list[str]) -> dict[str, Any]:
+    """The classes that entries such as "rda.Rda" name in `package`, each under its `name`."""
+    places = [entry.split(".") for entry in entries]
+    classes = [getattr(import_module(f"{package}.{module}"), name) for module, name in places]
+    return {one.name: one for one in classes}
 
 
 def declared(owner: Any) -> dict[str, Setting]:

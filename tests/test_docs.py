@@ -60,7 +60,14 @@ def test_modules_import_only_from_the_rows_above():
         parts = path.relative_to(ROOT / "rtlda_cli").with_suffix("").parts
         if parts[0].startswith("__"):
             continue
-        for node in ast.walk(ast.parse(path.read_text())):
+        source = re.sub(r"(?m)^if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text())  # names for annotations only
+        for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 for name in [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]:
                     assert name == "__version__" or level[name] <= level[parts[0]], (path, name)
+
+
+def test_nothing_outside_rules_asks_which_rule_it_has():
+    asks = re.compile(r"\b(Rtlda|Rda|Growth|Blend|Linear|Quadratic)\b(?![ -][a-zA-Z])|rule(\.name)? (==|!=|in) ")
+    for path in (ROOT / "rtlda_cli").rglob("*.py"):
+        assert "rules" in path.parts or not asks.search(path.read_text()), path

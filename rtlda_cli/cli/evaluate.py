@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
 import typer
 
-from ..method import EpmcMethod
+from ..metrics.epmc import EpmcMethod
 from .flags import ESTIMATES, FOLDS, GENES, OUTPUT, flag
-from .options import Input, Parallel, Report, RuleOptions, Text, gene_counts
+from .options import Input, Parallel, Report, Text, gene_counts
+from .rule_options import RuleOptions, RuleSettings, named_columns
 
 if TYPE_CHECKING:
-    from ..evaluation.summary import Evaluation
+    from ..validation.evaluation import Evaluation
     from .emit import Files
 
 ImageFormat = Literal["svg", "pdf", "png"]
@@ -42,6 +43,7 @@ def command(
         ),
     ] = None,
     rule: RuleOptions,
+    settings: RuleSettings,
     loo: Annotated[bool, flag(FOLDS, "", "Leave-one-out, the default.", "--loo")] = False,
     cv: Annotated[int | None, flag(FOLDS, "N", "Stratified N-fold cross-validation.")] = None,
     repeats: Annotated[int, flag(FOLDS, "R", "Repeat --cv with new folds.")] = 1,
@@ -77,7 +79,7 @@ def command(
     if extras.figures or _sheet_format(report) or emit.format_of(report) == "html":
         require("matplotlib", "plot", "Drawing figures")
 
-    data = source.read(*rule.columns)
+    data = source.read(*named_columns(rule, settings))
     with progress.task("Evaluating"):
         evaluation = api.evaluate(
             data,
@@ -88,7 +90,8 @@ def command(
             epmc=epmc,
             permutations=permutations,
             **parallel._asdict(),
-            **rule.settings,
+            **rule._asdict(),
+            **settings._asdict(),
         )
 
     _say_notes(evaluation, report)
@@ -113,7 +116,7 @@ def _say_notes(evaluation: "Evaluation", report: Report) -> None:
     from . import emit
     from .terminal import say
 
-    say(*evaluation.problem.data.notes)
+    say(*evaluation.data.notes)
     if emit.format_of(report) in ("tsv", "csv"):  # these have no place for notes
         say(*evaluation.notes)
 

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from .flags import GENES, OUTPUT, flag
-from .options import Input, RuleOptions, Text, gene_counts
+from .options import Input, Text, gene_counts
+from .rule_options import RuleOptions, RuleSettings, named_columns
 
 
 def command(
@@ -14,6 +15,7 @@ def command(
         flag(GENES, "N|all|auto", "Genes to use. Select's k by default.", "--k", "-k", parser=gene_counts),
     ] = None,
     rule: RuleOptions,
+    settings: RuleSettings,
     output: Annotated[
         Text, flag(OUTPUT, "FILE", "Where to save the model. Standard output by default.", "-o", "--output")
     ] = None,
@@ -27,19 +29,21 @@ def command(
     from ..errors import count
     from ..io.model_file import save_model
     from ..io.output import check_paths
+    from ..settings import declared, public_name
     from . import emit
     from .terminal import say
 
     check_paths([output], source.paths)
     if emit.to_terminal(output):
         raise typer.BadParameter("Say where to save the model, as in -o model.json.")
-    data = source.read(*rule.columns)
+    data = source.read(*named_columns(rule, settings))
     with progress.task("Fitting"):
-        model = api.fit(data, k=k, **rule.settings)
+        model = api.fit(data, k=k, **rule._asdict(), **settings._asdict())
         del data
         save_model(model, output or "-")
-    method = model.classifier.method
-    chosen = f", lambda {method.lam:g}, nu {method.nu:g}" if method.quadratic else ""
+    fitted = model.classifier.pipeline.rule
+    tunable = [keyword for keyword, setting in declared(fitted).items() if setting.grid]
+    chosen = "".join(f", {public_name(fitted, keyword)} {getattr(fitted, keyword):g}" for keyword in tunable)
     say(*model.notes)
     emit.warn(model.warnings)
-    say(f"fit: --rule {method.rule} on {count(len(model.genes), 'gene')}{chosen}.")
+    say(f"fit: --rule {fitted.name} on {count(len(model.genes), 'gene')}{chosen}.")

@@ -1,13 +1,16 @@
 """How a flag is declared, and how a group of flags reaches a command as one argument."""
 
 import inspect
+from collections import namedtuple
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 from rich.markup import escape
+
+from ..settings import declared, flag_name
 
 # The headings of --help.
 INPUT = "Input"
@@ -31,6 +34,21 @@ def flag(heading: str, metavar: str | None, text: str, *names: str, **settings: 
     With no `names`, the flag is named after its parameter. The `metavar` of a switch is "", and None lists choices.
     """
     return typer.Option(*names, metavar=metavar, help=escape(text), rich_help_panel=heading, **settings)
+
+
+def setting_flag(heading: str, owner: Any, keyword: str, prefix: str = "") -> Any:
+    """The annotated type of the flag for one setting of a rule or a step. Left out, the flag gives None."""
+    setting, kind = declared(owner)[keyword], owner.__dataclass_fields__[keyword].type
+    if get_origin(kind) is tuple:  # a flag that may be repeated
+        kind = list[get_args(kind)[0]]  # type: ignore[misc]
+    return Annotated[kind | None, flag(heading, setting.metavar, prefix + setting.help, flag_name(owner, keyword))]
+
+
+def group_of(name: str, flags: dict[str, Any]) -> Any:
+    """A group of flags whose fields are not known until the program runs."""
+    group = namedtuple(name, flags, defaults=[None for _ in flags])  # type: ignore[misc]
+    group.__annotations__ = flags
+    return group
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:

@@ -74,8 +74,12 @@ def build(names: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    for name in names:
-        command = import_module(f".{name}", __package__).command
+    commands = {name: import_module(f".{name}", __package__).command for name in names}
+    if names == COMMANDS:
+        from . import step_commands
+
+        commands |= step_commands.commands(COMMANDS)
+    for name, command in commands.items():
         app.command(name)(flattened(_in_a_shell(command)))
     return app
 

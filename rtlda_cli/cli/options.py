@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 
 import typer
 
-from ..method import Cutoff, RuleName
-from .flags import CLASSES, DECISION, FOLDS, INPUT, OUTPUT, RULE, RUNNING, VISITS, flag
+from .flags import CLASSES, INPUT, OUTPUT, RUNNING, VISITS, flag
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -82,40 +81,6 @@ class Input(NamedTuple):
         named = [name for name in columns if name and name != "none"]
         settings["annotations"] = [*(self.annotations or []), *named]
         return read(*files, **settings, **more)
-
-
-class RuleOptions(NamedTuple):
-    rule: Annotated[RuleName, flag(RULE, None, "Ridge-type LDA, regularized QDA, growth curves, or the blend.")] = (
-        "rtlda"
-    )
-    ridge: Annotated[float | None, flag(RULE, "X", "rtlda: the ridge. Hyodo's by default.")] = None
-    lam: Annotated[
-        float | None, flag(RULE, "0..1", "rda, growth: pooling of the classes. Tuned if left out.", "--lambda")
-    ] = None
-    nu: Annotated[float | None, flag(RULE, "0..1", "rda, growth: shrinkage toward a sphere. Tuned if left out.")] = None
-    degree: Annotated[int | None, flag(RULE, "N", "growth: degree of the curves. 1 by default.")] = None
-    subject: Subject = None
-    time: Time = None
-    covariates: Annotated[Texts, flag(VISITS, "COLUMN", "growth: a subject covariate. Repeatable.", "--covariate")] = (
-        None
-    )
-    priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
-    cutoff: Annotated[
-        Cutoff, flag(DECISION, "WHICH", f"Where to draw the boundary: {', '.join(get_args(Cutoff))}.")
-    ] = "priors"
-    calibrate: Annotated[bool, flag(DECISION, "", "Calibrate scores before priors act on them.")] = True
-    group: Annotated[
-        Text, flag(FOLDS, "COLUMN", "Keep these samples in one fold. A patient id by default; or none.")
-    ] = None
-    seed: Seed = 0
-
-    @property
-    def columns(self) -> list[str | None]:
-        return [self.subject, self.time, self.group, *(self.covariates or [])]
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self._asdict() | {"covariates": self.covariates or []}
 
 
 class Report(NamedTuple):

@@ -40,9 +40,7 @@ def command(
 
     check_paths([report.output], [model, *source.paths])
     fitted = load_model(model)
-    columns = [together, subject, time, *fitted.covariates]
-    columns += [fitted.layout.subject, fitted.layout.time] if fitted.layout else []
-    data = source.read(*columns, expect_genes=fitted.steps[0]["genes"] if fitted.steps else fitted.genes)
+    data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale}
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)

@@ -39,10 +39,9 @@ def command(
       rtlda preprocess --dataset colon -o colon.tsv
     """
     from .. import api, progress
+    from ..data.labels import require_every_label
     from ..io.export import companion
     from ..io.output import check_paths
-    from ..steps.labels import require_every_label
-    from ..steps.preprocess import summary
     from . import emit
     from .terminal import say
 
@@ -53,5 +52,6 @@ def command(
         require_every_label(data)
     with progress.task("Preprocessing"):
         data = api.preprocess(data, preset=preset, log=log, standardize=standardize, **limits)
-    say(*data.notes, f"preprocess: {len(data.samples):,} samples; {summary(data.steps[-1])}.")
+    done = "to be learned in every fold" if data.deferred else data.steps[-1].describe()
+    say(*data.notes, f"preprocess: {len(data.samples):,} samples; {done}.")
     emit.table(data, output)

@@ -38,8 +38,12 @@ def command(
     data = source.read(subject, time)
     with progress.task("Ranking genes"):
         data = api.select(data, k=k, subject=subject, time=time)
-    say(*data.notes, f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
+    say(*data.notes)
+    if not data.selection and not ranking:
+        say("select: the genes will be chosen in every fold.")
+        return emit.table(data, output)
     columns = select.ranking(data)
+    say(f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
     if ranking == "-" and not output:  # the ranking takes the table's place
         return emit.files(emit.columns_file(ranking, columns))
     emit.table(data, output, emit.columns_file(ranking, columns) if ranking else {})

@@ -23,9 +23,9 @@ def command(
     Example:
       rtlda simulate --p 100,200 --n1 15 --n2 5 --rho 0.1,0.8 --repeats 1000
     """
-    from ..evaluation.simulation import simulate
     from ..io.output import check_paths
     from ..report.simulation import document
+    from ..validation.simulation import simulate
     from . import emit
 
     check_paths([report.output], [])

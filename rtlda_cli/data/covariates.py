@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .arrays import Array
-from ..spelling import flag
-from .dataset import Dataset
 from ..errors import RtldaError, listing
+from ..spelling import flag
+from .arrays import Array
+from .dataset import Dataset
 
 Levels = dict[str, list[str] | None]  # for each covariate, its categories, or None when it is a number
 

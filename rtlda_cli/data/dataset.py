@@ -133,7 +133,7 @@ class Dataset:
             known = f"There are: {listing(self.sample_info, 20)}." if self.sample_info else "There are none."
             raise RtldaError(
                 f"{flag(option, name)}: no sample annotation has that name. {known} "
- f"{flag('--labels')} adds a sample sheet."
+                f"{flag('--labels')} adds a sample sheet."
             )
         return self.sample_info[found]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .arrays import Array
-from ..spelling import flag
-from .dataset import Dataset
 from ..errors import RtldaError, count, listing
+from ..spelling import flag
+from .arrays import Array
+from .dataset import Dataset
 
 
 def require_every_label(data: Dataset) -> None:
@@ -22,7 +22,7 @@ def require_labels(data: Dataset) -> None:
         choose = f" Or pick one with {flag('--label-column')}: {'; '.join(options[:12])}." if options else ""
         raise RtldaError(
             f"The samples have no classes. Give {flag('--labels', 'FILE')}, "
- f"or {flag('--label-pattern')} to take them from names.{choose}"
+            f"or {flag('--label-pattern')} to take them from names.{choose}"
         )
     require_every_label(data)
     if len(data.classes) < 2:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from .arrays import Array, blocks
-from ..spelling import command
-from .dataset import Dataset
 from ..errors import RtldaError, count, listing
+from .arrays import Array, blocks
+from .dataset import Dataset
 
 
 def has_missing(values: Array) -> bool:

@@ -84,7 +84,8 @@ def arrange(data: Dataset, subject: str | None, time: str | None, planned: tuple
             f"The subjects share few of their {len(times)} times. Round {flag('--time')} to the planned visits."
         )
     values, with_gaps = _interpolated(found, times)
-    table = {one.name: getattr(found.subjects, one.name) for one in fields(Dataset)} | {"values": values}
+    subjects = replace(found.subjects, values=values)
+    table = {one.name: getattr(subjects, one.name) for one in fields(Dataset)}
     return Visits(**table, times=tuple(times.tolist()), subject_column=subject, time_column=time, with_gaps=with_gaps)
 
 

@@ -23,6 +23,7 @@ def fitted(entries: list[Saved]) -> list[FittedStep]:
 
 def of_table(data: Dataset) -> list[Saved]:
     """The steps that were applied, with what they learned, and then the deferred ones, with their settings."""
+    deferred: list[Saved]
     if data.selection is None:
         deferred = [{"step": step.name, "settings": asdict(step)} for step in data.deferred]
     else:

@@ -57,7 +57,9 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
     write_rows(stream, starts, data.values, order)
     for name, cells in data.gene_info.items():
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
-    stream.write(b"#steps\t" + saved.encode({"classes": data.classes, "steps": saved_steps.of_table(data)}) + b"\n#end\n")
+    stream.write(
+        b"#steps\t" + saved.encode({"classes": data.classes, "steps": saved_steps.of_table(data)}) + b"\n#end\n"
+    )
 
 
 def _row_order(chosen: Array, genes: int) -> Array:

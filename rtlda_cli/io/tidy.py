@@ -67,7 +67,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     first, where = tables[0], listing(files)
     if len(tables) == 1:
         return first
-    if any(table.selection or any(step["changes_values"] for step in table.steps) for table in tables):
+    if any(table.is_transformed for table in tables):
         raise RtldaError(f"{where}: tables that went through separate steps cannot be joined. Join the raw files.")
     genes = _shared_genes(tables, where)
     _refuse_mixed_scales(tables, where)

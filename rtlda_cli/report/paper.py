@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 
 from .. import api
-from ..metrics import epmc
-from ..validation.simulation import ESTIMATES, SETTINGS, simulate_settings
 from ..io.bundled import load_dataset
+from ..metrics import epmc
 from ..parallel import Workers
 from ..rules.base import class_residuals
+from ..validation.simulation import ESTIMATES, SETTINGS, simulate_settings
 from .document import Document, Table, Text, columns_of
 from .simulation import LEGEND
 

@@ -1,8 +1,8 @@
 """The report of `predict`."""
 
 from ..errors import count
-from ..validation.evaluation import records
 from ..training.prediction import Prediction
+from ..validation.evaluation import records
 from .document import Block, Document, Table, Text
 
 

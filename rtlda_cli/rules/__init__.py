@@ -7,21 +7,17 @@ residuals from the class means, and S = R'R/n.
 from typing import Any
 
 from ..errors import RtldaError
-from ..settings import check_choice, declared, flag_name
+from ..settings import check_choice, declared, flag_name, registry
 from ..spelling import flag
 from .base import Rule
-from .blend import Blend
-from .growth import Growth
-from .rda import Rda
-from .rtlda import Rtlda
 
-_ALL: list[type[Rule]] = [
-    Rtlda,
-    Rda,
-    Growth,
-    Blend,
+_ALL = [
+    "rtlda.Rtlda",
+    "rda.Rda",
+    "growth.Growth",
+    "blend.Blend",
 ]
-RULES = {rule.name: rule for rule in _ALL}
+RULES: dict[str, type[Rule]] = registry(__name__, _ALL)
 
 
 def owners() -> dict[str, list[type[Rule]]]:

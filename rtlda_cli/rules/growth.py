@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -108,7 +108,9 @@ class Growth(Rda):
 
     def load(self, saved: Saved, shape: Shape) -> FittedGrowth:
         visits = shape.steps[-1]
-        expect(isinstance(visits, ArrangedVisits) and isinstance(self.degree, int) and self.degree < len(visits.times))
+        if not isinstance(visits, ArrangedVisits):
+            raise ValueError
+        expect(isinstance(self.degree, int) and self.degree < len(visits.times))
         rule = replace(self, times=visits.times, terms=tuple(covariates.terms(visits.levels)))
         return rule._with_curves(
             self.load_quadratic(saved, shape.classes, len(rule.terms), shape.genes * len(rule.times))

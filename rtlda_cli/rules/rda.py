@@ -12,7 +12,6 @@ from typing import Any, Self
 import numpy as np
 
 from ..data.arrays import Array, flat
-from ..data.dataset import Dataset
 from ..errors import RtldaError
 from ..saved import Saved, array, expect
 from ..settings import setting

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from ..data.arrays import Array
-from ..data.dataset import Dataset
 from ..data.ranking import ClassSums
 from ..errors import RtldaError
 from ..settings import setting

@@ -1,13 +1,11 @@
 """Steps learn on training data and apply to any sample. CONTRIBUTING.md shows how to add one."""
 
+from ..settings import registry
 from .base import Step
-from .preprocess import Preprocess
-from .select import Select
-from .visits import ArrangeVisits
 
-_ALL: list[type[Step]] = [
-    Preprocess,
-    Select,
-    ArrangeVisits,
+_ALL = [
+    "preprocess.Preprocess",
+    "select.Select",
+    "visits.ArrangeVisits",
 ]
-STEPS = {step.name: step for step in _ALL}
+STEPS: dict[str, type[Step]] = registry(__name__, _ALL)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset

@@ -41,7 +41,7 @@ class Request:
         check_keywords(function, keywords, [*own, *owners(), *others])
         of_rule = {name: value for name, value in keywords.items() if name not in own}
         general = {name: value for name, value in keywords.items() if name in own}
-        return cls(**general | {"rule": make_rule(keywords.get("rule", "rtlda"), of_rule)})
+        return cls(make_rule(general.pop("rule", "rtlda"), of_rule), **general)
 
 
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:

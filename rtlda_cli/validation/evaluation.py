@@ -72,7 +72,7 @@ class Evaluation:
         if len(self.results) > 1:
             found.append(
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
- "each fold, and reports the error of that whole procedure."
+                "each fold, and reports the error of that whole procedure."
             )
         if poor := [str(result.k) for result in self.results if result.error >= result.chance]:
             found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
@@ -144,7 +144,7 @@ class Evaluation:
             "ridge": None,
             "tuning": result.tuning,
             "balance": None,
- **result.facts,
+            **result.facts,
             "top_genes": records(result.genes(min(TOP_GENES, len(result.final.genes)))),
         }
 

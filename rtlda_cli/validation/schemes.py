@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data import folds as splitting
 from ..data.arrays import Array
 from ..errors import RtldaError
-from ..data import folds as splitting
 from ..spelling import flag
 from ..training.study import Study
 

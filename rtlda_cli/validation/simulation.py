@@ -12,9 +12,9 @@ import numpy as np
 
 from ..data.arrays import Array, blocks
 from ..errors import RtldaError
+from ..metrics import epmc
 from ..parallel import Workers
 from ..rules.covariance import Scatter, default_ridge
-from ..metrics import epmc
 from ..spelling import flag
 
 SETTINGS = ("p", "c", "n1", "n2", "rho")
@@ -70,8 +70,10 @@ def simulate_settings(settings: list[tuple], repeats: int, seed: int, workers: W
     tasks, owners = [], []
     for index, (p, c, n1, n2, rho) in enumerate(settings):
         if p < 1 or min(n1, n2) < 2 or not abs(rho) < 1 or not abs(c) < 1e6:
-            raise RtldaError(f"{flag('--p')} must be 1 or more, {flag('--n1')} and {flag('--n2')} 2 or more, "
- f"{flag('--rho')} inside (-1, 1), {flag('--c')} finite.")
+            raise RtldaError(
+                f"{flag('--p')} must be 1 or more, {flag('--n1')} and {flag('--n2')} 2 or more, "
+                f"{flag('--rho')} inside (-1, 1), {flag('--c')} finite."
+            )
         if p * (n1 + n2) > MAX_CELLS:
             raise RtldaError(f"{flag('--p')} times the number of samples is past the limit of {MAX_CELLS:,} values.")
         for block in blocks(repeats, p * (n1 + n2), 1 << 19):

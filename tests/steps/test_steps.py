@@ -17,7 +17,7 @@ def standardized(values):
 def test_dudoit_bounds_are_strict():
     data = rtlda.preprocess(RAW)
     assert data.genes == ["2", "4"]
-    assert list(data.steps[0]["kept"].values()) == [5, 3, 2]
+    assert list(data.steps[0].kept.values()) == [5, 3, 2]
     assert data.values == approx(standardized(np.log10(RAW.clip(100, 16000)[:, [1, 3]])))
 
 
@@ -80,7 +80,7 @@ def test_bw_ranks_separating_constants_first_and_constants_last():
     X = np.array([[0.1, 1, 1, 0.3], [0.1, 2, 2, 0.3], [0.1, 3, 3, 0.3], [0.1, 5, 5, 0.7], [0.1, 7, 7, 0.7]])
     data = rtlda.select(X, list("aaabb"), k=9)
     assert list(data.shown) == [3, 1, 2, 0]
-    assert [float(bw) for bw in data.selection["bw"]] == approx([np.inf, 4.8, 4.8, 0])
+    assert data.selection.ratios == approx([np.inf, 4.8, 4.8, 0])
     assert "all 4 genes" in data.notes[-1]
 
 

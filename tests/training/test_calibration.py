@@ -10,10 +10,8 @@ from made import seeds
 from pytest import approx
 from scipy import special
 
-from rtlda_cli.evaluation import (
-    calibration,
-    folds,
-)
+from rtlda_cli.data import folds
+from rtlda_cli.training import calibration
 
 
 def test_temperature_recovers_a_known_scale():

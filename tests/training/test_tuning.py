@@ -5,9 +5,7 @@ import made
 import numpy as np
 import pytest
 
-from rtlda_cli.evaluation import (
-    folds,
-)
+from rtlda_cli.data import folds
 
 
 def inner_error(rule, X, y, groups, k, **settings):

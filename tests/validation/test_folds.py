@@ -9,9 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made import contrasts, same
 
-from rtlda_cli.evaluation import (
-    folds,
-)
+from rtlda_cli.data import folds
 
 
 @given(st.lists(st.integers(5, 20), min_size=2, max_size=4), st.integers(2, 5), st.integers(1, 3))

@@ -6,28 +6,40 @@ import numpy as np
 import pytest
 from made import contrasts, same
 
-from rtlda_cli.evaluation import (
-    leave_one_out,
-    training,
-)
-from rtlda_cli.evaluation.study import Study
-from rtlda_cli.method import Method
+from rtlda_cli.rules.blend import Blend
+from rtlda_cli.rules.rda import Rda
+from rtlda_cli.rules.rtlda import Rtlda
+from rtlda_cli.training import classifier, tuning
+from rtlda_cli.training.pipeline import Pipeline
+from rtlda_cli.training.scoring import score_fold
+from rtlda_cli.training.study import Study
 
 
 @pytest.mark.parametrize(("sizes", "genes", "k"), [((30, 20), 400, 60), ((150, 90), 300, 40), ((9, 9), 900, 300)])
 def test_ordinary_data_never_needs_a_refit(sizes, genes, k):
     X, y = made.study(sizes, genes)
-    W, _ = leave_one_out.scores(Study.of(X, y), k, None, np.arange(len(y)))
+    W = Rtlda().leave_one_out(Study.of_arrays(X, y).sums, k, np.arange(len(y))).scores @ [1, -1]
     assert same(W, literal.held_out(literal.rtlda, X, y, k, np.arange(len(y))) @ [1, -1])
 
 
-@pytest.mark.parametrize("method", [Method("rtlda"), Method("rda", 50), Method("rda", None, 0.5), Method("blend")])
+@pytest.mark.parametrize("method", [Pipeline(Rtlda()), Pipeline(Rda(), 50), Pipeline(Rda(0.5)), Pipeline(Blend())])
 def test_a_grid_equals_its_settings_one_by_one(method):
     X, y = made.study((14, 11, 8), 120)
-    study = Study.of(X, y)
+    study = Study.of_arrays(X, y)
     train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
-    grid = training.candidates(method, study.genes)
-    together = training.score_fold(study, train, test, grid)[1]
+    grid = tuning.candidates(method, study.genes)
+    together = [one.raw for one in score_fold(study, train, test, grid)]
     for setting, scores in zip(grid, together, strict=True):
-        alone = training.fit(Study.of(X[train], y[train]), setting, probabilities=False)
+        alone, _ = classifier.fit(Study.of_arrays(X[train], y[train]), setting, probabilities=False)
         assert same(contrasts(scores), contrasts(alone.scores(X[test][:, alone.genes])[0]))
+
+
+def test_rules_passed_together_each_get_their_own_scores():
+    X, y = made.study()
+    study, pipelines = (
+        Study.of_arrays(X, y),
+        [Pipeline(Rtlda(), 10), Pipeline(Blend(), 10), Pipeline(Rda(0.5, 0.5), 10)],
+    )
+    train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
+    for pipeline, together in zip(pipelines, score_fold(study, train, test, pipelines), strict=True):
+        assert same(together.raw, score_fold(study, train, test, [pipeline])[0].raw)

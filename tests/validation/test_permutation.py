@@ -8,9 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rtlda_cli.evaluation import (
-    permutation,
-)
+from rtlda_cli.validation import permutation
 
 
 @pytest.mark.parametrize("make", [lambda seed: made.noise(seed, (8, 6), 30), lambda seed: (made.patients(seed), None)])

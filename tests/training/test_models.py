@@ -13,7 +13,7 @@ from pytest import approx
 
 import rtlda_cli as rtlda
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parent.parent / "saved"
 X, Y = made.study((20, 20), 300, shift=2, marked=30)
 RAW = made.frame(400 * 2.0**X)
 TRAIN, NEW = RAW[::2], RAW[1::2]
@@ -104,7 +104,7 @@ def test_tables_round_trip_exactly(tmp_path, data, selected):
     rtlda.write(data, tmp_path / "t.tsv")
     back = rtlda.read(tmp_path / "t.tsv")
     assert np.array_equal(back.values, data.values)
-    for field in ("samples", "genes", "sample_info", "gene_info", "classes", "steps"):
+    for field in ("samples", "genes", "sample_info", "gene_info", "classes", "deferred", "selection"):
         assert getattr(back, field) == getattr(data, field)
     seen = pd.read_csv(tmp_path / "t.tsv", sep="\t", comment="#", index_col=0)
     assert approx(data.values[:, data.shown], rel=1e-12) == seen.to_numpy().T
@@ -143,11 +143,11 @@ def test_a_damaged_file_gives_a_result_or_a_message(put, name, where, removed, i
 
 
 def test_newer_versions_are_refused(put):
-    model = json.loads((SAVED / "v1-rtlda.json").read_text()) | {"version": 2}
-    with pytest.raises(rtlda.RtldaError, match="version 2.*Upgrade"):
+    model = json.loads((SAVED / "v1-rtlda.json").read_text()) | {"version": 99}
+    with pytest.raises(rtlda.RtldaError, match="version 99.*Upgrade"):
         rtlda.load_model(put("m", json.dumps(model)))
     with pytest.raises(rtlda.RtldaError, match="Upgrade"):
-        rtlda.read(put("t", (SAVED / "v1-table.tsv").read_text().replace("#rtlda 1", "#rtlda 2")))
+        rtlda.read(put("t", (SAVED / "v1-table.tsv").read_text().replace("#rtlda 1", "#rtlda 99")))
 
 
 # The files in saved/ stand for users' files. Never write them again: add new ones for a new version.
@@ -164,3 +164,14 @@ def test_version_1_files_still_open(rule, settings):
     data = dental if rule == "growth" else rtlda.read(SAVED / "v1-table.tsv")
     saved, fresh = rtlda.load_model(SAVED / f"v1-{rule}.json"), rtlda.fit(data, rule=rule, **settings)
     assert scores(saved, dental) == approx(scores(fresh, dental), abs=1e-6)
+
+
+def test_an_unknown_step_or_rule_is_refused_by_name(put):
+    model, table = (SAVED / "v1-rtlda.json").read_text(), (SAVED / "v1-table.tsv").read_text()
+    with pytest.raises(rtlda.RtldaError, match="uses the rule 'forest', which this rtlda does not have"):
+        rtlda.load_model(put("m", model.replace('"rule":"rtlda"', '"rule":"forest"')))
+    with pytest.raises(rtlda.RtldaError, match="uses the step 'combat'"):
+        rtlda.load_model(put("m", model.replace('"step":"preprocess"', '"step":"combat"')))
+    for name in ("preprocess", "select"):
+        with pytest.raises(rtlda.RtldaError, match="uses the step 'combat'"):
+            rtlda.read(put("t", table.replace(f'"step":"{name}"', '"step":"combat"')))

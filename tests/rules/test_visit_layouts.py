@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.data.visits import arrange
 from rtlda_cli.io.frames import as_dataset
-from rtlda_cli.steps.visits import Layout, arrange
 
 FIXED = "--rule growth --lambda 0.5 --nu 0.1"
 
@@ -47,9 +47,9 @@ def test_a_model_shows_its_curves_and_takes_either_layout(sh, dental):
 def test_a_missed_visit_is_filled_from_the_same_subject():
     values = np.array([[[1, 2, 4, 9.0]], [[10, 0, 40, 0]], [[5, 6, np.nan, 8]]])
     table = made.visits(values, [0, 1, 1], [0, 1, 3, 9]).drop(["s6", "s8"])
-    data, layout, notes = arrange(as_dataset(table), Layout())
-    assert data.values == approx(np.array([[1, 2, 4, 9], [10, 20, 40, 40], [5, 6, 6.5, 8]]))
-    assert layout.times == (0, 1, 3, 9) and notes[0].startswith("2 subjects missed a visit (p1, p2)")
+    data = arrange(as_dataset(table), None, None)
+    assert data.values[:, 0] == approx(np.array([[1, 2, 4, 9], [10, 20, 40, 40], [5, 6, 6.5, 8]]))
+    assert data.times == (0, 1, 3, 9) and data.remarks[0].startswith("2 subjects missed a visit (p1, p2)")
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,12 @@ def test_bad_layouts(change, message):
     table = made.visits(np.random.default_rng(0).normal(size=(8, 2, 3)), [0, 1] * 4, range(3))
     with pytest.raises(rtlda.RtldaError, match=message):
         rtlda.evaluate(change(table), rule="growth")
+
+
+@pytest.mark.parametrize("told", ["", "--time time"])
+def test_select_leaves_missed_visits_to_the_rule(sh, tmp_path, told):
+    values = np.random.default_rng(0).normal(size=(12, 9, 4)) + 3 * np.arange(4)
+    values[2, :3, 1] = values[7, 4:, 3] = np.nan
+    made.visits(values, [0, 1] * 6, range(4)).to_csv(tmp_path / "t.csv", index_label="sample")
+    direct = sh(f"rtlda evaluate t.csv --k 4 {FIXED} --predictions -").stdout
+    assert sh(f"rtlda select t.csv --k 4 {told} | rtlda evaluate {FIXED} --predictions -").stdout == direct

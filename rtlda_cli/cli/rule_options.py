@@ -1,0 +1,46 @@
+"""The flags that `evaluate` and `fit` share. Those of single rules come from the registry."""
+
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from ..rules import RULES, owners
+from ..settings import declared
+from ..training.pipeline import Cutoff
+from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
+from .options import Seed, Subject, Text
+
+RuleName: Any = Literal[tuple(RULES)]
+_RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + "."
+
+
+class RuleOptions(NamedTuple):
+    rule: Annotated[RuleName, flag(RULE, "NAME", _RULE_HELP)] = "rtlda"
+    subject: Subject = None
+    priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
+    cutoff: Annotated[
+        Cutoff, flag(DECISION, "WHICH", f"Where to draw the boundary: {', '.join(get_args(Cutoff))}.")
+    ] = "priors"
+    calibrate: Annotated[bool, flag(DECISION, "", "Calibrate scores before priors act on them.")] = True
+    group: Annotated[
+        Text, flag(FOLDS, "COLUMN", "Keep these samples in one fold. A patient id by default; or none.")
+    ] = None
+    seed: Seed = 0
+
+
+def _rule_flags() -> dict[str, Any]:
+    flags = {}
+    for keyword, rules in owners().items():
+        heading = VISITS if declared(rules[0])[keyword].column else RULE
+        flags[keyword] = setting_flag(heading, rules[0], keyword, ", ".join(rule.name for rule in rules) + ": ")
+    return flags
+
+
+RuleSettings: Any = group_of("RuleSettings", _rule_flags())
+
+
+def named_columns(options: RuleOptions, settings: Any) -> list[str | None]:
+    """The sample annotations that these flags name."""
+    columns = [options.subject, options.group]
+    for keyword, value in settings._asdict().items():
+        if declared(owners()[keyword][0])[keyword].column:
+            columns += value if isinstance(value, list) else [value]
+    return columns
