@@ -32,7 +32,7 @@ def setting(help: str, default: Any = None, **details: Any) -> Any:
 
 
 def registry(package: str, entries: list[str]) -> dict[str, Any]:
-    """The classes that entries such as "rda.Rda" name in `package`, each under its `name`."""
+    """The classes that entries of the form "module.Class" name in `package`, each under its `name`."""
     places = [entry.split(".") for entry in entries]
     classes = [getattr(import_module(f"{package}.{module}"), name) for module, name in places]
     return {one.name: one for one in classes}

@@ -23,7 +23,7 @@ def extended(sh, tmp_path):
     package = tmp_path / "copy/rtlda_cli"
     shutil.copytree(ROOT / "rtlda_cli", package)
     guide = (ROOT / "CONTRIBUTING.md").read_text()
-    blocks = re.findall(r"`rtlda_cli/([\w/]+\.py)`:\n\n```py\n(.*?)```", guide, re.S)
+    blocks = re.findall(r"`rtlda_cli/([\w/]+\.py)`:\n\n```(?:py\n|diff\n\+)(.*?)```", guide, re.S)
     assert len(blocks) == 4
     for name, code in blocks:
         path = package / name

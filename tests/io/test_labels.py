@@ -26,7 +26,7 @@ def test_ids_that_r_or_a_spreadsheet_changed(read):
 
 
 def test_unlabelled_samples_are_named(read):
-    with pytest.raises(rtlda.RtldaError, match="GSM9.*drop.unlabelled"):
+    with pytest.raises(rtlda.RtldaError, match="GSM9.*drop_unlabelled"):
         rtlda.evaluate(read(text(SHEET[:-1])))
     assert read(text(SHEET[:-1]), drop_unlabelled=True).samples == SAMPLES[:-1]
 
@@ -104,9 +104,9 @@ def test_cls_that_programs_read_differently(read):
 
 
 def test_a_class_too_small_for_the_folds():
-    with pytest.raises(rtlda.RtldaError, match="'c' has 1 sample.*drop.class.*'c'"):
+    with pytest.raises(rtlda.RtldaError, match="'c' has 1 sample.*drop_class.*'c'"):
         rtlda.evaluate(X, list("aaaabbbbc"))
-    with pytest.raises(rtlda.RtldaError, match="'AML' has 4 samples.*cv.5.*drop.class"):
+    with pytest.raises(rtlda.RtldaError, match="'AML' has 4 samples.*cv=5.*drop_class"):
         rtlda.evaluate(X, LABELS, cv=5)
     with pytest.raises(rtlda.RtldaError, match="one class"):
         rtlda.evaluate(X, ["a"] * 9)

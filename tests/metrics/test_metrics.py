@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import special
-
 from rtlda_cli.evaluation import folds
+from scipy import special
 
 
 @pytest.mark.parametrize("sizes", [(20, 11), (14, 9, 11)])

@@ -59,7 +59,7 @@ def test_a_missed_visit_is_filled_from_the_same_subject():
         (lambda t: t.assign(time=[1, 1, 2] * 8), "two measurements at one time"),
         (lambda t: t.assign(**{"class": [0, 1] * 12}), "more than one class"),
         (lambda t: t.assign(time=range(24)), "share few"),
-        (lambda t: t.drop(columns="time").rename(columns={"g1": "ACTB"}), "--time"),
+        (lambda t: t.drop(columns="time").rename(columns={"g1": "ACTB"}), "time="),
     ],
 )
 def test_bad_layouts(change, message):

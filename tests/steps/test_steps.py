@@ -37,7 +37,7 @@ def test_counts():
     want = standardized(np.log2(1 + 1e6 * kept / kept.sum(axis=1, keepdims=True)))
     assert kept.shape[1] < 50
     assert rtlda.preprocess(counts, preset="counts").values == approx(want)
-    with pytest.raises(rtlda.RtldaError, match="--preset counts"):
+    with pytest.raises(rtlda.RtldaError, match="preset='counts'"):
         rtlda.preprocess(counts)
     assert "preprocess was skipped" in rtlda.evaluate(counts, [0, 1] * 10).warnings[0]
 
@@ -45,9 +45,9 @@ def test_counts():
 @pytest.mark.parametrize(
     ("values", "cure"),
     [
-        (made.X, "--preset logged"),
-        (2 ** (made.X - 7), "--preset none --log 2"),
-        (made.X * 1e6, "--ceiling none"),
+        (made.X, "preset='logged'"),
+        (2 ** (made.X - 7), "preset='none' log=2"),
+        (made.X * 1e6, "ceiling='none'"),
     ],
 )
 def test_the_default_refuses_what_it_would_destroy(values, cure):
@@ -58,7 +58,7 @@ def test_the_default_refuses_what_it_would_destroy(values, cure):
 def test_negative_intensities_are_fine_but_have_no_log():
     raw = 2**made.X * 4 - 300
     assert raw.min() < 0 < len(rtlda.preprocess(raw).genes)
-    with pytest.raises(rtlda.RtldaError, match="--floor"):
+    with pytest.raises(rtlda.RtldaError, match="floor="):
         rtlda.preprocess(raw, preset="none", log=2)
 
 
@@ -103,5 +103,5 @@ def test_constant_genes_give_finite_output(rule, k):
 @pytest.mark.parametrize("rule", ["rtlda", "rda", "blend"])
 def test_scaling_or_shifting_changes_no_call(rule):
     X, y = made.study()
-    a, b, c = (rtlda.evaluate(v, y, k=10, cv=5, rule=rule).results[0].calls for v in (X, X * 1e6, X + 1e6))
+    a, b, c = (rtlda.evaluate(v, y, k=10, cv=5, rule=rule).results[0].held.calls[0] for v in (X, X * 1e6, X + 1e6))
     assert list(a) == list(b) == list(c)

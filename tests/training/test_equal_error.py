@@ -11,7 +11,7 @@ from rtlda_cli.training import cutoffs
 def test_equal_error_evens_what_the_report_points_out():
     X, y = made.study((60, 15), 500, shift=0.45, marked=60)
     plain, even = (made.cross_validate(X, y, cv=5, repeats=2, cutoff=cutoff) for cutoff in ("priors", "equal-error"))
-    assert np.ptp(made.class_errors(plain)) > 0.4 and "--cutoff equal-error" in plain.to_dict()["notes"][-1]
+    assert np.ptp(made.class_errors(plain)) > 0.4 and "cutoff='equal-error'" in plain.to_dict()["notes"][-1]
     assert np.ptp(made.class_errors(even)) < 0.15
 
 

@@ -49,7 +49,7 @@ def test_missing_cells_and_genes_come_from_the_training_samples(model):
     gene = model.genes[0]
     want = scores(model, NEW.assign(**{gene: TRAIN[gene].median()}))
     assert scores(model, NEW.assign(**{gene: np.nan})) == approx(want)
-    with pytest.raises(rtlda.RtldaError, match="lack 1 of the .*--impute-missing"):
+    with pytest.raises(rtlda.RtldaError, match="lack 1 of the .*impute_missing=True"):
         scores(model, NEW.drop(columns=gene))
     assert scores(model, NEW.drop(columns=gene), impute_missing=True) == approx(want)
     with pytest.raises(rtlda.RtldaError, match="another platform"):

@@ -59,7 +59,7 @@ def test_arrays_of_one_patient_are_held_out_together_by_default():
         made.rows(made.leave_one_out(made.patients(seed), k=20, group="none") for seed in range(15)).error.mean() < 0.15
     )
     assert "same Patient ID" in made.leave_one_out(made.patients(0)).to_dict()["notes"][0]
-    with pytest.raises(rtlda.RtldaError, match="--group none"):
+    with pytest.raises(rtlda.RtldaError, match="group='none'"):
         made.on_folds(made.patients(0), folds=np.arange(36) % 3)
 
 
