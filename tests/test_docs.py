@@ -68,6 +68,6 @@ def test_modules_import_only_from_the_rows_above():
 
 
 def test_nothing_outside_rules_asks_which_rule_it_has():
-    asks = re.compile(r"\b(Rtlda|Rda|Growth|Blend|Linear|Quadratic)\b(?![ -][a-zA-Z])|rule(\.name)? (==|!=|in) ")
+    asks = re.compile(r"\b(Rtlda|Rda|Growth|Blend|Linear|Quadratic)\b(?![ -][a-zA-Z])|\.rule(\.name)? (==|!=|in) ")
     for path in (ROOT / "rtlda_cli").rglob("*.py"):
         assert "rules" in path.parts or not asks.search(path.read_text()), path

@@ -65,6 +65,7 @@ class Dataset:
     genes_numbered: bool = False
     deferred: list["Step"] = field(default_factory=list)
     selection: Selection | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # samples that were read and then dropped, and why
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"
@@ -117,6 +118,11 @@ class Dataset:
             sample_info=info,
             classes=[name for name in self.classes if name in present],
         )
+
+    def without_samples(self, reasons: dict[str, str]) -> Self:
+        """The table less these samples, which every later report lists with their reasons."""
+        rows = [i for i, sample in enumerate(self.samples) if sample not in reasons]
+        return replace(self.take_samples(rows), left_out=self.left_out | reasons) if reasons else self
 
     def take_genes(self, columns: Sequence[int] | Array) -> Self:
         return replace(

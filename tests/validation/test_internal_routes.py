@@ -43,3 +43,11 @@ def test_rules_passed_together_each_get_their_own_scores():
     train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
     for pipeline, together in zip(pipelines, score_fold(study, train, test, pipelines), strict=True):
         assert same(together.raw, score_fold(study, train, test, [pipeline])[0].raw)
+
+
+def test_leave_one_out_of_two_classes_takes_the_closed_form(monkeypatch):
+    solved = []
+    closed_form = Rtlda.leave_one_out
+    monkeypatch.setattr(Rtlda, "leave_one_out", lambda *given: solved.append(len(given[3])) or closed_form(*given))
+    made.leave_one_out(*made.study((12, 10)), k=5)
+    assert solved == [22]
