@@ -59,6 +59,7 @@ def evaluate(
     group: Any = None,
     epmc: "EpmcMethod" = "smoothed",
     permutations: int = 0,
+    positive: Any = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
     **rule_options: Any,
@@ -67,8 +68,10 @@ def evaluate(
 
     `folds` has a fold number for each sample, in one column for each repeat, or is a function
     from the sample ids to that. `group` is the name of an
-    annotation, or one value for each sample. `rule_options` are those of `fit`.
+    annotation, or one value for each sample. `positive` is the class that sensitivity refers to.
+    `rule_options` are those of `fit`.
     """
+    from .metrics.positive import positive_class
     from .parallel import Workers
     from .validation.assessment import assess
     from .validation.evaluation import Evaluation
@@ -79,9 +82,10 @@ def evaluate(
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
     scheme = scheme_for(study, cv, repeats, pipelines[0].seed, given)
+    detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
         results = assess(study, pipelines, scheme, epmc, permutations, workers)
-    return Evaluation(study, scheme, results, permutations)
+    return Evaluation(study, scheme, results, permutations, detected)
 
 
 def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":

@@ -20,7 +20,7 @@ ImageFormat = Literal["svg", "pdf", "png"]
 class Extras(NamedTuple):
     """Files to write besides the report."""
 
-    predictions: Annotated[Text, flag(OUTPUT, "FILE", "Also write every held-out call and score.")] = None
+    predictions: Annotated[Text, flag(OUTPUT, "FILE", "Also write every held-out call, score and probability.")] = None
     stability: Annotated[Text, flag(OUTPUT, "FILE", "Also write how often each gene was chosen, and its weight.")] = (
         None
     )
@@ -52,6 +52,9 @@ def command(
     ] = None,
     epmc: Annotated[EpmcMethod, flag(ESTIMATES, None, "How to estimate each class's error.")] = "smoothed",
     permutations: Annotated[int, flag(ESTIMATES, "B", "Add a p-value from B shuffles of the labels.")] = 0,
+    positive: Annotated[
+        Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
+    ] = None,
     report: Report,
     extras: Extras,
     parallel: Parallel,
@@ -89,6 +92,7 @@ def command(
             folds=(lambda ids: read_folds(folds, ids, source.encoding)) if folds else None,
             epmc=epmc,
             permutations=permutations,
+            positive=positive,
             **parallel._asdict(),
             **rule._asdict(),
             **settings._asdict(),

@@ -11,6 +11,7 @@ from ..settings import reported
 from ..validation.evaluation import Evaluation
 from .document import Block, Document, Table, Text, columns_of
 
+NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
     "hyodo": "by Hyodo's formula (2.4)",
@@ -25,6 +26,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
     blocks: list[Block] = [
         Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rule)}"),
+        *(Text(sentence) for sentence in _left_out(data["left_out"], NAMED_WHEN_LEFT_OUT)),
         *_errors(data),
         Text(_legend(data, unit)),
         _metrics(data),
@@ -37,20 +39,37 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
 
         blocks += inline(evaluation)
     if command or len(results) == 1 or len(sizes) > 2:
+        averaged = ", mean of the repeats" if data["repeats"] > 1 else ""
         for result in results[: 1 if len(sizes) == 2 else None]:
-            rows = [[name, *map(str, row)] for name, row in zip(sizes, result["confusion"])]
+            rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
             header = ["True class", *(f"called {name}" for name in sizes)]
-            blocks.append(Table(f"Confusion table, k = {result['k']}", header, rows))
+            blocks.append(Table(f"Confusion table{averaged}, k = {result['k']}", header, rows))
     if (command or len(results) == 1) and data["genes"] > 1:
-        blocks.append(_genes(results[0], 20 if command else 10))
+        blocks += [_genes(results[0], 20 if command else 10), Text(_stability_legend(results[0]))]
     if command:
         blocks += [Text("Methods", "heading"), Text(_methods(data, rule, unit)), Text(command, "code")]
     title = f"{rule.title}, {data['scheme']}"
-    return Document(title, blocks, data, columns_of([_flat(result) for result in results]), data["warnings"])
+    return Document(title, blocks, data, columns_of([_flat(result, data) for result in results]), data["warnings"])
 
 
 def plain_number(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _samples(mean: float) -> str:
+    """A number of samples, which as a mean over repeats may not be whole."""
+    return f"{round(mean, 2):g}"
+
+
+def _left_out(reasons: dict[str, str], most: int) -> list[str]:
+    """One sentence for each reason, which names at most so many samples."""
+    by_reason: dict[str, list[str]] = {}
+    for sample, reason in reasons.items():
+        by_reason.setdefault(reason, []).append(sample)
+    return [
+        f"{count(len(samples), 'sample')} left out ({reason}): {listing(samples, most)}."
+        for reason, samples in by_reason.items()
+    ]
 
 
 def _settings(data: dict[str, Any], rule: Rule) -> str:
@@ -67,7 +86,7 @@ def _errors(data: dict[str, Any]) -> list[Table]:
     for result in data["results"]:
         row = {"k": result["k"]}
         for name, own in result["by_class"].items():
-            held_out = f"{own['error']:.3f} ({own['errors']}/{own['size'] * data['repeats']})"
+            held_out = f"{own['error']:.3f} ({_samples(own['errors'])}/{own['size']})"
             estimate = f"{own['epmc']:.3f}"
             row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
             rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
@@ -78,11 +97,12 @@ def _errors(data: dict[str, Any]) -> list[Table]:
 
 
 def _legend(data: dict[str, Any], unit: str) -> str:
+    repeated = " Counts are means over the repeats, and Misclassified means wrong in at least half of them."
     return (
         f"k is the number of genes, chosen again in every fold. Held-out is the share of a class that was "
         f"misclassified when left out of training. EPMC estimates the chance that a new {unit} of that class is "
         f"misclassified, {EPMC[data['results'][0]['epmc_method']]}. The interval is for the true error of the rule "
-        f"fitted on all {unit}s."
+        f"fitted on all {unit}s.{repeated if data['repeats'] > 1 else ''}"
     )
 
 
@@ -90,14 +110,11 @@ def _metrics(data: dict[str, Any]) -> Table:
     rows = []
     for result in data["results"]:
         row = {"k": result["k"], "Balanced error": result["balanced_error"]}
-        if len(data["classes"]) == 2:
-            first = result["by_class"][data["classes"][0]]
-            row |= {"Sensitivity": first["sensitivity"], "Specificity": first["specificity"]}
+        row |= {"Sensitivity": result["sensitivity"], "Specificity": result["specificity"]}
         row |= {"AUC": result["auc"], "Brier": result["brier"]}
         row |= {"p-value": result["p_value"]} if data["permutations"] else {}
         rows.append(row | {"Misclassified": listing(result["misclassified"], 8) or "none"})
-    detecting = f", for detecting {data['classes'][0]}" if len(data["classes"]) == 2 else ""
-    return Table.of(f"Other measures{detecting}", columns_of(rows))
+    return Table.of(f"Other measures, for detecting {data['positive']}", columns_of(rows))
 
 
 def _learned(results: list[dict[str, Any]]) -> list[Table]:
@@ -123,9 +140,15 @@ def _genes(result: dict[str, Any], most: int) -> Table:
     columns = columns_of(result["top_genes"][:most])
     del columns["in_model"]
     columns["stability"] = [f"{share:.0%}" for share in columns["stability"]]
-    renamed = {"bw": "BW ratio", "stability": "Chosen in folds"}
+    renamed = {"bw": "BW ratio"}
     title = f"Top genes of the rule fitted on all samples, k = {result['k']}"
     return Table.of(title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()})
+
+
+def _stability_legend(result: dict[str, Any]) -> str:
+    if top := result["stability_top"]:
+        return f"The rule uses every gene, so stability is the share of folds that ranked the gene in their top {top}."
+    return "Stability is the share of folds that chose the gene."
 
 
 def _methods(data: dict[str, Any], rule: Rule, unit: str) -> str:
@@ -146,11 +169,13 @@ def _methods(data: dict[str, Any], rule: Rule, unit: str) -> str:
     )
 
 
-def _flat(result: dict[str, Any]) -> dict[str, Any]:
+def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row = {name: result[name] for name in ("k", "error", "balanced_error")}
     row |= dict(zip(("interval_low", "interval_high"), result["interval"]))
     row |= {name: result[name] for name in ("auc", "brier", "p_value", "epmc_method", "epmc_optimistic")}
     for name, own in result["by_class"].items():
         row |= {f"{measure}_{name}": own[measure] for measure in ("size", "errors", "error", "epmc")}
     row |= {f"chosen_{name}": choice["final"] for name, choice in result["tuning"].items()}
-    return row | (result["balance"] or {})
+    row |= result["balance"] or {}
+    row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
+    return row | {"left_out": " ".join(_left_out(data["left_out"], len(data["left_out"])))}

@@ -83,7 +83,8 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
 def roc(axes: Any, evaluation: Evaluation) -> str:
     result, classes = evaluation.results[0], evaluation.data.classes
     lines, labels = [], []
-    for a, b in list(combinations(range(len(classes)), 2))[:10]:
+    positive_first = sorted(range(len(classes)), key=lambda code: code != evaluation.positive)
+    for a, b in list(combinations(positive_first, 2))[:10]:
         shares, weights = auc.placements(result.ranked, a, b)
         if len(shares):
             order = np.argsort(shares)

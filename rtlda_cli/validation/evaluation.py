@@ -1,13 +1,15 @@
 """An evaluation's results as plain data: the JSON of `evaluate`, its predictions, and its advice."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .. import __version__
+from ..data.arrays import Array
 from ..data.dataset import Dataset
-from ..metrics import errors
+from ..metrics.measures import Measures
 from ..spelling import flag
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
@@ -15,8 +17,8 @@ from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .result import Result
 from .schemes import Scheme
+from .stability import TOP_GENES, times_on_top, top_size
 
-TOP_GENES = 20
 UNEVEN = 0.2  # class errors this far apart deserve a note
 
 
@@ -34,12 +36,13 @@ def _described(steps: list[FittedStep]) -> list[str]:
 
 @dataclass(eq=False)
 class Evaluation:
-    """What `evaluate` returns: one result for each k."""
+    """What `evaluate` returns: one result for each k. `positive` is the class that sensitivity refers to."""
 
     study: Study
     scheme: Scheme
     results: list[Result]
     permutations: int
+    positive: int
 
     @property
     def data(self) -> Dataset:
@@ -48,6 +51,11 @@ class Evaluation:
     @property
     def pipeline(self) -> Pipeline:
         return self.results[0].pipeline
+
+    @cached_property
+    def measures(self) -> list[Measures]:
+        """For each result."""
+        return [Measures(result.held, result.ranked, self.positive) for result in self.results]
 
     @property
     def baseline_error(self) -> float:
@@ -74,7 +82,7 @@ class Evaluation:
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
                 "each fold, and reports the error of that whole procedure."
             )
-        if poor := [str(result.k) for result in self.results if result.error >= result.chance]:
+        if poor := [str(result.k) for result, own in zip(self.results, self.measures) if not own.better_than_chance]:
             found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
             if self.scheme.leaves_one_out:
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
@@ -95,6 +103,8 @@ class Evaluation:
             "samples": len(data.samples),
             "genes": len(data.genes),
             "classes": data.classes,
+            "positive": data.classes[self.positive],
+            "left_out": data.left_out,
             "steps": _described(data.steps),
             **self._learned_steps(),
             **self.pipeline.described(data.classes),
@@ -106,7 +116,7 @@ class Evaluation:
             "baseline_error": self.baseline_error,
             "warnings": self.warnings,
             "notes": self.notes,
-            "results": [self._result(result) for result in self.results],
+            "results": [self._result(result, own) for result, own in zip(self.results, self.measures)],
         }
 
     def _learned_steps(self) -> dict[str, list[str]]:
@@ -114,39 +124,33 @@ class Evaluation:
         learned = self.results[0].study.learned
         return {"steps_in_folds": [f"{step.name}: {step.describe()}" for step in learned]} if learned else {}
 
-    def _result(self, result: Result) -> dict[str, Any]:
-        data, table = self.data, result.held.confusion
-        by_class = {}
-        for c, (name, size) in enumerate(data.class_sizes.items()):
-            own = int(table[c].sum())
-            by_class[name] = {
-                "size": size,
-                "errors": own - int(table[c, c]),
-                "error": float(result.class_errors[c]),
-                "epmc": float(result.epmc[c]),
-                "sensitivity": float(errors.sensitivities(table)[c]),
-                "specificity": float(errors.specificities(table)[c]),
-            }
+    def _result(self, result: Result, measures: Measures) -> dict[str, Any]:
+        measured = measures.to_dict(self.data.classes)
+        for own, epmc in zip(measured["by_class"].values(), result.epmc.tolist()):
+            own["epmc"] = epmc
         return {
             "k": result.k,
-            "error": result.error,
-            "balanced_error": float(result.class_errors.mean()),
+            **measured,
             "interval": list(result.interval),
-            "better_than_chance": result.error < result.chance,
-            "auc": result.auc,
             "brier": result.brier,
             "p_value": result.p_value,
             "epmc_method": result.epmc_method,
             "epmc_optimistic": result.optimistic,
-            "by_class": by_class,
-            "confusion": table.tolist(),
-            "misclassified": result.misclassified,
+            "misclassified": [self.data.samples[i] for i in measures.misclassified],
             "ridge": None,
             "tuning": result.tuning,
             "balance": None,
             **result.facts,
-            "top_genes": records(result.genes(min(TOP_GENES, len(result.final.genes)))),
+            "stability_top": top_size(result.study.genes) if result.uses_all_genes else None,
+            "top_genes": records(result.genes(self._times_chosen(result), min(TOP_GENES, len(result.final.genes)))),
         }
+
+    def _times_chosen(self, result: Result) -> Array:
+        return self._times_on_top if result.uses_all_genes else result.folds.chosen
+
+    @cached_property
+    def _times_on_top(self) -> Array:
+        return times_on_top(self.study, self.pipeline.steps, self.scheme.folds, self.results[0].folds.gene_ids)
 
     def prediction_columns(self) -> dict[str, list]:
         """Every held-out call: one row for each k, repeat and sample."""
@@ -163,11 +167,12 @@ class Evaluation:
             **score_columns(result.pipeline, data.classes, raw, added),
             "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
             "fold": (folds.ravel() + 1).tolist(),
+            **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},
         }
 
     def gene_columns(self) -> dict[str, list]:
         """Every gene that some fold chose, for each k."""
-        tables = [(result.k, result.genes()) for result in self.results]
+        tables = [(result.k, result.genes(self._times_chosen(result))) for result in self.results]
         return _stacked([{"k": [k] * len(columns["gene"]), **columns} for k, columns in tables])
 
     def predictions(self) -> Any:

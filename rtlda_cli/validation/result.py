@@ -10,7 +10,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..metrics import auc, epmc, errors
 from ..metrics.held_out import HeldOut
-from ..metrics.interval import chance_level, interval
+from ..metrics.interval import interval
 from ..settings import public_name
 from ..training import calibration
 from ..training.classifier import Classifier
@@ -45,10 +45,6 @@ class Result:
     def class_errors(self) -> Array:
         return errors.class_errors(self.held.confusion)
 
-    @property
-    def chance(self) -> float:
-        return chance_level(self.held.confusion)
-
     @cached_property
     def interval(self) -> tuple[float, float]:
         return interval(self.held.confusion, self.held.units, self.pipeline.priors == "equal")
@@ -81,9 +77,13 @@ class Result:
         return epmc.by_formula(self.epmc_method, train.values, train.labels, self.ridge)
 
     @property
+    def uses_all_genes(self) -> bool:
+        return len(self.final.genes) == self.study.genes
+
+    @property
     def optimistic(self) -> bool:
         """Whether the EPMC is from a formula that takes the genes as fixed, though the labels chose them."""
-        selected = len(self.final.genes) < self.study.genes or bool(self.pipeline.steps)
+        selected = not self.uses_all_genes or bool(self.pipeline.steps)
         return self.epmc_method != "smoothed" and selected
 
     @cached_property
@@ -108,14 +108,12 @@ class Result:
             for name, (final, *in_folds) in values.items()
         }
 
-    @property
-    def misclassified(self) -> list[str]:
-        wrong = (self.held.calls != self.held.codes).any(axis=0)
-        return [self.study.data.samples[i] for i in np.flatnonzero(wrong)]
+    def genes(self, chosen: Array, most: int | None = None) -> dict[str, list]:
+        """Columns for the final model's genes, best first, and then others that some fold chose.
 
-    def genes(self, most: int | None = None) -> dict[str, list]:
-        """Columns for the final model's genes, best first, and then others that some fold chose."""
-        data, final, chosen = self.study.data, self.final.genes, self.folds.chosen
+        `chosen` is the number of folds that count toward each gene's stability.
+        """
+        data, final = self.study.data, self.final.genes
         others = np.setdiff1d(np.flatnonzero(chosen), final, assume_unique=True)
         genes = np.concatenate([final, others[np.argsort(-chosen[others], kind="stable")]])[:most]
         in_model = np.arange(len(genes)) < len(final)

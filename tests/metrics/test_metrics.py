@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from rtlda_cli.evaluation import folds
 from scipy import special
+
+from rtlda_cli.data import folds
 
 
 @pytest.mark.parametrize("sizes", [(20, 11), (14, 9, 11)])
@@ -18,12 +19,12 @@ def test_rates_are_counted_from_the_held_out_calls(sizes):
     assert 0.1 < wrong.mean() < 0.6
     assert found["error"] == approx(wrong.mean())
     assert found["balanced_error"] == approx(wrong.groupby(calls["class"]).mean().mean())
-    assert found["confusion"] == pd.crosstab(calls["class"], calls.predicted).to_numpy().tolist()
+    assert found["confusion"] == pd.crosstab(calls["class"], calls.predicted).div(2).to_numpy().tolist()
     assert set(found["misclassified"]) == set(calls["sample"][wrong])
     assert evaluation.to_dict()["baseline_error"] == approx(1 - max(sizes) / sum(sizes))
     for name, own in found["by_class"].items():
         member, called = calls["class"] == name, calls.predicted == name
-        assert own["errors"] == wrong[member].sum()
+        assert own["errors"] == wrong[member].sum() / 2
         assert own["error"] == approx(wrong[member].mean())
         assert own["sensitivity"] == approx(called[member].mean())
         assert own["specificity"] == approx((~called)[~member].mean())
@@ -91,12 +92,10 @@ def test_the_brier_score_with_priors_is_that_of_models_fitted_on_each_training_s
     assert made.row(made.on_folds(X, y, folds=fold_of, **settings))["brier"] == approx(literal.brier(probabilities, y))
 
 
-@pytest.mark.parametrize("sizes", [(12, 12), (8, 8, 8)])
+@pytest.mark.parametrize("sizes", [(12, 12), (8, 8, 8), (20, 6)])
 def test_better_than_chance_means_better_than_guessing_among_the_classes(sizes):
     found = made.rows(made.cross_validate(*made.noise(seed, sizes, 30), cv=2) for seed in range(12))
-    guessing = 1 - 1 / len(sizes)
-    found = found[~np.isclose(found.error, guessing)]
-    assert list(found.better_than_chance) == list(found.error < guessing)
+    assert list(found.better_than_chance) == list(found.balanced_error.round(9) < round(1 - 1 / len(sizes), 9))
     assert 0 < found.better_than_chance.sum() < len(found)
 
 
@@ -114,3 +113,30 @@ def test_each_genes_stability_is_its_share_of_the_training_sets():
 def test_a_class_that_is_never_called_keeps_its_column():
     found = made.row(made.cross_validate(*made.noise(0), k=5, cv=2, priors={"0": 1, "1": 1e-30}, calibrate=False))
     assert found["confusion"] == [[20, 0], [20, 0]]
+
+
+@pytest.mark.parametrize(("sizes", "folds_made"), [((12, 10), 4), ((12, 10), 22), ((8, 7, 7), 22)])
+def test_with_all_genes_stability_is_the_share_of_folds_that_rank_a_gene_in_their_top_20(sizes, folds_made):
+    X, y = made.study(sizes)
+    fold_of = np.arange(22) % folds_made
+    genes = made.on_folds(made.frame(X), y, folds=fold_of).stability()
+    on_top = [literal.top_genes(X[fold_of != fold], y[fold_of != fold], 20) for fold in range(folds_made)]
+    shares = np.bincount(np.concatenate(on_top), minlength=60) / folds_made
+    assert dict(zip(genes.gene, genes.stability)) == {f"g{j + 1}": share for j, share in enumerate(shares)}
+
+
+def test_predictions_have_the_probabilities_behind_the_brier_score():
+    X, y = made.study((14, 9, 11))
+    evaluation = made.cross_validate(X, y, k=10, cv=3, repeats=2)
+    calls = evaluation.predictions()
+    probabilities = calls[["p_0", "p_1", "p_2"]].to_numpy()
+    assert list(probabilities.argmax(axis=1).astype(str)) == list(calls.predicted)
+    assert made.row(evaluation)["brier"] == approx(literal.brier(probabilities, np.tile(y, 2)))
+
+
+def test_misclassified_means_wrong_in_at_least_half_of_the_repeats():
+    evaluation = made.cross_validate(*made.study((20, 20), shift=0.6), k=10, cv=3, repeats=4)
+    calls = evaluation.predictions()
+    share = (calls.predicted != calls["class"]).groupby(calls["sample"]).mean()
+    assert {0.25, 0.5} <= set(share)
+    assert set(made.row(evaluation)["misclassified"]) == set(share.index[share >= 0.5])

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import rtlda_cli as rtlda
+from rtlda_cli.report.evaluation import document
+from rtlda_cli.report.formats import render
 
 NASTY = ["<b>x</b>", "[red]a|b_1&$%#", "=1+1", "\x1b[2J"]
 
@@ -35,6 +37,17 @@ def test_the_suffix_chooses_the_format(sh, tmp_path):
     assert report["classes"] == NASTY[:2] and "--k auto" in report["notes"][0]
     assert list(pd.read_csv(tmp_path / "r.csv").error) == pytest.approx([row["error"] for row in report["results"]])
     assert pd.read_csv(tmp_path / "p.csv")["sample"][2] == "'=1+1"
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "latex", "html", "tsv", "csv"])
+def test_every_format_names_the_samples_that_were_left_out(form):
+    data = rtlda.load_dataset("leukemia").without_samples({"17": "poor hybridization"})
+    shown = render(document(made.cross_validate(data, k=5, cv=2)), form).decode()
+    assert "poor hybridization): 17." in shown or '"17": "poor hybridization"' in shown
+
+
+def test_counts_are_samples_however_many_repeats_there_are(sh):
+    assert "/10)" in sh("rtlda evaluate t.tsv --k 5 --cv 2 --repeats 3").stdout
 
 
 def test_figures_as_files(sh, tmp_path):
