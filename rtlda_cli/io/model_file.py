@@ -125,8 +125,8 @@ def _decision(entry: Saved, classes: int) -> Decision:
 
 
 def _fingerprints(entry: Saved, values_per_gene: int) -> Fingerprints:
-    samples, genes = texts(entry["samples"]), texts(entry["genes"])
+    genes = texts(entry["genes"])
     centre, spread = (array(entry[name], len(genes) * values_per_gene) for name in ("centre", "spread"))
-    sums = array(entry["sums"], len(samples), -1)
+    sums = array(entry["sums"], -1, -1)
     expect(genes and spread.min() > 0 and sums.shape[1] in (0, SUMS))
-    return Fingerprints(samples, genes, centre, spread, sums, array(entry["levels"], 2, 2).tolist())
+    return Fingerprints(genes, centre, spread, sums, array(entry["levels"], 2, 2).tolist())

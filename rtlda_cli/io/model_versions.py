@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from ..saved import Saved
+from ..rules.rda import factors
+from ..saved import Saved, array, expect, texts
+from ..training.fingerprints import in_order, without_ids
 
 
 def from_version_1(document: Saved) -> Saved:
@@ -17,4 +19,18 @@ def from_version_1(document: Saved) -> Saved:
         new["steps"] = [*document["steps"], visits]
         for key in ("centre", "fill"):
             new[key] = np.reshape(document[key], (len(genes), -1))
-    return new
+    return _without_samples(new)
+
+
+def _without_samples(document: Saved) -> Saved:
+    """Version 1 held the training samples' ids, and a quadratic rule held their residuals."""
+    rule, prints = document["rule"], document["fingerprints"]
+    if "residuals" in rule:
+        codes = array(rule["codes"], -1).astype(int)
+        expect(set(codes.tolist()) == set(range(len(document["classes"]))))
+        rule = rule | factors(array(rule["residuals"], len(codes), -1), codes, document["method"]["settings"]["lam"])
+    return document | {
+        "rule": rule,
+        "fingerprints": prints | {"sums": in_order(array(prints["sums"], -1, -1))},
+        "warnings": [without_ids(warning, texts(prints["samples"])) for warning in texts(document["warnings"])],
+    }

@@ -83,7 +83,7 @@ class Growth(Rda):
             raise RtldaError(f"{flag('--degree', self.degree)} is too high for {most + 1} times. The most is {most}.")
         _check_covariates(data)
         terms = tuple(covariates.terms(data.covariate_levels))
-        return replace(self, degree=int(self.degree), times=data.times, terms=terms)
+        return replace(super().suited_to(data), degree=int(self.degree), times=data.times, terms=terms)
 
     def fit(self, train: Samples) -> FittedGrowth:
         on_curves = self._bases()[0]

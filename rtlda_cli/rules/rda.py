@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..data.arrays import Array, flat
+from ..data.dataset import Dataset
 from ..errors import RtldaError
 from ..saved import Saved, array, expect
 from ..settings import setting
@@ -21,6 +22,7 @@ from .covariance import Covariance, Scatter, compress
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
+LEAST_FREEDOM = 2  # in a class's own scatter; with less, its mean plus or minus its factor is its samples
 
 
 def pool(residuals: Array, codes: Array, lam: float) -> list[Scatter]:
@@ -47,12 +49,29 @@ def shrink(pooled: list[Scatter], nu: float, p: int, means: Array) -> list[Covar
     return [Covariance(T, 1 - nu, nu * nonzero(T.trace, separation) / p, p) for T in pooled]
 
 
+def factor(residuals: Array) -> Array:
+    """F, shaped like R, with F'F = R'R. Its rows are the principal axes, so R'R alone determines it."""
+    scatter, out = Scatter(residuals), np.zeros(residuals.shape)
+    values, vectors = scatter.spectrum
+    axes = vectors.T @ residuals if scatter.wide else (vectors * np.sqrt(values)).T
+    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
+    out[: len(axes)] = axes[::-1]
+    return out
+
+
+def factors(residuals: Array, codes: Array, lam: float) -> Saved:
+    """What `pool` needs, without the samples: a factor of each A_c in turn, or of A alone when lambda is 1."""
+    sizes = np.bincount(codes)
+    parts = [residuals] if lam == 1 else [residuals[codes == code] for code in range(len(sizes))]
+    return {"factors": np.vstack([factor(part) for part in parts]), "sizes": sizes}
+
+
 @dataclass(frozen=True, eq=False)
 class Quadratic(FittedRule):
     """Normal classes. A subject with covariates f has mean f coefficients[c] in class c."""
 
     coefficients: Array  # classes x covariate terms x variables
-    residuals: Array  # samples x variables
+    residuals: Array  # samples x variables; in a model, `factors` stands in for them
     codes: Array
     lam: float
     nu: float
@@ -105,7 +124,13 @@ class Quadratic(FittedRule):
         return {"balance": {name: float(value[0]) for name, value in self.balance(design).items()}}
 
     def saved(self) -> Saved:
-        return {"coefficients": self.coefficients, "residuals": self.residuals, "codes": self.codes}
+        smallest = np.bincount(self.codes).min()
+        if self.lam < 1 and smallest - self.coefficients.shape[1] < LEAST_FREEDOM:
+            raise RtldaError(
+                f"A class has only {smallest} members, so with {flag('--lambda', self.lam)} the model would give "
+                f"their values away. Give {flag('--lambda', 1)}, which pools the classes, or leave it out."
+            )
+        return {"coefficients": self.coefficients, **factors(self.residuals, self.codes, self.lam)}
 
 
 @dataclass(frozen=True)
@@ -138,6 +163,12 @@ class Rda(Rule):
                 f"{flag('--cutoff', cutoff)} is for the linear rules. Use {flag('--cutoff', 'equal-error')}."
             )
         return replace(self, balanced=cutoff == "balanced")
+
+    def suited_to(self, data: Dataset) -> Self:
+        """A class that is too small for a covariance of its own settles an open lambda."""
+        terms = 1 if data.design is None else data.design.shape[1]
+        too_small = min(data.class_sizes.values()) - terms < LEAST_FREEDOM
+        return replace(self, lam=1.0) if self.lam is None and too_small else self
 
     def can_fit(self, class_sizes: Array, columns: int) -> bool:
         degrees_of_freedom = (class_sizes - 1).sum() if self.lam else class_sizes.min() - 1
@@ -173,7 +204,7 @@ class Rda(Rule):
         return self.load_quadratic(saved, shape.classes, 1, shape.genes)
 
     def load_quadratic(self, saved: Saved, classes: int, terms: int, p: int) -> Quadratic:
-        codes = array(saved["codes"], -1).astype(int)
-        expect(set(codes.tolist()) == set(range(classes)) and not self.open_settings)
+        sizes, rows = array(saved["sizes"], classes).astype(int), array(saved["factors"], -1, p)
+        expect(sizes.min() > 0 and sizes.sum() == len(rows) and not self.open_settings)
         coefficients = array(saved["coefficients"], classes, terms, p)
-        return self.quadratic(coefficients, array(saved["residuals"], len(codes), p), codes, p)
+        return self.quadratic(coefficients, rows, np.arange(classes).repeat(sizes), p)

@@ -1,27 +1,36 @@
-"""A fitted pipeline with all that new, raw samples need: the steps before it, the ids, and the checks."""
+"""A fitted pipeline with all that new, raw samples need: the steps before it, the genes' ids, and the checks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..errors import RtldaError, count
+from ..rules.base import Shape
 from ..saved import encode
 from ..steps import scale
 from ..steps.base import FittedStep
 from ..steps.replay import Replay
 from . import classifier as classifying
 from .classifier import Classifier
-from .fingerprints import Fingerprints
+from .fingerprints import Fingerprints, without_ids
 from .pipeline import Pipeline
 from .study import Study
+
+
+def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
+    """With only what its rule saves, which is nothing of any one sample of `data`."""
+    shape = Shape(len(data.classes), len(classifier.genes), data.steps)
+    return replace(classifier, rule=classifier.pipeline.rule.load(classifier.rule.saved(), shape))
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """`steps` used no labels. `learned_steps` follow them, from the first that did.
 
-    `fill` and `levels` are the training medians and the range of levels of `intake_genes`.
+    `fill` and `levels` are the training medians and the range of levels of `intake_genes`. Only `notes`, which are
+    for whoever fits the model, may name a training sample. They are neither saved nor pickled.
     """
 
     classes: list[str]
@@ -35,7 +44,7 @@ class Model:
     classifier: Classifier
     fingerprints: Fingerprints
     warnings: list[str]  # about the training data
-    notes: list[str] = field(default_factory=list)  # not saved
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -43,6 +52,8 @@ class Model:
         data, genes = study.data, [final.data.genes[j] for j in classifier.genes]
         taken = positions(final.learned[0].genes, data.genes) if final.learned else classifier.genes
         intake = data.take_genes(taken).values
+        warnings = [without_ids(warning, data.samples) for warning in study.warnings]
+        naming = [warning for warning in study.warnings if warning not in warnings]
         return cls(
             data.classes,
             list(data.class_sizes.values()),
@@ -52,11 +63,14 @@ class Model:
             final.data.describe_genes(classifier.genes),
             missing.medians(flat(intake)).reshape(intake.shape[1:]),
             scale.level_range(intake),
-            classifier,
+            as_saved(classifier, data),
             Fingerprints.of(data),
-            study.warnings,
-            data.notes + study.notes,
+            warnings,
+            data.notes + study.notes + naming,
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"notes": []}
 
     def __repr__(self) -> str:
         return f"Model({self.classifier.pipeline.rule.name}, {count(len(self.genes), 'gene')}, classes={self.classes})"

@@ -1,6 +1,7 @@
 """Predicting new samples, and the files that users keep."""
 
 import json
+import pickle
 from pathlib import Path
 
 import made
@@ -72,14 +73,64 @@ def test_another_scale_is_refused(model):
 def test_a_repeat_of_a_training_sample_is_named(model):
     again = pd.concat([NEW, TRAIN[2:3].round().set_axis(["again"])])
     assert rtlda.predict(model, NEW).warnings == []
-    assert rtlda.predict(model, again).warnings[0].endswith("again (as s5).")
+    assert rtlda.predict(model, again).warnings[0].endswith(": again.")
 
 
 def test_the_repeat_in_genepatterns_test_set(shared):
     f = shared / "data/files"
     model = rtlda.fit(rtlda.preprocess(rtlda.read(f / "all_aml_train.gct", labels=f / "all_aml_train.cls")), k=50)
     (warning,) = rtlda.predict(model, rtlda.read(f / "all_aml_test.gct")).warnings
-    assert warning.endswith(": ALL 19769 TA+ Norel (as ALL_19769_B-cell).")
+    assert warning.endswith(": ALL 19769 TA+ Norel.")
+
+
+def saved_json(model, tmp_path):
+    rtlda.save_model(model, tmp_path / "m.json")
+    return json.loads((tmp_path / "m.json").read_text())
+
+
+@pytest.mark.parametrize("rule", ["rtlda", "rda", "blend"])
+@pytest.mark.parametrize("name", ["patient{}", "patient{} of Dr. Who, " + "x" * 40, "patient{}" + "x" * 90])
+def test_a_model_names_no_sample(tmp_path, rule, name):
+    table = made.frame(X).set_axis([name.format(i) for i in range(len(X))])
+    table.iloc[1], table.iloc[5] = table.iloc[0], np.nan  # a twin and a dropped sample, which fit reports by name
+    model = rtlda.fit(table, Y, rule=rule, k=20)
+    assert "patient0" in str(model.notes) and "patient5" in str(model.notes) and "twins" in str(model.warnings)
+    assert "patient" not in str(saved_json(model, tmp_path)) and b"patient" not in pickle.dumps(model)
+
+
+@pytest.mark.parametrize("lam", [0, 0.5, 1])
+@pytest.mark.parametrize("genes", [5, 300])
+def test_other_samples_with_the_same_covariances_give_the_same_factors(tmp_path, lam, genes):
+    """So no sample can be read from them."""
+    values, rng = X[:, :genes], np.random.default_rng(0)
+    others = values.copy()
+    for code in (0, 1):
+        basis = np.linalg.qr(np.column_stack([np.ones(20), rng.normal(size=(20, 19))]))[0]
+        turn = np.eye(20)
+        turn[1:, 1:] = np.linalg.qr(rng.normal(size=(19, 19)))[0]  # of all but the direction of the mean
+        others[code == Y] = basis @ turn @ basis.T @ values[code == Y]
+    assert np.abs(others[:, None] - values).max(axis=2).min() > 0.1
+    one, other = (rtlda.fit(table, Y, rule="rda", lam=lam, nu=0.5) for table in (values, others))
+    factors = np.array(saved_json(other, tmp_path)["rule"]["factors"])
+    assert np.array(saved_json(one, tmp_path)["rule"]["factors"]) == approx(factors, abs=1e-8)
+    assert pickle.loads(pickle.dumps(one)).classifier.rule.residuals == approx(factors, abs=1e-8)
+
+
+def test_a_growth_model_does_not_depend_on_the_order_of_its_subjects(tmp_path):
+    rng = np.random.default_rng(0)
+    table = made.visits(rng.normal(size=(12, 20, 4)), [0, 1] * 6, range(4), dose=rng.normal(size=12))
+    settings = {"rule": "growth", "lam": 0.5, "nu": 0.5, "covariates": "dose", "k": 3}
+    one, other = (saved_json(rtlda.fit(rows, **settings), tmp_path) for rows in (table, table[::-1]))
+    for part, key in [("rule", "factors"), ("fingerprints", "sums")]:
+        assert np.size(one[part][key]) and np.array(one[part][key]) == approx(np.array(other[part][key]), abs=1e-8)
+    assert "p11" not in str(one) and str(table.dose.iloc[0])[:8] not in str(one)
+
+
+def test_a_class_of_two_has_no_covariance_of_its_own():
+    values, y = made.study((2, 12))
+    with pytest.raises(rtlda.RtldaError, match="only 2 members.*Give lam=1"):
+        rtlda.fit(values, y, rule="rda", lam=0.5)
+    assert rtlda.fit(values, y, rule="rda").classifier.pipeline.rule.lam == 1
 
 
 ids = st.text(min_size=1, max_size=6) | st.sampled_from(
@@ -151,19 +202,30 @@ def test_newer_versions_are_refused(put):
 
 
 # The files in saved/ stand for users' files. Never write them again: add new ones for a new version.
+# The answers are release 0.1.0's, for three of the children and for the sum of all 27 scores.
 @pytest.mark.parametrize(
-    ("rule", "settings"),
+    ("rule", "three", "p_female", "total"),
     [
-        ("rtlda", {"cutoff": "corrected", "priors": "sample"}),
-        ("rda", {"lam": 0.5, "nu": 0.25, "cutoff": "balanced"}),
-        ("growth", {"lam": 0, "nu": 0}),
+        ("rtlda", [0.950988926936, 3.956682451439, -0.746857977628], 0.663016179387, -18.838334344176),
+        ("rda", [4.305667197395, 12.238822922683, -0.371963823948], 0.775563251232, -13.104287065223),
+        ("growth", [5.953460608219, 16.369987961429, -1.658373374097], 0.578953347844, -150.576370424749),
     ],
 )
-def test_version_1_files_still_open(rule, settings):
-    dental = rtlda.load_dataset("dental")
-    data = dental if rule == "growth" else rtlda.read(SAVED / "v1-table.tsv")
-    saved, fresh = rtlda.load_model(SAVED / f"v1-{rule}.json"), rtlda.fit(data, rule=rule, **settings)
-    assert scores(saved, dental) == approx(scores(fresh, dental), abs=1e-6)
+def test_version_1_models_give_their_old_answers(tmp_path, rule, three, p_female, total):
+    old = rtlda.load_model(SAVED / f"v1-{rule}.json")
+    rtlda.save_model(old, tmp_path / "m.json")
+    assert "F01" not in (tmp_path / "m.json").read_text()
+    for model in (old, rtlda.load_model(tmp_path / "m.json")):
+        found = rtlda.predict(model, rtlda.load_dataset("dental")).columns
+        assert found["score"][::9] == approx(three, abs=1e-9) and sum(found["score"]) == approx(total, abs=1e-9)
+        assert found["p_Female"][0] == approx(p_female, abs=1e-9)
+
+
+def test_a_version_1_table_gives_its_old_answers():
+    table = rtlda.read(SAVED / "v1-table.tsv")
+    assert table.genes == ["age8", "age10", "age12", "age14"] and table.selection.genes == ["age14", "age12", "age10"]
+    found = scores(made.fit(table, rule="rtlda"), rtlda.load_dataset("dental"))
+    assert found[::9] == approx([1.437060254274, 4.442753778777, -0.260786650290], abs=1e-9)
 
 
 def test_an_unknown_step_or_rule_is_refused_by_name(put):
