@@ -53,8 +53,9 @@ def evaluate(
     labels: Any = None,
     *,
     k: "GeneCount | Sequence[GeneCount]" = None,
+    loo: bool = False,
     cv: int | None = None,
-    repeats: int = 1,
+    repeats: int | None = None,
     folds: Any = None,
     group: Any = None,
     epmc: "EpmcMethod" = "smoothed",
@@ -64,7 +65,7 @@ def evaluate(
     scheduler: str | None = None,
     **rule_options: Any,
 ) -> "Evaluation":
-    """Cross-validate the whole procedure: leave-one-out, unless `cv` or `folds` is given.
+    """Cross-validate the whole procedure: by repeated stratified folds, unless `loo`, `cv` or `folds` is given.
 
     `folds` has a fold number for each sample, in one column for each repeat, or is a function
     from the sample ids to that. `group` is the name of an
@@ -78,10 +79,12 @@ def evaluate(
     from .validation.schemes import scheme_for
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
+    if epmc != "smoothed" and rule_options.get("cutoff") is None:
+        rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
     study, pipelines = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
-    scheme = scheme_for(study, cv, repeats, pipelines[0].seed, given)
+    scheme = scheme_for(study, loo, cv, repeats, pipelines[0].seed, given)
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
         results = assess(study, pipelines, scheme, epmc, permutations, workers)

@@ -79,7 +79,7 @@ class RTLDA(_Classifier):
         k: GeneCount = None,
         ridge: float | None = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "priors",
+        cutoff: Cutoff = "corrected",
         calibrate: bool = True,
         seed: int = 0,
     ) -> None:
@@ -98,7 +98,7 @@ class RDA(_Classifier):
         lam: float | None = None,
         nu: float | None = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "priors",
+        cutoff: Cutoff = "corrected",
         calibrate: bool = True,
         seed: int = 0,
     ) -> None:
@@ -115,7 +115,7 @@ class BlendedLDA(_Classifier):
         self,
         k: GeneCount = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "priors",
+        cutoff: Cutoff = "corrected",
         calibrate: bool = True,
         seed: int = 0,
     ) -> None:

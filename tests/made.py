@@ -56,7 +56,7 @@ def awkward_studies(draw, classes=2, least=2):
 
 
 def leave_one_out(data, labels=None, *, cutoff="priors", **settings):
-    return rtlda.evaluate(data, labels, cv=None, cutoff=cutoff, **settings)
+    return rtlda.evaluate(data, labels, loo=True, cutoff=cutoff, **settings)
 
 
 def cross_validate(data, labels=None, *, cv, repeats=1, cutoff="priors", **settings):

@@ -44,9 +44,9 @@ def command(
     ] = None,
     rule: RuleOptions,
     settings: RuleSettings,
-    loo: Annotated[bool, flag(FOLDS, "", "Leave-one-out, the default.", "--loo")] = False,
+    loo: Annotated[bool, flag(FOLDS, "", "Leave-one-out, in place of repeated folds.", "--loo")] = False,
     cv: Annotated[int | None, flag(FOLDS, "N", "Stratified N-fold cross-validation.")] = None,
-    repeats: Annotated[int, flag(FOLDS, "R", "Repeat --cv with new folds.")] = 1,
+    repeats: Annotated[int | None, flag(FOLDS, "R", "Repeat with new folds. 1 by default with --cv.")] = None,
     folds: Annotated[
         Text, flag(FOLDS, "FILE", "Your own folds: a sample column, then one column for each repeat.")
     ] = None,
@@ -87,6 +87,7 @@ def command(
         evaluation = api.evaluate(
             data,
             k=k,
+            loo=loo,
             cv=cv,
             repeats=repeats,
             folds=(lambda ids: read_folds(folds, ids, source.encoding)) if folds else None,

@@ -1,6 +1,6 @@
 """The flags that `evaluate` and `fit` share. Those of single rules come from the registry."""
 
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 from ..rules import RULES, owners
 from ..settings import declared
@@ -17,8 +17,9 @@ class RuleOptions(NamedTuple):
     subject: Subject = None
     priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[
-        Cutoff, flag(DECISION, "WHICH", f"Where to draw the boundary: {', '.join(get_args(Cutoff))}.")
-    ] = "priors"
+        Cutoff | None,
+        flag(DECISION, "WHICH", "Where to draw the boundary: corrected (the default), priors, balanced, equal-error."),
+    ] = None
     calibrate: Annotated[bool, flag(DECISION, "", "Calibrate scores before priors act on them.")] = True
     group: Annotated[
         Text, flag(FOLDS, "COLUMN", "Keep these samples in one fold. A patient id by default; or none.")

@@ -12,6 +12,9 @@ def from_version_1(document: Saved) -> Saved:
     method = dict(document["method"])
     method["settings"] = {name: method.pop(name) for name in ("ridge", "lam", "nu", "degree")}
     new = document | {"method": method, "learned_steps": []}
+    if "correction" in document["rule"]:  # a linear rule's cutoff, which is now part of the decision
+        offsets = np.add(document["decision"]["offsets"], document["rule"]["correction"])
+        new["decision"] = document["decision"] | {"offsets": offsets}
     if layout := document["layout"]:
         genes = document["genes"]
         only_gene = genes[0] if len(genes) == 1 else None

@@ -76,7 +76,7 @@ def simulated(table: int, repeats: int, seed: int, workers: Workers) -> Document
 
 
 def leukemia() -> Document:
-    evaluation = api.evaluate(load_dataset("leukemia"), k=list(TABLE_5), epmc="hyodo")
+    evaluation = api.evaluate(load_dataset("leukemia"), k=list(TABLE_5), loo=True, epmc="hyodo")
     study, data = evaluation.study, evaluation.to_dict()
     rows = []
     for result, entry, printed in zip(evaluation.results, data["results"], TABLE_5.values()):

@@ -24,12 +24,14 @@ NO_SPREAD, STAND_IN_SPREAD = 1e-14, 1e-6
 class Samples:
     """Bare numbers: `values` is samples x genes (x times, for visits), best gene first, roughly centred.
 
-    `codes` are class numbers, which only training samples have. `covariates` is a `Dataset.design`.
+    Only training samples have `codes` and `groups`, which number their classes and patients.
+    `covariates` is a `Dataset.design`.
     """
 
     values: Array
     codes: Array | None = None
     covariates: Array | None = None
+    groups: Array | None = None
 
     @property
     def labels(self) -> Array:
@@ -66,9 +68,12 @@ class LeftOut(NamedTuple):
 
     scores: Array  # samples x classes; NaN for a fold that must be refitted
     chosen: Array  # for each gene, how many of the other folds used it
+    gaps: Array  # for each fold, the distance between the scores of its two training means
 
 
 class FittedRule(ABC):
+    spreads_differ: ClassVar[bool] = False  # whether it expects one class's scores to vary more than another's
+
     @abstractmethod
     def scores(self, new: Samples) -> Array:
         """samples x classes: log densities, up to a constant for each sample."""
@@ -76,6 +81,10 @@ class FittedRule(ABC):
     @abstractmethod
     def saved(self) -> Saved:
         """All that the rule's `load` needs."""
+
+    def training_scores(self, train: Samples) -> Array:
+        """The scores of its own training samples, less any excess that does not come from the class means."""
+        return self.scores(train)
 
     def offsets(self, new: Samples, together: Array | None = None) -> Array | float:
         """What the rule's own cutoff adds to the scores. `together` is sets x samples, to sum them by."""
@@ -151,15 +160,15 @@ class Rule(ABC):
 
     @classmethod
     def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator["Fit"]:
-        """For each k and rule: the rule fitted on the best k genes, and `new` in the form that it scores."""
-        return ((rule.fit(train.top(k)), new.top(k)) for k, rule in trials)
+        """For each k and rule: the rule fitted on the best k genes, and both sets in the form that it scores."""
+        return ((rule.fit(train.top(k)), train.top(k), new.top(k)) for k, rule in trials)
 
     def leave_one_out(self, sums: ClassSums, k: int, rows: Array) -> LeftOut | None:
         """The scores of `rows`, each from a rule that was ranked and fitted without it. None without a closed form."""
         return None
 
 
-Fit = tuple[FittedRule, Samples]
+Fit = tuple[FittedRule, Samples, Samples]
 
 
 def class_residuals(values: Array, codes: Array) -> tuple[Array, Array, Array]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..data.ranking import between_sums, chi_squared_quantile
 from .base import NO_SPREAD, Samples, class_residuals, nonzero
-from .covariance import Scatter, scatters
+from .covariance import Scatter, scatters, theta
 from .linear import Linear, LinearRule
 from .rtlda import solve
 
@@ -56,7 +56,7 @@ class Blend(LinearRule):
         for k, (part_weights, part_intercept) in zip(ks, parts):
             weights[:, :k] += part_weights
             intercept += part_intercept
-        return Linear(weights, intercept, np.zeros(classes))
+        return Linear(weights, intercept)
 
 
 def typical_variance(variance: Array, between: Array) -> float:
@@ -73,8 +73,8 @@ def _part(train: Samples, means: Array, sizes: Array, scatter: Scatter, scaling:
     k, n = len(scaling), max(1, len(train.values) - len(sizes))
     scaled = means[:, :k] * scaling
     mean_variance = nonzero(scatter.trace, np.vdot(scaled, scaled)) / n / k  # as a ridge: halfway to a sphere
-    fitted = solve(scatter, scaled, sizes, mean_variance, corrected=True)
-    weights, intercept = fitted.weights * scaling, fitted.intercept + fitted.correction
+    fitted = solve(scatter, scaled, sizes, mean_variance)
+    weights, intercept = fitted.weights * scaling, fitted.intercept + theta(scatter, n, mean_variance) / (2 * sizes)
     intercept -= intercept.mean()
     spread = (train.values[:, :k] @ weights.T + intercept).std() or 1.0
     return weights / spread, intercept / spread

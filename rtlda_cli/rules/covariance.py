@@ -78,6 +78,18 @@ class Covariance:
         explained = (z @ self.scatter.rows.T @ vectors) ** 2 @ (self.scale / self.variances)
         return (np.einsum("ij,ij->i", z, z) - explained) / self.ridge
 
+    def products(self, z: Array) -> Array:
+        """z C^-1 z' for each of a stack of matrices (stack x rows x variables)."""
+        vectors = self.scatter.spectrum[1]
+        rows = z.reshape(-1, z.shape[-1])
+        if not self.scatter.wide:
+            whitened = (rows @ vectors / np.sqrt(self.variances)).reshape(*z.shape[:2], -1)
+            return whitened @ whitened.mT
+        explained = (rows @ self.scatter.rows.T @ vectors * np.sqrt(self.scale / self.variances)).reshape(
+            *z.shape[:2], -1
+        )
+        return (z @ z.mT - explained @ explained.mT) / self.ridge
+
     def trace_against(self, other: "Covariance") -> float:
         """tr(C^-1 other)."""
         rest = self.dimension - len(self.variances)

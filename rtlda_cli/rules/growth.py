@@ -24,7 +24,7 @@ from ..settings import setting
 from ..spelling import command, flag
 from ..steps.select import split_last
 from ..steps.visits import ArrangedVisits, ArrangeVisits
-from .base import Curves, Samples, Shape
+from .base import Curves, Fit, Samples, Shape
 from .covariance import Covariance, Scatter, compress
 from .rda import Quadratic, Rda, pool, shrink
 
@@ -92,9 +92,7 @@ class Growth(Rda):
         return self._with_curves(self._fit(replace(train, values=Y), project, Y.shape[1]))
 
     @classmethod
-    def fit_many(
-        cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]
-    ) -> Iterator[tuple[Quadratic, Samples]]:
+    def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator[Fit]:
         """The parts on and off the curves are compressed apart. P then keeps the first and zeroes the second."""
         for (k, _), same_curves in groupby(trials, key=lambda trial: (trial[0], trial[1].degree)):
             rules = [rule for _, rule in same_curves]
@@ -104,7 +102,7 @@ class Growth(Rda):
             reduced_new = replace(new, values=np.hstack([on[1], off[1]]))
             project = partial(np.multiply, np.arange(reduced.values.shape[1]) < on[0].shape[1])
             for rule in rules:
-                yield rule._fit(reduced, project, own.shape[1]), reduced_new
+                yield rule._fit(reduced, project, own.shape[1]), reduced, reduced_new
 
     def load(self, saved: Saved, shape: Shape) -> FittedGrowth:
         visits = shape.steps[-1]

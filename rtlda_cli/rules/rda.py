@@ -17,8 +17,9 @@ from ..errors import RtldaError
 from ..saved import Saved, array, expect
 from ..settings import setting
 from ..spelling import flag
-from .base import FittedRule, Rule, Samples, Shape, class_residuals, nonzero
+from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
 from .covariance import Covariance, Scatter, compress
+from .held_out_distance import extra_distances
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
@@ -70,6 +71,8 @@ def factors(residuals: Array, codes: Array, lam: float) -> Saved:
 class Quadratic(FittedRule):
     """Normal classes. A subject with covariates f has mean f coefficients[c] in class c."""
 
+    spreads_differ = True
+
     coefficients: Array  # classes x covariate terms x variables
     residuals: Array  # samples x variables; in a model, `factors` stands in for them
     codes: Array
@@ -93,6 +96,15 @@ class Quadratic(FittedRule):
         values, means = flat(new.values), new.design @ self.coefficients
         d = [C.distances(values - mean) + C.log_det for C, mean in zip(self.covariances, means)]
         return np.array(d).T / -2
+
+    def training_scores(self, train: Samples) -> Array:
+        """Each sample's residual is measured as if its patient had not helped to shape the covariances."""
+        scores, codes = self.scores(train), train.labels
+        groups = np.arange(len(codes)) if train.groups is None else train.groups
+        for code, C in enumerate(self.covariances):
+            weights = np.where(codes == code, 1.0, self.lam)
+            scores[:, code] -= extra_distances(C, self.residuals, weights / weights.sum(), codes, groups) / 2
+        return scores
 
     def divergences(self, design: Array) -> Array:
         """subjects x 2: KL(1||2) and KL(2||1)."""
@@ -158,10 +170,6 @@ class Rda(Rule):
     balanced: bool = False
 
     def with_cutoff(self, cutoff: str) -> Self:
-        if cutoff == "corrected":
-            raise RtldaError(
-                f"{flag('--cutoff', cutoff)} is for the linear rules. Use {flag('--cutoff', 'equal-error')}."
-            )
         return replace(self, balanced=cutoff == "balanced")
 
     def suited_to(self, data: Dataset) -> Self:
@@ -179,9 +187,7 @@ class Rda(Rule):
         return self.quadratic(means[:, None], R, train.labels, R.shape[1])
 
     @classmethod
-    def fit_many(
-        cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]
-    ) -> Iterator[tuple[Quadratic, Samples]]:
+    def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator[Fit]:
         """For each k, the data is compressed once, and each lambda is decomposed once for every nu."""
         codes = train.labels
         for k, same_k in groupby(trials, key=lambda trial: trial[0]):
@@ -192,7 +198,11 @@ class Rda(Rule):
                 assert rule.lam is not None
                 if rule.lam not in pooled:
                     pooled[rule.lam] = pool(R, codes, rule.lam)
-                yield rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]), Samples(others)
+                yield (
+                    rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]),
+                    replace(train, values=own),
+                    Samples(others),
+                )
 
     def quadratic(
         self, coefficients: Array, R: Array, codes: Array, dimension: int, pooled: list[Scatter] | None = None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,8 +13,8 @@ from ..errors import RtldaError
 from ..settings import setting
 from ..spelling import flag
 from . import rtlda_left_out
-from .base import LeftOut, Samples, class_residuals, nonzero
-from .covariance import SINGULAR, Scatter, default_ridge, scatters, theta
+from .base import Fit, LeftOut, Samples, class_residuals, nonzero
+from .covariance import SINGULAR, Scatter, default_ridge, scatters
 from .linear import Linear, LinearRule
 
 
@@ -25,10 +25,6 @@ class Rtlda(LinearRule):
     citation = "Hyodo's (2009) ridge-type linear discriminant analysis"
 
     ridge: float | None = setting("The ridge. Hyodo's by default.", bounds=(0, math.inf), reported=False)
-    corrected: bool = False
-
-    def with_cutoff(self, cutoff: str) -> Self:
-        return replace(self, corrected=cutoff == "corrected")
 
     @property
     def epmc_formulas(self) -> tuple[str, ...]:
@@ -36,21 +32,21 @@ class Rtlda(LinearRule):
 
     def fit(self, train: Samples) -> Linear:
         sizes, means, R = class_residuals(train.values, train.labels)
-        return solve(Scatter(R), means, sizes, self.ridge, self.corrected)
+        return solve(Scatter(R), means, sizes, self.ridge)
 
     @classmethod
-    def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator[tuple[Linear, Samples]]:
+    def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator[Fit]:
         sizes, means, R = class_residuals(train.values, train.labels)
         for (k, rule), scatter in zip(trials, scatters(R, [k for k, _ in trials])):
-            yield solve(scatter, means[:, :k], sizes, rule.ridge, rule.corrected), new.top(k)
+            yield solve(scatter, means[:, :k], sizes, rule.ridge), train.top(k), new.top(k)
 
     def leave_one_out(self, sums: ClassSums, k: int, rows: Array) -> LeftOut | None:
-        if len(sums.members) > 2 or self.corrected:
+        if len(sums.members) > 2:
             return None
         return rtlda_left_out.scores(sums, k, self.ridge, rows)
 
 
-def solve(scatter: Scatter, means: Array, sizes: Array, ridge: float | None, corrected: bool) -> Linear:
+def solve(scatter: Scatter, means: Array, sizes: Array, ridge: float | None) -> Linear:
     """The nearest class mean in the metric of S + ridge I. For two classes, score 1 - score 2 = W_r.
 
     `scatter` is R'R, and `means` is classes x genes.
@@ -67,5 +63,4 @@ def solve(scatter: Scatter, means: Array, sizes: Array, ridge: float | None, cor
         )
     weights = n * scatter.solve(apart, n * ridge)
     intercept = -np.einsum("cj,cj->c", weights, middle + apart / 2)
-    correction = theta(scatter, n, ridge) / (2 * sizes) if corrected else np.zeros(len(sizes))
-    return Linear(weights, intercept, correction, ridge)
+    return Linear(weights, intercept, ridge)

@@ -51,7 +51,7 @@ def scores(sums: ClassSums, k: int, ridge: float | None, rows: Array) -> LeftOut
 
     d_i, z = (1, -e * f), (e / 2, 1 + f / 2)
     W = np.where(safe, n * product(d_i, z), np.nan)
-    return LeftOut(W[:, None] * np.array([0.5, -0.5]), genes.counts(len(d), safe))
+    return LeftOut(W[:, None] * np.array([0.5, -0.5]), genes.counts(len(d), safe), n * product(d_i, d_i))
 
 
 def _inner_products(

@@ -9,6 +9,7 @@ from ..rules.base import FittedRule, Samples
 from . import calibration
 from .decision import Decision, decide
 from .pipeline import Pipeline
+from .scoring import separation_of
 from .study import Study
 from .tuning import tune
 
@@ -43,12 +44,15 @@ class Classifier:
 
 def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[Classifier, Study]:
     """The classifier, and the study after the pipeline's steps, which its `genes` refer to."""
-    pipeline = tune(study, study.rows, pipeline)
-    decision = decide(study, study.rows, pipeline, probabilities)
-    study = study.after(pipeline.steps, study.rows)
-    genes = study.best_genes(study.rows, pipeline.k or study.genes)
-    rule = pipeline.rule.fit(study.samples(study.rows, genes))
-    return Classifier(pipeline, genes, study.matrix.centre_of(genes), rule, decision), study
+    pipeline, inner = tune(study, study.rows, pipeline)
+    final = study.after(pipeline.steps, study.rows)
+    genes = final.best_genes(final.rows, pipeline.k or final.genes)
+    train = final.samples(final.rows, genes)
+    rule = pipeline.rule.fit(train)
+    separation = separation_of(rule, train, study.mean_noise(study.rows)) if pipeline.cutoff == "corrected" else None
+    del train
+    (decision,) = decide(study, study.rows, [pipeline], [separation], [inner], probabilities)
+    return Classifier(pipeline, genes, final.matrix.centre_of(genes), rule, decision), final
 
 
 def score_columns(pipeline: Pipeline, classes: list[str], raw: Array, added: Array) -> dict[str, list]:

@@ -1,18 +1,20 @@
 """How a rule's scores become calls and probabilities: the cutoff, the temperature and the priors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..data.arrays import Array
 from . import calibration
 from .cutoffs import equal_error
+from .lean import Correction, Separation
 from .pipeline import Pipeline
 from .priors import log_priors
-from .scoring import inner_scores
+from .scoring import InnerScores, inner_scores
 from .study import Study
+from .tuning import TUNING_FOLDS
 
-CALIBRATION_FOLDS = 10  # many, since a cutoff or a temperature depends on the size of the training set
+CALIBRATION_FOLDS = 10  # many, since a cutoff depends on the size of the training set; `corrected` allows for that
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +32,52 @@ class Decision:
 
 
 def needs_inner_scores(pipeline: Pipeline, probabilities: bool) -> bool:
-    # With equal priors the temperature changes no call.
+    """Whether a cutoff or a temperature is fitted to them. With equal priors the temperature changes no call."""
     return pipeline.cutoff == "equal-error" or (pipeline.calibrate and (probabilities or pipeline.priors != "equal"))
 
 
-def decide(study: Study, train: Array, pipeline: Pipeline, probabilities: bool) -> Decision:
-    """Learn the cutoff and the temperature of a tuned pipeline."""
-    decision = Decision(np.zeros(study.classes), log_priors(pipeline.priors, study.codes[train]))
-    if not needs_inner_scores(pipeline, probabilities):
-        return decision
-    (scores,), codes = inner_scores(study, train, [pipeline], CALIBRATION_FOLDS)
+def inner_folds(pipeline: Pipeline) -> int:
+    return TUNING_FOLDS if pipeline.cutoff == "corrected" else CALIBRATION_FOLDS
+
+
+def decide(
+    study: Study,
+    train: Array,
+    pipelines: list[Pipeline],
+    separations: list[Separation | None],
+    inners: list[InnerScores | None],
+    probabilities: bool = False,
+) -> list[Decision]:
+    """The decision of each tuned pipeline, given the separation of its fit on `train`.
+
+    `inners` are those inner scores that are already known. The pipelines that need others share one inner split.
+    """
+    inners = list(inners)
+    lacking = [
+        i
+        for i, (pipeline, separation) in enumerate(zip(pipelines, separations))
+        if inners[i] is None
+        and (needs_inner_scores(pipeline, probabilities) or (separation and not separation.is_symmetric))
+    ]
+    if lacking:
+        found = inner_scores(study, train, [pipelines[i] for i in lacking], inner_folds(pipelines[0]))
+        for i, inner in zip(lacking, found):
+            inners[i] = inner
+    codes = study.codes[train]
+    return [_decision(codes, *one, probabilities) for one in zip(pipelines, separations, inners)]
+
+
+def _decision(
+    codes: Array, pipeline: Pipeline, separation: Separation | None, inner: InnerScores | None, probabilities: bool
+) -> Decision:
+    priors = log_priors(pipeline.priors, codes)
+    offsets = np.zeros(len(priors))
+    if separation:
+        offsets = separation.offsets(Correction() if inner is None or separation.is_symmetric else inner.correction)
+    if inner is None or not needs_inner_scores(pipeline, probabilities):
+        return Decision(offsets, priors)
+    scores = inner.scores
     if pipeline.cutoff == "equal-error":
-        decision = replace(decision, offsets=equal_error(scores, codes, study.classes))
-    if pipeline.calibrate:
-        decision = replace(decision, temperature=calibration.temperature(scores + decision.offsets, codes))
-    return decision
+        offsets = equal_error(scores, inner.codes, len(priors))
+        scores = scores + offsets
+    return Decision(offsets, priors, calibration.temperature(scores, inner.codes) if pipeline.calibrate else 1.0)

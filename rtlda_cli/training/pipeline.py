@@ -25,7 +25,7 @@ class Pipeline:
     k: int | None = None
     steps: tuple[Step, ...] = ()
     priors: str | tuple[float, ...] = "equal"
-    cutoff: Cutoff = "priors"
+    cutoff: Cutoff = "corrected"
     calibrate: bool = True
     seed: int = 0
 

@@ -30,7 +30,7 @@ class Request:
     rule: Rule
     subject: str | None = None
     priors: Priors = "equal"
-    cutoff: Cutoff = "priors"
+    cutoff: Cutoff = "corrected"
     calibrate: bool = True
     seed: int = 0
 
@@ -40,7 +40,7 @@ class Request:
         own = [one.name for one in fields(cls)]
         check_keywords(function, keywords, [*own, *owners(), *others])
         of_rule = {name: value for name, value in keywords.items() if name not in own}
-        general = {name: value for name, value in keywords.items() if name in own}
+        general = {name: value for name, value in keywords.items() if name in own and value is not None}
         return cls(make_rule(general.pop("rule", "rtlda"), of_rule), **general)
 
 

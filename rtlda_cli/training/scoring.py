@@ -7,6 +7,9 @@ import numpy as np
 
 from ..data import folds
 from ..data.arrays import Array
+from ..rules.base import FittedRule, Samples
+from . import lean
+from .lean import Correction, InnerFold, Separation
 from .pipeline import Pipeline
 from .study import Study
 
@@ -17,31 +20,61 @@ class FoldScores:
 
     raw: Array
     offsets: Array
+    separation: Separation | None  # for the corrected cutoff
     genes: Array  # positions, best first, among the genes that its steps made in this fold
     gene_ids: list[str]  # of all those genes
+
+
+def separation_of(fitted: FittedRule, train: Samples, noise: Array) -> Separation:
+    return Separation.of(fitted.training_scores(train), train.labels, noise, fitted.spreads_differ)
 
 
 def score_fold(study: Study, train: Array, test: Array, pipelines: list[Pipeline]) -> list[FoldScores]:
     """Learn the steps, choose genes and fit on `train`. Then score `test`, whose labels nothing is shown."""
     found = []
+    noise = study.mean_noise(train)
     # Neighbours with the same steps and kind of rule share their work.
-    for (steps, kind), run in groupby(pipelines, key=lambda pipeline: (pipeline.steps, type(pipeline.rule))):
-        fold = study.after(steps, train)
+    for (steps, kind), neighbours in groupby(pipelines, key=lambda pipeline: (pipeline.steps, type(pipeline.rule))):
+        fold, run = study.after(steps, train), list(neighbours)
         trials = [(min(pipeline.k or fold.genes, fold.genes), pipeline.rule) for pipeline in run]
         genes = fold.best_genes(train, max(k for k, _ in trials))
         fits = kind.fit_many(fold.samples(train, genes), fold.samples(test, genes, labelled=False), trials)
-        for (k, _), (fitted, new) in zip(trials, fits):
+        for pipeline, (k, _), (fitted, own, new) in zip(run, trials, fits):
             raw = fitted.scores(new)
-            found.append(FoldScores(raw, np.broadcast_to(fitted.offsets(new), raw.shape), genes[:k], fold.data.genes))
+            offsets = np.broadcast_to(fitted.offsets(new), raw.shape)
+            separation = separation_of(fitted, own, noise) if pipeline.cutoff == "corrected" else None
+            found.append(FoldScores(raw, offsets, separation, genes[:k], fold.data.genes))
     return found
 
 
-def inner_scores(study: Study, train: Array, pipelines: list[Pipeline], n_folds: int) -> tuple[Array, Array]:
-    """Held-out scores (pipelines x samples x classes) from within `train`, and those samples' classes."""
+@dataclass(frozen=True, eq=False)
+class InnerScores:
+    """One pipeline's held-out scores (samples x classes) from within a training set, with its cutoff added.
+
+    `correction` is for the corrected cutoff of a rule that is fitted on that whole set.
+    """
+
+    scores: Array
+    codes: Array
+    correction: Correction
+
+    @classmethod
+    def none(cls, classes: int, correction: Correction | None = None) -> "InnerScores":
+        return cls(np.empty((0, classes)), np.empty(0, dtype=int), correction or Correction())
+
+
+def inner_scores(study: Study, train: Array, pipelines: list[Pipeline], n_folds: int) -> list[InnerScores]:
     split = folds.inner(study.codes[train], study.groups[train], n_folds, pipelines[0].seed)
-    scores, codes = [np.empty((len(pipelines), 0, study.classes))], [np.empty(0, dtype=int)]
-    for _, rows in folds.held_out_rows(split):
-        found = score_fold(study, np.delete(train, rows), train[rows], pipelines)
-        scores.append(np.array([one.raw + one.offsets for one in found]))
-        codes.append(study.codes[train[rows]])
-    return np.concatenate(scores, axis=1), np.concatenate(codes)
+    tests = [rows for _, rows in folds.held_out_rows(split)]
+    if not tests:
+        return [InnerScores.none(study.classes) for _ in pipelines]
+    by_fold = [score_fold(study, np.delete(train, rows), train[rows], pipelines) for rows in tests]
+    codes = [study.codes[train[rows]] for rows in tests]
+    growth = len(train) / (len(train) - np.mean([len(rows) for rows in tests]))
+
+    found = []
+    for own in zip(*by_fold):
+        correction = lean.measure([InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation])
+        scores = [fold.raw + (fold.separation.offsets(correction) if fold.separation else fold.offsets) for fold in own]
+        found.append(InnerScores(np.vstack(scores), np.concatenate(codes), correction.with_more_samples(growth)))
+    return found

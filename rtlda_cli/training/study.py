@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, number
+from ..data.arrays import Array, flat, number, spaced
 from ..data.dataset import Dataset, numbered
 from ..data.folds import group_table
 from ..data.labels import class_codes
@@ -14,8 +14,11 @@ from ..errors import RtldaError, count
 from ..rules.base import Samples
 from ..spelling import flag
 from ..steps.base import FittedStep, Step
+from . import lean
 from .pipeline import Pipeline
 
+LIKENESS_GENES = 500
+MOST_LIKENESS = 0.99  # at 1, paired classes would differ by no noise at all
 COPIES_IN_A_FIT = 2  # of the chosen genes' values: themselves, and their residuals
 
 
@@ -98,8 +101,29 @@ class Study:
         return best(self.ratios if len(train) == len(self.codes) else self.sums.ratios(train), k)
 
     def samples(self, rows: Array, genes: Array, labelled: bool = True) -> Samples:
-        codes = self.codes[rows] if labelled else None
-        return Samples(self.matrix.take(rows, genes), codes, None if self.design is None else self.design[rows])
+        values, design = self.matrix.take(rows, genes), None if self.design is None else self.design[rows]
+        return (
+            Samples(values, self.codes[rows], design, self.groups[rows]) if labelled else Samples(values, None, design)
+        )
+
+    @cached_property
+    def likeness(self) -> float:
+        """The correlation between samples of one group, averaged over evenly spaced genes. It uses no labels."""
+        sizes = np.bincount(self.groups)
+        if sizes.max() == 1:
+            return 0.0
+        values = flat(self.matrix.take(self.rows, spaced(self.genes, LIKENESS_GENES)))
+        values = values - values.mean(axis=0)
+        sums = np.zeros((len(sizes), values.shape[1]))
+        np.add.at(sums, self.groups, values)
+        total, within = np.vdot(values, values), np.vdot(values, values) - ((sums**2).sum(axis=1) / sizes).sum()
+        if total <= 0:
+            return 0.0
+        return float(np.clip(1 - within / (len(values) - len(sizes)) / (total / (len(values) - 1)), 0, MOST_LIKENESS))
+
+    def mean_noise(self, train: Array) -> Array:
+        """How noisy each class's mean over these rows is. See `lean.Separation`."""
+        return lean.mean_noise(group_table(self.codes[train], self.groups[train]), self.likeness)
 
     def columns_for(self, k: int | None) -> int:
         """How many variables k genes are."""

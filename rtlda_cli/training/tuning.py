@@ -7,7 +7,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..metrics.errors import balanced_error
 from .pipeline import Pipeline
-from .scoring import inner_scores
+from .scoring import InnerScores, inner_scores
 from .study import Study
 
 K_GRID = (10, 20, 50, 100, 200, 500, 1000, 2000)
@@ -24,17 +24,21 @@ def candidates(pipeline: Pipeline, genes: int) -> list[Pipeline]:
     return [replace(pipeline, k=k, rule=rule) for k in ks for rule in rules]
 
 
-def tune(study: Study, train: Array, pipeline: Pipeline) -> Pipeline:
-    """The setting with the lowest inner balanced error. Priors play no part, so they act monotonically."""
+def tune(study: Study, train: Array, pipeline: Pipeline) -> tuple[Pipeline, InnerScores | None]:
+    """The setting with the lowest inner balanced error. Priors play no part, so they act monotonically.
+
+    With the corrected cutoff, whose inner split is this same one, the setting's inner scores come too.
+    """
     if not pipeline.needs_tuning:
-        return pipeline
+        return pipeline, None
     grid = candidates(pipeline, study.after(pipeline.steps, train).genes)
     inner_sizes = np.bincount(study.codes[train]) * (TUNING_FOLDS - 1) // TUNING_FOLDS
     grid = [one for one in grid if one.rule.can_fit(inner_sizes, study.columns_for(one.k))] or grid[:1]
     if len(grid) == 1:
-        return grid[0]
-    scores, codes = inner_scores(study, train, grid, TUNING_FOLDS)
-    if not len(codes):
-        return grid[0]
-    errors = [balanced_error(codes, calls) for calls in scores.argmax(axis=2)]
-    return grid[int(np.argmin(np.round(errors, TIE_DIGITS)))]
+        return grid[0], None
+    inners = inner_scores(study, train, grid, TUNING_FOLDS)
+    if not len(inners[0].codes):
+        return grid[0], None
+    errors = [balanced_error(inner.codes, inner.scores.argmax(axis=1)) for inner in inners]
+    best = int(np.argmin(np.round(errors, TIE_DIGITS)))
+    return grid[best], inners[best] if pipeline.cutoff == "corrected" else None

@@ -65,8 +65,8 @@ def _check_epmc(name: str, pipeline: Pipeline, classes: int) -> None:
     check_choice("--epmc", name, get_args(EpmcMethod))
     as_in_the_papers = (classes, pipeline.priors, pipeline.cutoff) == (2, "equal", "priors")
     if name != "smoothed" and not (as_in_the_papers and name in pipeline.rule.epmc_formulas):
-        ridge = " and ridge" if name == "hyodo" else ""
+        ridge = ", the default ridge" if name == "hyodo" else ""
         raise RtldaError(
-            f"{flag('--epmc', name)} describes only two-class RTLDA with equal priors and the default cutoff"
-            f"{ridge}. Use {flag('--epmc', 'smoothed')}."
+            f"{flag('--epmc', name)} describes only two-class RTLDA with equal priors{ridge} and "
+            f"{flag('--cutoff', 'priors')}. Use {flag('--epmc', 'smoothed')}."
         )

@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Array, positions
-from ..data.folds import held_out_rows
+from ..data.folds import held_out_rows, is_leave_one_out
 from ..metrics.held_out import HeldOut
 from ..parallel import Workers
 from ..training.decision import Decision, decide, needs_inner_scores
+from ..training.lean import Correction, Separation
 from ..training.pipeline import Pipeline
 from ..training.priors import log_priors
-from ..training.scoring import score_fold
+from ..training.scoring import InnerScores, score_fold
 from ..training.study import Study
 from ..training.tuning import tune
+from .shared_correction import shared_corrections
+
+MANY_FOLDS = 30  # with more, the folds share the inner fits of the corrected cutoff
 
 
 @dataclass(eq=False)
@@ -49,25 +53,34 @@ class _Fold(NamedTuple):
     genes: Array | list[str]  # positions, or ids if the pipeline's steps may have changed the genes
 
 
-def _fold(study: Study, task: tuple[Array, list[Pipeline]]) -> list[_Fold]:
-    test, pipelines = task
+def _fold(study: Study, task: tuple[Array, list[Pipeline], Array | None]) -> list[_Fold]:
+    """The task holds the rows to score, and each pipeline's correction if that is known."""
+    test, pipelines, corrections = task
     train = np.delete(study.rows, test)
-    pipelines = [tune(study, train, pipeline) for pipeline in pipelines]
+    tuned, inners = (list(column) for column in zip(*(tune(study, train, pipeline) for pipeline in pipelines)))
+    scored = score_fold(study, train, test, tuned)
+    if corrections is not None:
+        inners = [InnerScores.none(study.classes, correction) for correction in corrections]
+    decisions = decide(study, train, tuned, [scores.separation for scores in scored], inners)
     done = []
-    for pipeline, scores in zip(pipelines, score_fold(study, train, test, pipelines)):
+    for pipeline, scores, decision in zip(tuned, scored, decisions):
         genes = [scores.gene_ids[j] for j in scores.genes] if pipeline.steps else scores.genes
-        decision = decide(study, train, pipeline, probabilities=False)
         done.append(_Fold(pipeline, decision, scores.raw, scores.offsets, genes))
     return done
 
 
 def refit(
-    study: Study, folds: Array, pipelines: list[Pipeline], workers: Workers, results: list[CrossValidated] | None = None
+    study: Study,
+    folds: Array,
+    pipelines: list[Pipeline],
+    workers: Workers,
+    corrections: Array | None = None,
+    results: list[CrossValidated] | None = None,
 ) -> list[CrossValidated]:
-    """Learn everything again in every fold. `results` may hold other folds already."""
+    """Learn everything again in every fold, but for any `shared_corrections`. `results` may hold other folds."""
     results = results or [CrossValidated.empty(study, pipeline, len(folds)) for pipeline in pipelines]
     tests = list(held_out_rows(folds))
-    tasks = [(rows, pipelines) for _, rows in tests]
+    tasks = [(rows, pipelines, None if corrections is None else corrections[:, rows[0]]) for _, rows in tests]
     for done, (repeat, rows) in zip(workers.map(_fold, study, tasks, "Folds", study.bytes_to_fit(pipelines)), tests):
         for result, fold in zip(results, done):
             result.raw[repeat, rows] = fold.raw
@@ -80,35 +93,76 @@ def refit(
     return results
 
 
-def cross_validate(study: Study, folds: Array, pipelines: list[Pipeline], workers: Workers) -> list[CrossValidated]:
-    """A closed form for samples that are held out alone, if most are, and a refit for every other fold."""
-    used = np.flatnonzero(folds[0] >= 0)
-    alone = used[np.bincount(folds[0, used])[folds[0, used]] == 1]
-    if len(folds) > 1 or 2 * len(alone) <= len(used):
-        return refit(study, folds, pipelines, workers)
-    results = [_closed_form(study, folds, alone, pipeline, workers) for pipeline in pipelines]
-    without = [pipeline for pipeline, result in zip(pipelines, results) if result is None]
-    refitted = iter(refit(study, folds, without, workers) if without else [])
+def cross_validate(
+    study: Study, folds: Array, pipelines: list[Pipeline], workers: Workers, wanted: Array | None = None
+) -> list[CrossValidated]:
+    """The quickest route for each pipeline. With `wanted` (repeats x samples), only those samples' folds are run."""
+    todo = folds if wanted is None else np.where(wanted, folds, -1)
+    results: list[CrossValidated | None] = [None for _ in pipelines]
+    if is_leave_one_out(folds) or (len(folds) == 1 and folds.max() >= MANY_FOLDS):
+        simple = [i for i, pipeline in enumerate(pipelines) if _is_simple(pipeline, folds)]
+        found = _many_folds(study, folds[0], todo, [pipelines[i] for i in simple], workers) if simple else []
+        for i, result in zip(simple, found):
+            results[i] = result
+    others = [pipeline for pipeline, result in zip(pipelines, results) if result is None]
+    refitted = iter(refit(study, todo, others, workers) if others else [])
     return [result or next(refitted) for result in results]
 
 
-def _closed_form(
-    study: Study, folds: Array, alone: Array, pipeline: Pipeline, workers: Workers
-) -> CrossValidated | None:
-    if pipeline.steps or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
-        return None
-    left_out = pipeline.rule.leave_one_out(study.sums, pipeline.k or study.genes, alone)
-    if left_out is None:
-        return None
-    result = CrossValidated.empty(study, pipeline, 1)
-    result.raw[0, alone], result.chosen = left_out
-    for code in range(study.classes):
-        own = np.flatnonzero(study.codes == code)
-        result.prior[0, own] = log_priors(pipeline.priors, np.delete(study.codes, own[0]))
+def _is_simple(pipeline: Pipeline, folds: Array) -> bool:
+    """Whether its folds can do without inner splits of their own."""
+    if pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
+        return False
+    return pipeline.cutoff != "corrected" or folds.max() >= MANY_FOLDS
 
-    solved, rest = alone[~np.isnan(left_out.scores[:, 0])], folds.copy()
+
+def _many_folds(
+    study: Study, fold_of: Array, todo: Array, pipelines: list[Pipeline], workers: Workers
+) -> list[CrossValidated]:
+    """A closed form for samples that are held out alone, if most are, and a refit for every other fold."""
+    corrections = np.full((len(pipelines), len(fold_of)), None)
+    if pipelines[0].cutoff == "corrected":
+        corrections = shared_corrections(study, fold_of, pipelines, workers)
+    used = np.flatnonzero(todo[0] >= 0)
+    alone = used[np.bincount(fold_of)[fold_of[used]] == 1]
+
+    results, without = [], []
+    for i, pipeline in enumerate(pipelines):
+        results.append(CrossValidated.empty(study, pipeline, 1))
+        solved = (
+            _closed_form(study, alone, pipeline, corrections[i], results[i])
+            if 2 * len(alone) > len(used)
+            else alone[:0]
+        )
+        if not len(solved):
+            without.append(i)
+        elif len(solved) < len(used):
+            rest = np.where(np.isin(study.rows, solved), -1, todo)
+            refit(study, rest, [pipeline], workers, corrections[[i]], [results[i]])
+    if without:
+        refit(
+            study, todo, [pipelines[i] for i in without], workers, corrections[without], [results[i] for i in without]
+        )
+    return results
+
+
+def _closed_form(study: Study, rows: Array, pipeline: Pipeline, corrections: Array, result: CrossValidated) -> Array:
+    """Fill in `result` for those of `rows` that the rule's closed form solves, and return them."""
+    left_out = None if pipeline.steps else pipeline.rule.leave_one_out(study.sums, pipeline.k or study.genes, rows)
+    if left_out is None:
+        return rows[:0]
+    result.raw[0, rows], result.chosen = left_out.scores, left_out.chosen
+    for code in range(study.classes):
+        own = study.codes[rows] == code
+        if not own.any():
+            continue
+        train = np.delete(study.rows, rows[own][0])  # any one of them leaves the same sizes
+        result.prior[0, rows[own]] = log_priors(pipeline.priors, study.codes[train])
+        if pipeline.cutoff == "corrected":
+            # Offsets are proportional to the gap, and to the excess share.
+            unit = Separation.midway(study.mean_noise(train)).offsets(Correction(1.0))
+            shares = [correction.excess for correction in corrections[rows[own]]]
+            result.cutoff[0, rows[own]] = np.outer(left_out.gaps[own] * shares, unit)
+    solved = rows[~np.isnan(left_out.scores[:, 0])]
     result.tuned = [pipeline for _ in solved]
-    rest[0, solved] = -1
-    if rest.max() >= 0:
-        refit(study, rest, [pipeline], workers, [result])
-    return result
+    return solved

@@ -47,8 +47,8 @@ def shuffle(codes: Array, groups: Array, rng: np.random.Generator) -> Array:
     return np.where(pure[groups], member[groups], source)
 
 
-def _held_out(study: Study, folds: Array, pipelines: list[Pipeline]) -> list[HeldOut]:
-    return [result.held_out(study, folds) for result in cross_validate(study, folds, pipelines, Workers())]
+def _held_out(study: Study, folds: Array, pipelines: list[Pipeline], wanted: Array | None = None) -> list[HeldOut]:
+    return [result.held_out(study, folds) for result in cross_validate(study, folds, pipelines, Workers(), wanted)]
 
 
 def _is_hopeless(study: Study, folds: Array, pipelines: list[Pipeline], observed: list[Statistic]) -> bool:
@@ -60,7 +60,7 @@ def _is_hopeless(study: Study, folds: Array, pipelines: list[Pipeline], observed
         return False
     # What each wrong call adds to the balanced error of all folds.
     costs = in_trial / (len(folds) * study.classes * np.bincount(study.codes)[study.codes])
-    begun = _held_out(study, np.where(in_trial, folds, -1), pipelines)
+    begun = _held_out(study, folds, pipelines, in_trial)
     so_far = [round(costs[held.calls != study.codes].sum(), ERROR_DIGITS) for held in begun]
     return all(error > real.balanced_error for error, real in zip(so_far, observed))
 

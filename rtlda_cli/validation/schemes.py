@@ -1,5 +1,6 @@
-"""The outer folds that the user asked for: leave-one-out, stratified, or given."""
+"""The outer folds: repeated stratified ones by default, or leave-one-out, or the user's own."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..spelling import flag
 from ..training.study import Study
 
 MAX_REPEATS = 1000
+# For a study of at most so many units: the most folds, and about how many folds all the repeats should add up to.
+PLANS = [(30, 10, 24), (150, 6, 24), (400, 6, 12), (math.inf, 6, 6)]
+FEWEST_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,24 +24,56 @@ class Scheme:
     leaves_one_out: bool = False
 
 
-def scheme_for(study: Study, cv: int | None, repeats: int, seed: int, given: Array | None) -> Scheme:
-    if not 1 <= repeats <= MAX_REPEATS or (repeats > 1 and cv is None):
-        raise RtldaError(f"{flag('--repeats')} goes with {flag('--cv')}, and must be between 1 and {MAX_REPEATS:,}.")
-    if given is not None and cv is not None:
-        raise RtldaError(f"Give {flag('--cv')} or {flag('--folds')}, not both.")
+def scheme_for(study: Study, loo: bool, cv: int | None, repeats: int | None, seed: int, given: Array | None) -> Scheme:
+    if [loo, cv is not None, given is not None].count(True) > 1:
+        raise RtldaError(f"Give only one of {flag('--loo', True)}, {flag('--cv')} and {flag('--folds')}.")
+    if repeats is not None and not (1 <= repeats <= MAX_REPEATS and (repeats == 1 or (not loo and given is None))):
+        raise RtldaError(f"{flag('--repeats')} goes with random folds, and must be between 1 and {MAX_REPEATS:,}.")
     if given is not None:
         _check_given(study, given)
         return Scheme(given, "cross-validation on the given folds" + _times(len(given)))
+    if loo:
+        return _leave_one_out(study)
     if cv is None:
-        unit = "group" if study.grouped_by else study.data.unit
-        name = "leave-one-out" if unit == "sample" else f"leave-one-{unit}-out"
-        return Scheme(study.groups[None], name, leaves_one_out=True)
+        return _default(study, repeats, seed)
     if cv < 2:
         raise RtldaError(f"{flag('--cv')} must be 2 or more.")
-    study.require_per_class(cv, f"{flag('--cv', cv)}", f"Lower {flag('--cv')}, or use {flag('--loo', True)}. ")
-    folds = splitting.stratified(study.codes, study.groups, cv, repeats, seed)
-    _require_every_class(study, folds, f"Use {flag('--loo', True)}, or another {flag('--seed')}.")
-    return Scheme(folds, f"stratified {cv}-fold cross-validation" + _times(repeats))
+    study.require_per_class(cv, flag("--cv", cv), f"Lower {flag('--cv')}, or leave it out. ")
+    scheme = _stratified(study, cv, repeats or 1, seed)
+    _require_every_class(study, scheme.folds, f"Leave out {flag('--cv')}, or use another {flag('--seed')}.")
+    return scheme
+
+
+def default_size(units_per_class: Array, units: int) -> tuple[int, int]:
+    """The folds and repeats for a study of this many independent samples or patients.
+
+    A small study gets more folds, since it loses most by holding samples out, and more repeats, since its folds vary
+    most. Folds do not outnumber the smallest class, unless that class is so small that the others would suffer.
+    """
+    most_folds, fits = next(plan for limit, *plan in PLANS if units <= limit)
+    folds = min(most_folds, int(units_per_class.min()))
+    if folds < FEWEST_FOLDS:
+        folds = min(FEWEST_FOLDS, int(units_per_class.max()))
+    return folds, math.ceil(fits / folds)
+
+
+def _default(study: Study, repeats: int | None, seed: int) -> Scheme:
+    folds, usual_repeats = default_size(study.units_per_class, int(study.groups.max()) + 1)
+    scheme = _stratified(study, folds, repeats or usual_repeats, seed)
+    # Groups that hold several classes can leave no way to split them.
+    splits_every_class = not any(splitting.whole_classes(study.codes, fold_of).any() for fold_of in scheme.folds)
+    return scheme if splits_every_class else _leave_one_out(study)
+
+
+def _stratified(study: Study, folds: int, repeats: int, seed: int) -> Scheme:
+    split = splitting.stratified(study.codes, study.groups, folds, repeats, seed)
+    return Scheme(split, f"stratified {folds}-fold cross-validation" + _times(repeats))
+
+
+def _leave_one_out(study: Study) -> Scheme:
+    unit = "group" if study.grouped_by else study.data.unit
+    name = "leave-one-out" if unit == "sample" else f"leave-one-{unit}-out"
+    return Scheme(study.groups[None], name, leaves_one_out=True)
 
 
 def _times(repeats: int) -> str:
