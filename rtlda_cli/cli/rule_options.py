@@ -24,6 +24,9 @@ class RuleOptions(NamedTuple):
     group: Annotated[
         Text, flag(FOLDS, "COLUMN", "Keep these samples in one fold. A patient id by default; or none.")
     ] = None
+    group_pattern: Annotated[
+        Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
+    ] = None
     seed: Seed = 0
 
 

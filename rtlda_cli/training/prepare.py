@@ -4,13 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-import numpy as np
-
-from .. import names
-from ..data.arrays import Array, flat, number
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
-from ..errors import listing
 from ..rules import make_rule, owners
 from ..rules.base import Rule
 from ..settings import check_keywords
@@ -18,6 +13,7 @@ from ..spelling import command, flag
 from ..steps import scale, select
 from ..steps.select import GeneCount
 from . import leaks
+from .grouping import confounding_warnings, group_samples
 from .pipeline import Cutoff, Pipeline, Priors
 from .priors import parse_priors
 from .study import Study
@@ -33,6 +29,7 @@ class Request:
     cutoff: Cutoff = "corrected"
     calibrate: bool = True
     seed: int = 0
+    group_pattern: str | None = None
 
     @classmethod
     def from_keywords(cls, function: str, keywords: dict[str, Any], others: Sequence[str] = ()) -> "Request":
@@ -52,23 +49,17 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     data = request.rule.arrange(data, request.subject)
     require_labels(data)  # again, as arranging may drop samples
 
-    notes = list(data.remarks)
-    groups, grouped_by = _groups(data, group or (request.subject if data.unit == Dataset.unit else None))
-    if grouped_by:
-        notes.append(f"Samples with the same {grouped_by} are held out together ({groups.max() + 1} groups).")
-    if pairs := leaks.twins(flat(data.values)):
-        named = listing(f"{data.samples[i]} and {data.samples[j]}" for i, j in pairs)
-        apart = own_folds or group == "none"
-        cure = "A twin in the training set makes the error too low" if apart else "Twins are held out together"
-        warnings.append(f"These samples are twins, with nearly identical values: {named}. {cure}.")
-        for i, j in () if apart else pairs:
-            groups[groups == groups[j]] = groups[i]
-            grouped_by = grouped_by or "twin samples"
+    subject = request.subject if data.unit == Dataset.unit else None
+    grouping = group_samples(data, group or subject, request.group_pattern, own_folds)
+    data = data.lift(*grouping.columns)  # a numeric id that was read as a gene
+    confounded = confounding_warnings(data, grouping)
+    warnings = [*confounded, *warnings, *grouping.warnings]
+    notes = [*data.remarks, *grouping.notes]
 
-    study = replace(Study.of(data, groups), grouped_by=grouped_by, warnings=warnings, notes=notes)
+    study = replace(Study.of(data, grouping.groups), grouped_by=grouping.by, warnings=warnings, notes=notes)
     study.require_per_class(2, "a rule")
     if leaks.looks_preselected(study):
-        warnings.insert(0, leaks.PRESELECTED)
+        warnings.insert(len(confounded), leaks.PRESELECTED)
     return study
 
 
@@ -80,20 +71,6 @@ def _scale_warning(data: Dataset) -> list[str]:
         return []
     cure = f"{command('preprocess')} {flag('--preset', 'counts')}" if kind == "counts" else command("preprocess")
     return [f"The values look like {kind}, but preprocess was skipped. Pipe them through {cure} first."]
-
-
-def _groups(data: Dataset, group: str | None) -> tuple[Array, str | None]:
-    """Each sample's group, and the annotation that gave them: the one named, or a patient id that repeats."""
-    own = np.arange(len(data.samples))
-    if group == "none":
-        return own, None
-    for name in [group] if group else [name for name in data.sample_info if names.has_role(name, "subject")]:
-        column = data.annotation(name, "--group")
-        groups = number([names.same(value) or row for row, value in enumerate(column)])
-        # GEO sometimes stores the class itself under "individual" or "subject".
-        if groups.max() < own[-1] and (group or column != data.labels):
-            return groups, name
-    return own, None
 
 
 def pipelines_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Pipeline]:

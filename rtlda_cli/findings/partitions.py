@@ -1,0 +1,35 @@
+"""Annotations as partitions of the samples: one number for each sample, shared by those that belong together."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .. import names
+from ..data.arrays import Array, number
+
+
+def partition(cells: Sequence[str]) -> Array:
+    """Equal cells share a number. An empty cell is a group of its own."""
+    return number([names.same(cell) or row for row, cell in enumerate(cells)])
+
+
+def joined(groups: Array, links: Iterable[Sequence[int] | Array]) -> Array:
+    """`groups`, after merging those of the rows in each link."""
+    parent = list(range(groups.max() + 1))
+
+    def root(group: int) -> int:
+        while parent[group] != group:
+            parent[group] = parent[parent[group]]
+            group = parent[group]
+        return group
+
+    for rows in links:
+        for row in rows[1:]:
+            parent[root(groups[row])] = root(groups[rows[0]])
+    return number([root(group) for group in groups.tolist()])
+
+
+def members(groups: Array) -> list[Array]:
+    """The rows of each group that has more than one."""
+    by_group = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    return [rows for rows in by_group if len(rows) > 1]
