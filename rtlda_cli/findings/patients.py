@@ -54,7 +54,7 @@ def find_patients(data: Dataset) -> list[PatientColumn]:
     likeness = Likeness.of(data, [factor for factor in factors if 0 < factor.max() < MOST_LEVELS])
 
     # A patient's id repeats in more groups than the ages, dates and treatments that go with it.
-    candidates.sort(key=lambda name: (_doubted(name), -np.sum(np.bincount(partitions[name]) > 1)))
+    candidates.sort(key=lambda name: (_doubted(name), -len(members(partitions[name]))))
     so_far = found[0].groups if found else np.arange(len(data.samples))
     for name in candidates:
         groups = partitions[name]
