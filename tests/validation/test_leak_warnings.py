@@ -4,9 +4,12 @@ import made
 import numpy as np
 import pytest
 
+from rtlda_cli.io.frames import as_dataset
+from rtlda_cli.training.prepare import Request, prepare
+
 
 def warnings(X, y):
-    return made.fit(X, y, calibrate=False).warnings
+    return prepare(as_dataset(X, y), Request.from_keywords("fit", {})).warnings
 
 
 @pytest.mark.parametrize(("genes", "warned"), [(9, False), (10, True), (60, True)])
