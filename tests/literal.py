@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import special, stats
 
 
 def top_genes(X, y, k, width=1):
@@ -131,17 +131,17 @@ def margins(scores, y):
 
 
 def temperature(scores, y):
-    """The T with the least log loss against Platt's softened targets, with each class weighted equally."""
-
-    def loss(log_t):
-        log_p, total = special.log_softmax(scores / np.exp(log_t), axis=1), 0
-        for c, size in enumerate(np.bincount(y)):
-            target = np.full(scores.shape[1], 1 / (size + 2) / (scores.shape[1] - 1))
-            target[c] = (size + 1) / (size + 2)
-            total -= (log_p[y == c] @ target).mean()
-        return total
-
-    return np.exp(optimize.minimize_scalar(loss, bounds=(-10, 25), options={"xatol": 1e-9}).x)
+    """From a normal discriminant analysis of each pair's score, whose gap is known to be positive."""
+    slopes, limits = [], []
+    for a, b in combinations(np.unique(y), 2):
+        first, second = (scores[y == c, a] - scores[y == c, b] for c in (a, b))
+        n, gap = len(first) + len(second), first.mean() - second.mean()
+        variance = (((first - first.mean()) ** 2).sum() + ((second - second.mean()) ** 2).sum()) / (n - 2)
+        se = np.sqrt(variance / len(first) + variance / len(second))
+        gap = stats.truncnorm.mean(-gap / se, np.inf, gap, se)
+        slopes.append(gap / variance)
+        limits.append(np.log((n + 1) ** 1.5) / (gap / 2))
+    return 1 / min(np.mean(slopes), max(limits))
 
 
 def brier(probabilities, y):

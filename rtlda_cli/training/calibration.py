@@ -1,13 +1,16 @@
 """One temperature that turns held-out scores into probabilities."""
 
+import math
+from itertools import combinations
+
 import numpy as np
 
 from ..data.arrays import Array
 
-# Limits on 1/T, for scores of about 1. On noise the best is 0, and without Platt's targets it could be infinite.
-LEAST_SHARPNESS, MOST_SHARPNESS = 1e-6, 1e6
-NEWTON_STEPS, PRECISION = 100, 1e-9
-LEAST_CURVATURE = 1e-100
+# Real scores have heavier tails than normal ones. So after n held-out samples, the odds of a typical sample of the
+# closest two classes stay below (n + 1) to this power, however far apart they were.
+MOST_CERTAINTY = 1.5
+LEAST_Z = -5.0  # a gap further below 0 says no more, and the normal tail would underflow
 
 
 def softmax(scores: Array) -> Array:
@@ -16,29 +19,28 @@ def softmax(scores: Array) -> Array:
 
 
 def temperature(scores: Array, codes: Array) -> float:
-    """The T that minimizes the log loss of softmax(scores / T), with classes weighted equally.
+    """The T for which softmax(scores / T) are probabilities, from held-out `scores` (samples x classes).
 
-    `scores` is samples x classes. Platt's softened targets keep T above 0 when no held-out sample is wrong.
+    If the difference of two classes' scores is normal in both, with variance v and means a gap apart, the log odds
+    are gap / v times that difference. 1/T is the mean of this slope over the pairs of classes.
     """
-    scores = scores - scores.max(axis=1, keepdims=True)
-    unit = -float(scores.mean()) if scores.size else 0.0
-    if not unit:
-        return 1.0
-    scores /= unit
-    classes = scores.shape[1]
-    sizes = np.bincount(codes)[codes]
-    doubt = 1 / (sizes + 2.0)[:, None]
-    targets = np.where(np.arange(classes) == codes[:, None], 1 - doubt, doubt / (classes - 1))
-    weights, aimed = 1 / sizes, (targets * scores).sum(axis=1)
-    # The loss is convex in b = 1/T: Newton's method, kept inside a bracket. On noise b ends at its floor.
-    low, high, b = LEAST_SHARPNESS, MOST_SHARPNESS, 1.0
-    for _ in range(NEWTON_STEPS):
-        p = softmax(b * scores)
-        mean = (p * scores).sum(axis=1)
-        slope, curve = weights @ (mean - aimed), weights @ (p * (scores - mean[:, None]) ** 2).sum(axis=1)
-        low, high = (low, b) if slope > 0 else (b, high)
-        newton = b - slope / max(curve, LEAST_CURVATURE)
-        last, b = b, newton if low <= newton <= high else np.sqrt(low * high)
-        if abs(b - last) < PRECISION * b:
-            break
-    return float(unit / b)
+    slopes, limits = [], []
+    for a, b in combinations(np.unique(codes).tolist(), 2):
+        difference = scores[:, a] - scores[:, b]
+        first, second = difference[codes == a], difference[codes == b]
+        n = len(first) + len(second)
+        variance = (len(first) * first.var() + len(second) * second.var()) / max(1, n - 2)
+        gap = _positive_mean(first.mean() - second.mean(), math.sqrt(variance * (1 / len(first) + 1 / len(second))))
+        if gap > 0:
+            slopes.append(gap / variance if variance else math.inf)
+            limits.append(2 * MOST_CERTAINTY * math.log(n + 1) / gap)
+    return float(1 / min(np.mean(slopes), max(limits))) if slopes else 1.0
+
+
+def _positive_mean(estimate: float, standard_error: float) -> float:
+    """The expected true gap, given that it is not negative."""
+    if not standard_error:
+        return estimate
+    z = max(estimate / standard_error, LEAST_Z)
+    density, below = math.exp(-z * z / 2) / math.sqrt(2 * math.pi), math.erfc(-z / math.sqrt(2)) / 2
+    return standard_error * (z + density / below)

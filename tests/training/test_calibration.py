@@ -22,7 +22,7 @@ def test_temperature_recovers_a_known_scale():
 
 
 @given(st.lists(st.integers(3, 30), min_size=2, max_size=4), seeds, st.sampled_from([0.01, 1, 300]))
-def test_the_temperature_minimizes_the_log_loss(sizes, seed, scale):
+def test_the_temperature_is_the_slope_of_a_normal_discriminant(sizes, seed, scale):
     y = np.repeat(np.arange(len(sizes)), sizes)
     scores = scale * (np.random.default_rng(seed).normal(size=(len(y), len(sizes))) + 3 * np.eye(len(sizes))[y])
     assert calibration.temperature(scores, y) == approx(literal.temperature(scores, y), rel=1e-5)
