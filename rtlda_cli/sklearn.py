@@ -1,11 +1,13 @@
 """scikit-learn estimators and transformers, over the same core as the commands."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -13,14 +15,22 @@ from .data.arrays import Array
 from .data.dataset import Dataset, numbered
 from .data.ranking import best
 from .errors import RtldaError
+from .steps import scale
 from .steps.preprocess import Preprocess
 from .steps.select import GeneCount, parse_k
-from .training import classifier
+from .training import classifier, leaks
+from .training.model import as_saved
 from .training.pipeline import Cutoff, Priors
 from .training.prepare import Request, pipelines_for
 from .training.study import Study
 
-__all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor"]
+__all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor", "PreselectedGenesWarning"]
+
+PRESET_FOR = {"raw intensities": "dudoit", "counts": "counts"}
+
+
+class PreselectedGenesWarning(UserWarning):
+    """A classifier's genes seem to have been chosen with the labels that it is fitted on."""
 
 
 def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, Array]:
@@ -37,6 +47,11 @@ def _dataset(X: Array) -> Dataset:
     return Dataset(X, numbered(len(X)), numbered(X.shape[1]))
 
 
+def _preset_for(X: Array) -> str:
+    """A few columns are not an array, whatever their values look like."""
+    return PRESET_FOR.get(scale.kind_of(X), "none") if X.shape[1] >= scale.FEW_GENES else "none"
+
+
 class _Classifier(ClassifierMixin, BaseEstimator):
     _rule: str
 
@@ -45,8 +60,18 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         study, self.classes_ = _study(self, X, y, groups)
         settings = self.get_params()
         k = settings.pop("k")
+        if settings["seed"] is None:  # as in scikit-learn, NumPy's global generator then decides
+            settings["seed"] = int(check_random_state(None).randint(np.iinfo(np.int32).max))
+        if leaks.looks_preselected(study):
+            warnings.warn(
+                "Almost every gene differs between the classes. If they were selected with these labels, the inner "
+                "folds are optimistic, and so are the cutoff, the tuning and the probabilities. Give the classifier "
+                "all genes and k, in place of a selector.",
+                PreselectedGenesWarning,
+                stacklevel=2,
+            )
         (pipeline,) = pipelines_for(study, Request.from_keywords("fit", {"rule": self._rule, **settings}), [k])
-        self.classifier_, _ = classifier.fit(study, pipeline)
+        self.classifier_ = as_saved(classifier.fit(study, pipeline)[0], study.data)
         self.genes_ = self.classifier_.genes
         return self
 
@@ -81,7 +106,7 @@ class RTLDA(_Classifier):
         priors: Priors = "equal",
         cutoff: Cutoff = "corrected",
         calibrate: bool = True,
-        seed: int = 0,
+        seed: int | None = 0,
     ) -> None:
         self.k, self.ridge = k, ridge
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
@@ -100,7 +125,7 @@ class RDA(_Classifier):
         priors: Priors = "equal",
         cutoff: Cutoff = "corrected",
         calibrate: bool = True,
-        seed: int = 0,
+        seed: int | None = 0,
     ) -> None:
         self.k, self.lam, self.nu = k, lam, nu
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
@@ -117,7 +142,7 @@ class BlendedLDA(_Classifier):
         priors: Priors = "equal",
         cutoff: Cutoff = "corrected",
         calibrate: bool = True,
-        seed: int = 0,
+        seed: int | None = 0,
     ) -> None:
         self.k = k
         self.priors, self.cutoff, self.calibrate, self.seed = priors, cutoff, calibrate, seed
@@ -148,11 +173,14 @@ class BWSelector(SelectorMixin, BaseEstimator):
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """`rtlda preprocess` as a transformer. It never drops a sample, since y would not follow."""
+    """`rtlda preprocess` as a transformer. It never drops a sample, since y would not follow.
+
+    The preset "auto" is "dudoit" for raw intensities and "counts" for counts. Other values are only imputed.
+    """
 
     def __init__(
         self,
-        preset: str = "dudoit",
+        preset: str = "auto",
         floor: float | str | None = None,
         ceiling: float | str | None = None,
         min_fold: float | str | None = None,
@@ -165,7 +193,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        self.step_ = Preprocess(**self.get_params()).run(_dataset(X)).steps[-1]
+        self.preset_ = _preset_for(X) if self.preset == "auto" else self.preset
+        self.step_ = Preprocess(**self.get_params() | {"preset": self.preset_}).run(_dataset(X)).steps[-1]
         self.genes_ = np.array(self.step_.genes, dtype=int) - 1  # an array's genes are named 1, 2, ...
         return self
 

@@ -1,10 +1,14 @@
 """Missing values: drop what is mostly missing, and fill the rest with training medians. No labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..errors import RtldaError, count, listing
 from .arrays import Array, blocks
 from .dataset import Dataset
+
+IMPUTED = "imputed in"  # a gene annotation: the samples that had no value, with tabs between them
 
 
 def has_missing(values: Array) -> bool:
@@ -12,7 +16,7 @@ def has_missing(values: Array) -> bool:
 
 
 def drop_mostly_missing(data: Dataset) -> Dataset:
-    """Drop genes, then samples, that lack more than half of their values."""
+    """Drop genes, then samples, that lack more than half of their values. Mark the gaps that are left."""
     if not has_missing(data.values):
         return data
     missing = np.isnan(data.values)
@@ -27,7 +31,25 @@ def drop_mostly_missing(data: Dataset) -> Dataset:
         if dropped := [ids[i] for i in np.flatnonzero(~keep)]:
             data = data.noting(f"Dropped {count(len(dropped), noun)}, mostly missing: {listing(dropped)}.")
     data = data if genes.all() else data.take_genes(np.flatnonzero(genes))
-    return data if samples.all() else data.take_samples(np.flatnonzero(samples))
+    data = data.without_samples({data.samples[i]: "mostly missing" for i in np.flatnonzero(~samples)})
+    return marking(data, np.isnan(data.values) | imputed_cells(data))
+
+
+def marking(data: Dataset, cells: Array) -> Dataset:
+    """Record that these cells were not measured, so that a rule over time can tell them from those that were."""
+    if not cells.any():
+        return data
+    samples = np.array(data.samples, dtype=object)
+    return replace(data, gene_info=data.gene_info | {IMPUTED: ["\t".join(samples[gaps]) for gaps in cells.T]})
+
+
+def imputed_cells(data: Dataset) -> Array:
+    """samples x genes: the cells that `marking` recorded."""
+    cells = np.zeros(data.values.shape, dtype=bool)
+    row = {sample: i for i, sample in enumerate(data.samples)}
+    for j, listed in enumerate(data.gene_info.get(IMPUTED, [])):
+        cells[[row[sample] for sample in listed.split("\t") if sample in row], j] = True
+    return cells
 
 
 def medians(values: Array) -> Array:

@@ -1,6 +1,7 @@
 """Repeated measurements, as subjects x genes x times."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
@@ -9,7 +10,7 @@ import numpy as np
 from .. import names
 from ..errors import RtldaError, count, listing
 from ..spelling import flag
-from . import covariates
+from . import covariates, gaps, missing
 from .arrays import Array
 from .dataset import Dataset
 
@@ -22,8 +23,8 @@ _TIME = re.compile(r"(.*?)((?:^-)?\d+(?:[.,]\d+)?)(\D*)")
 class Visits(Dataset):
     """A table with one row for each subject: `values` is subjects x genes x times.
 
-    Missed visits have been filled in. A cell is missing only where the subject has no value for that gene at
-    any time. The two columns are those of the long table that this came from, and None for a wide one.
+    Missed visits have been filled in, and `unseen`, shaped like `values`, says where. The two columns are those of
+    the long table that this came from, and None for a wide one.
     """
 
     unit: ClassVar[str] = "subject"
@@ -31,7 +32,8 @@ class Visits(Dataset):
     times: tuple[float, ...] = ()
     subject_column: str | None = None
     time_column: str | None = None
-    with_gaps: list[str] = field(default_factory=list)  # the subjects that missed a visit
+    unseen: Array = field(default_factory=lambda: np.zeros((0, 0, 0), dtype=bool))
+    unused_times: tuple[float, ...] = ()
     covariate_levels: covariates.Levels = field(default_factory=dict)
 
     @property
@@ -39,13 +41,29 @@ class Visits(Dataset):
         return covariates.design(self, self.covariate_levels) if self.covariate_levels else None
 
     @property
+    def attended(self) -> Array:
+        """subjects x times: whether any gene was measured."""
+        return np.asarray(~self.unseen.all(axis=1))
+
+    @property
+    def with_gaps(self) -> list[str]:
+        """The subjects that missed a whole visit."""
+        return [self.samples[i] for i in np.flatnonzero(~self.attended.all(axis=1))]
+
+    @property
     def remarks(self) -> list[str]:
-        if not self.with_gaps:
-            return []
-        return [
-            f"{count(len(self.with_gaps), 'subject')} missed a visit ({listing(self.with_gaps)}). "
-            "Gaps were filled from the subject's own neighbouring visits."
-        ]
+        found = []
+        if self.with_gaps:
+            found.append(
+                f"{count(len(self.with_gaps), 'subject')} missed a visit ({listing(self.with_gaps)}). Each gap was "
+                "filled from the mean at that time and the subject's standing at its nearest visit."
+            )
+        if self.unused_times:
+            found.append(
+                f"Only the times that the classes share are used. Too many subjects of one class have no visit at "
+                f"{_listed(self.unused_times)}."
+            )
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +77,8 @@ class _Measurements:
 
 
 def arrange(data: Dataset, subject: str | None, time: str | None, planned: tuple[float, ...] = ()) -> Visits:
-    """Gather each subject's visits, at the `planned` times, or else at every time that occurs."""
-    data = data.lift(subject, time)
+    """Gather each subject's visits, at the `planned` times, or else at the times that the classes share."""
+    data = _as_measured(data.lift(subject, time))
     time_was_named = bool(time)
     time = time or _by_role(data, "time") or names.find("age", list(data.sample_info))
     subject = subject or _by_role(data, "subject")
@@ -68,7 +86,8 @@ def arrange(data: Dataset, subject: str | None, time: str | None, planned: tuple
     if time and (time_was_named or len(set(ids)) < len(ids)):
         if not subject:
             raise RtldaError(
-                f"The growth rule needs to know whose visits these are. Give {flag('--subject', 'COLUMN')}."
+                f"The growth rule needs to know whose visits these are. Give {flag('--subject', 'COLUMN')}. "
+                f"{_choices(data)}"
             )
         found = _from_long_table(data, ids, time)
     else:
@@ -83,10 +102,50 @@ def arrange(data: Dataset, subject: str | None, time: str | None, planned: tuple
         raise RtldaError(
             f"The subjects share few of their {len(times)} times. Round {flag('--time')} to the planned visits."
         )
-    values, with_gaps = _interpolated(found, times)
+    values, unseen = _interpolated(found, times)
     subjects = replace(found.subjects, values=values)
     table = {one.name: getattr(subjects, one.name) for one in fields(Dataset)}
-    return Visits(**table, times=tuple(times.tolist()), subject_column=subject, time_column=time, with_gaps=with_gaps)
+    visits = Visits(**table, times=tuple(times.tolist()), subject_column=subject, time_column=time, unseen=unseen)
+    return visits if planned or not unseen.any() else _without_dropout(visits)
+
+
+def _as_measured(data: Dataset) -> Dataset:
+    """Empty the cells that `preprocess` imputed. A gene's median ignores time, so it would mark who dropped out."""
+    if missing.IMPUTED not in data.gene_info:
+        return data
+    info = {name: cells for name, cells in data.gene_info.items() if name != missing.IMPUTED}
+    return replace(data, values=np.where(missing.imputed_cells(data), np.nan, data.values), gene_info=info)
+
+
+def _without_dropout(data: Visits) -> Visits:
+    """Keep the shared times and the subjects who came to enough of them, and fill the gaps that are left."""
+    times, attended = np.array(data.times), data.attended
+    shared = gaps.shared_times(attended, data.labels)
+    if shared.sum() < 2:
+        raise RtldaError(
+            f"The classes share fewer than two times: too many subjects of one class have no visit at "
+            f"{_listed(times[~shared])}. Dropout would pass for a difference between the classes. "
+            f"Keep the samples of one time, and use {flag('--rule', 'rda')}."
+        )
+    enough = gaps.came_enough(attended[:, shared])
+    absent = {data.samples[i]: "missed most visits" for i in np.flatnonzero(~enough)}
+    if absent:
+        data = data.noting(f"Left out {count(len(absent), 'subject')} who missed most visits: {listing(absent)}.")
+    unseen = data.unseen[enough][:, :, shared]
+    values = gaps.filled(data.values[enough][:, :, shared], unseen, times[shared])
+    data = replace(data, values=data.values[:, :, 0]).without_samples(absent)
+    used, unused = tuple(times[shared].tolist()), tuple(times[~shared].tolist())
+    return replace(data, values=values, unseen=unseen, times=used, unused_times=unused)
+
+
+def _listed(times: Iterable[float]) -> str:
+    return listing(f"time {time:g}" for time in times)
+
+
+def _choices(data: Dataset) -> str:
+    """The annotations that could be the subject or the time."""
+    known = [name for name in data.sample_info if name != "class"]
+    return f"The annotations are: {listing(known, 20)}." if known else f"{flag('--labels')} adds a sample sheet."
 
 
 def _by_role(data: Dataset, role: str) -> str | None:
@@ -95,7 +154,9 @@ def _by_role(data: Dataset, role: str) -> str | None:
 
 def _from_wide_table(data: Dataset) -> _Measurements:
     hint = f"Name the columns of a long table or sample sheet with {flag('--subject')} and {flag('--time')}."
-    times = _parse_times(data.genes, f"The growth rule found no times in the column names. {hint}")
+    hint = f"{hint} {_choices(data)}"
+    if (times := _parse_times(data.genes)) is None:
+        raise RtldaError(f"The growth rule found no times in the column names. {hint}")
     if len(times) > MOST_VISIT_COLUMNS:
         raise RtldaError(f"{len(times):,} columns are too many to be visits. {hint}")
     rows = np.arange(len(data.samples))
@@ -105,7 +166,11 @@ def _from_wide_table(data: Dataset) -> _Measurements:
 
 def _from_long_table(data: Dataset, ids: list[str], time: str) -> _Measurements:
     """Subjects keep the annotations that are the same at all of their visits."""
-    when = _parse_times(data.annotation(time, "--time"), f"{flag('--time', time)} must hold numbers in one unit.")
+    cells = data.annotation(time, "--time")
+    if (when := _parse_times(cells)) is None:
+        bad = [cell for cell in cells if not _TIME.fullmatch(cell.strip())]
+        found = listing(repr(cell) for cell in dict.fromkeys(bad or cells))
+        raise RtldaError(f"{flag('--time', time)} must hold numbers in one unit. Found: {found}.")
     if "" in ids:
         raise RtldaError(
             f"Sample {data.samples[ids.index('')]} has no subject. Fill in the {flag('--subject')} column."
@@ -126,21 +191,24 @@ def _from_long_table(data: Dataset, ids: list[str], time: str) -> _Measurements:
     return _Measurements(subjects, data.values, np.searchsorted(list(first_row.values()), firsts), when)
 
 
-def _parse_times(texts: list[str], problem: str) -> Array:
+def _parse_times(texts: list[str]) -> Array | None:
     """Numbers from '8', 'age8' or '2 h', provided that the words around them agree."""
-    matches = [_TIME.fullmatch(text.strip()) for text in texts]
-    bad = [text for text, match in zip(texts, matches) if not match]
-    found = [match for match in matches if match]
-    if bad or len({(names.plain(match[1]), names.plain(match[3])) for match in found}) > 1:
-        raise RtldaError(f"{problem} Found: {listing(repr(text) for text in dict.fromkeys(bad or texts))}.")
+    found = [match for text in texts if (match := _TIME.fullmatch(text.strip()))]
+    if len(found) < len(texts) or len({(names.plain(match[1]), names.plain(match[3])) for match in found}) > 1:
+        return None
     return np.array([float(match[2].replace(",", ".")) for match in found])
 
 
-def _interpolated(found: _Measurements, times: Array) -> tuple[Array, list[str]]:
-    """subjects x genes x times, linear in time between each subject's own visits, and who missed a visit."""
+def _interpolated(found: _Measurements, times: Array) -> tuple[Array, Array]:
+    """subjects x genes x times, linear in time between each subject's own visits, and where none was near.
+
+    Only new subjects can have visits off the planned times. For those of a study, near means at.
+    """
     subjects = found.subjects.samples
     out = np.empty((len(subjects), found.values.shape[1], len(times)))
-    with_gaps = []
+    unseen = np.ones(out.shape, dtype=bool)
+    steps = np.diff(times)
+    reach = np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]]) / 2
     by_subject = np.split(np.lexsort((found.when, found.owner)), np.cumsum(np.bincount(found.owner))[:-1])
     for i, rows in enumerate(by_subject):
         own, when = found.values[rows], found.when[rows]
@@ -150,12 +218,11 @@ def _interpolated(found: _Measurements, times: Array) -> tuple[Array, list[str]]
                 f"Check {flag('--subject')} and {flag('--time')}."
             )
         present = ~np.isnan(own)
-        if not set(times.tolist()) <= set(when[present.any(axis=1)].tolist()):
-            with_gaps.append(subjects[i])
         # Genes with the same gaps share one matrix of interpolation weights.
         for pattern in present.T[:1] if present.all() else np.unique(present.T, axis=0):
             genes = np.flatnonzero((pattern == present.T).all(axis=1))
             seen = when[pattern]
             weights = np.array([np.interp(times, seen, unit) for unit in np.eye(len(seen))])
             out[i, genes] = own[pattern][:, genes].T @ weights if len(seen) else np.nan
-    return out, with_gaps
+            unseen[i, genes] = ~(np.abs(seen[:, None] - times) <= reach).any(axis=0)
+    return out, unseen

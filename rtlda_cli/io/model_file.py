@@ -129,4 +129,5 @@ def _fingerprints(entry: Saved, values_per_gene: int) -> Fingerprints:
     centre, spread = (array(entry[name], len(genes) * values_per_gene) for name in ("centre", "spread"))
     sums = array(entry["sums"], -1, -1)
     expect(genes and spread.min() > 0 and sums.shape[1] in (0, SUMS))
-    return Fingerprints(genes, centre, spread, sums, array(entry["levels"], 2, 2).tolist())
+    summed = array(entry["summed"], len(centre))
+    return Fingerprints(genes, centre, spread, sums, summed, array(entry["levels"], 2, 2).tolist())

@@ -28,12 +28,15 @@ def from_version_1(document: Saved) -> Saved:
 def _without_samples(document: Saved) -> Saved:
     """Version 1 held the training samples' ids, and a quadratic rule held their residuals."""
     rule, prints = document["rule"], document["fingerprints"]
+    sums = array(prints["sums"], -1, -1)
     if "residuals" in rule:
+        if 2 * len(set(prints["genes"]) & set(document["genes"])) > len(prints["genes"]):
+            sums = sums[:, :0]  # mostly of the rule's own genes, so they would place each sample among the factors
         codes = array(rule["codes"], -1).astype(int)
         expect(set(codes.tolist()) == set(range(len(document["classes"]))))
         rule = rule | factors(array(rule["residuals"], len(codes), -1), codes, document["method"]["settings"]["lam"])
     return document | {
         "rule": rule,
-        "fingerprints": prints | {"sums": in_order(array(prints["sums"], -1, -1))},
+        "fingerprints": prints | {"sums": in_order(sums), "summed": np.ones(len(prints["centre"]))},
         "warnings": [without_ids(warning, texts(prints["samples"])) for warning in texts(document["warnings"])],
     }

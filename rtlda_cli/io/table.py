@@ -13,7 +13,7 @@ from ..data.dataset import Dataset, check_size
 from . import body, saved_steps
 from .source import Line, Lines
 
-VERSION = 1
+VERSION = 2
 # On lines that R and pandas will read, nothing may look like a comment, a quote or a spreadsheet formula.
 _IN_IDS = re.compile(r"""[%#"'\x00-\x1f\x7f]|^[-=+@\s]|\s$""")
 _IN_COMMENTS = re.compile(r"""[%"\x00-\x1f\x7f]|^[-=+@]""")
@@ -57,9 +57,14 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
     write_rows(stream, starts, data.values, order)
     for name, cells in data.gene_info.items():
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
-    stream.write(
-        b"#steps\t" + saved.encode({"classes": data.classes, "steps": saved_steps.of_table(data)}) + b"\n#end\n"
-    )
+    history = {
+        "classes": data.classes,
+        "steps": saved_steps.of_table(data),
+        "left_out": data.left_out,
+        "samples_numbered": data.samples_numbered,
+        "genes_numbered": data.genes_numbered,
+    }
+    stream.write(b"#steps\t" + saved.encode(history) + b"\n#end\n")
 
 
 def _row_order(chosen: Array, genes: int) -> Array:
@@ -75,8 +80,8 @@ def read(lines: Lines) -> Dataset:
     cut_off = lines.error("the table is cut off before its #end line. The command that wrote it may have failed.")
     if len(top) < 2:
         raise cut_off
-    if top[0].split() != ["#rtlda", str(VERSION)]:
-        raise lines.error(f"this rtlda reads version {VERSION} of its table, not {top[0][:20]!r}. Upgrade rtlda.")
+    if top[0].split() not in (["#rtlda", "1"], ["#rtlda", str(VERSION)]):
+        raise lines.error(f"this rtlda reads its tables up to version {VERSION}, not {top[0][:20]!r}. Upgrade rtlda.")
     header, comments = top[1].split("\t"), {}
 
     def rows() -> Iterator[Line]:
@@ -108,7 +113,19 @@ def read(lines: Lines) -> Dataset:
         classes = saved.texts(history["classes"])
         saved.expect(genes and samples and len(set(genes)) == len(genes) and len(set(samples)) == len(samples))
         saved.expect(not classes or set(classes) == set(info["sample"]["class"]) - {""})
-        data = Dataset(values.T, samples, genes, info["sample"], info["gene"], classes)
+        left_out = history.get("left_out", {})
+        saved.texts(list(left_out.values()))
+        data = Dataset(
+            values.T,
+            samples,
+            genes,
+            info["sample"],
+            info["gene"],
+            classes,
+            samples_numbered=bool(history.get("samples_numbered")),
+            genes_numbered=bool(history.get("genes_numbered")),
+            left_out=left_out,
+        )
         data, chosen = saved_steps.into_table(data, history["steps"])
         if chosen is not None:
             # Back to the original order: ties in a fold must not be settled by the all-sample ranking.

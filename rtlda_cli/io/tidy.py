@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data import missing
 from ..data.arrays import positions
 from ..data.dataset import Dataset, check_size, numbered
 from ..errors import RtldaError, count, listing
@@ -82,7 +83,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     most = max(len(table.genes) for table in tables)
     if len(genes) < most:
         notes.append(f"Kept the {count(len(genes), 'gene')} that all files share, of up to {most:,}.")
-    return Dataset(
+    joined = Dataset(
         np.hstack([part.values.T for part in parts]).T,
         samples,
         genes,
@@ -91,7 +92,24 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         notes=notes,
         samples_numbered=all(table.samples_numbered for table in tables),
         genes_numbered=all(table.genes_numbered for table in tables),
+        left_out=_all_left_out(tables),
     )
+    if missing.IMPUTED not in joined.gene_info:
+        return joined
+    return missing.marking(joined, np.vstack([missing.imputed_cells(part) for part in parts]))
+
+
+def _all_left_out(tables: list[Dataset]) -> dict[str, str]:
+    """A number stands for a sample only in its own table. A sample that another table supplies is not left out."""
+    present = {sample for table in tables for sample in table.samples}
+    left_out = {}
+    for place, table in enumerate(tables, 1):
+        for sample, reason in table.left_out.items():
+            if table.samples_numbered:
+                left_out[f"{sample} of table {place}"] = reason
+            elif sample not in present:
+                left_out[sample] = reason
+    return left_out
 
 
 def _shared_genes(tables: list[Dataset], where: str) -> list[str]:

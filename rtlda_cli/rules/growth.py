@@ -39,6 +39,20 @@ class FittedGrowth(Quadratic):
     degree: int = 1
     terms: tuple[str, ...] = ()
 
+    def scores(self, new: Samples) -> Array:
+        """A subject with missing cells is scored by the marginal densities of the others."""
+        if not missing.has_missing(new.values):
+            return super().scores(new)
+        values, means = flat(new.values), new.design @ self.coefficients
+        seen = ~np.isnan(values)
+        d = np.empty((len(values), len(means)))
+        for pattern in np.unique(seen, axis=0):
+            rows = (pattern == seen).all(axis=1)
+            for code, C in enumerate(self.covariances):
+                part = Covariance(Scatter(C.scatter.rows[:, pattern]), C.scale, C.ridge, int(pattern.sum()))
+                d[rows, code] = part.distances((values - means[code])[rows][:, pattern]) + part.log_det
+        return d / -2
+
     def curves(self, centre: Array, most: int) -> Curves:
         means = self.coefficients.reshape(*self.coefficients.shape[:2], -1, len(self.times))[:, :, :most].copy()
         means[:, 0] += centre[:most]
@@ -69,12 +83,7 @@ class Growth(Rda):
     def arrange(self, data: Dataset, subject: str | None) -> Visits:
         if others := split_last(data.deferred)[0]:
             raise RtldaError(f"The growth rule classifies subjects, so it cannot follow {command(others[0].name)}.")
-        visits = ArrangeVisits(subject, self.time, self.covariates).run(data)
-        if missing.has_missing(visits.values):
-            raise RtldaError(
-                f"A subject has no value at all for some gene. Run {command('preprocess')} first, to impute."
-            )
-        return visits
+        return ArrangeVisits(subject, self.time, self.covariates).run(data)
 
     def suited_to(self, data: Dataset) -> Self:
         assert isinstance(data, Visits)

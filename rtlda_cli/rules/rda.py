@@ -18,11 +18,13 @@ from ..saved import Saved, array, expect
 from ..settings import setting
 from ..spelling import flag
 from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
-from .covariance import Covariance, Scatter, compress
+from .covariance import SINGULAR, Covariance, Scatter, compress
 from .held_out_distance import extra_distances
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
+ROOM_OFF_SPAN = 1.25  # variables for each sample; a new sample then lies a fifth of a typical eigenvalue off the span
+IN_SPAN = 0.02  # a squared distance, as a share of that eigenvalue
 LEAST_FREEDOM = 2  # in a class's own scatter; with less, its mean plus or minus its factor is its samples
 
 
@@ -134,6 +136,19 @@ class Quadratic(FittedRule):
         if not self.balanced or design.shape[1] != self.coefficients.shape[1]:
             return {}
         return {"balance": {name: float(value[0]) for name, value in self.balance(design).items()}}
+
+    def spanned(self, new: Samples) -> Array:
+        """Which samples lie in the span of the training samples. Among many variables, only a repeat does."""
+        values, means = flat(new.values), new.design @ self.coefficients
+        if self.dimension < ROOM_OFF_SPAN * len(self.residuals):
+            return np.zeros(len(values), dtype=bool)
+        lengths, vectors = Scatter(self.residuals).spectrum
+        real = lengths > SINGULAR * lengths[-1]
+        off = [
+            (z**2).sum(axis=1) - (z @ self.residuals.T @ vectors[:, real]) ** 2 @ (1 / lengths[real])
+            for z in (values - mean for mean in means)
+        ]
+        return np.min(off, axis=0) < IN_SPAN * np.median(lengths)
 
     def saved(self) -> Saved:
         smallest = np.bincount(self.codes).min()

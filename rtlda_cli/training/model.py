@@ -3,18 +3,21 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
+from ..data.visits import Visits
 from ..errors import RtldaError, count
-from ..rules.base import Shape
+from ..rules.base import Samples, Shape
 from ..saved import encode
 from ..steps import scale
 from ..steps.base import FittedStep
 from ..steps.replay import Replay
 from . import classifier as classifying
 from .classifier import Classifier
-from .fingerprints import Fingerprints, without_ids
+from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
 from .pipeline import Pipeline
 from .study import Study
 
@@ -52,6 +55,7 @@ class Model:
         data, genes = study.data, [final.data.genes[j] for j in classifier.genes]
         taken = positions(final.learned[0].genes, data.genes) if final.learned else classifier.genes
         intake = data.take_genes(taken).values
+        unsummed = {data.genes[j] for j in taken} if isinstance(classifier.rule, Spanning) else set()
         warnings = [without_ids(warning, data.samples) for warning in study.warnings]
         naming = [warning for warning in study.warnings if warning not in warnings]
         return cls(
@@ -64,7 +68,7 @@ class Model:
             missing.medians(flat(intake)).reshape(intake.shape[1:]),
             scale.level_range(intake),
             as_saved(classifier, data),
-            Fingerprints.of(data),
+            Fingerprints.of(data, unsummed),
             warnings,
             data.notes + study.notes + naming,
         )
@@ -93,8 +97,7 @@ class Model:
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
         data = data.lift(replay.subject, replay.time, *self.columns)
-        for step in self._steps_left(data):
-            data = step.replay(data, replay)
+        data = self._through_steps(data, replay)
         taken = replay.completed(data, self.intake_genes, self.fill)
 
         watched = self.fingerprints.watched(data)
@@ -103,13 +106,36 @@ class Model:
             seen, trained = (taken.values, self.levels) if watched is None else (watched, self.fingerprints.levels)
             replay.check_scale(seen, trained, data.samples)
         if watched is not None:
-            replay.warnings += self.fingerprints.repeats(watched, data.samples)
+            replay.warnings += repeat_warnings(data.samples, self.fingerprints.repeats(watched))
 
-        if not self.learned_steps:
-            return taken
-        for step in self.learned_steps:
-            taken = step.replay(taken, replay)
-        return taken.take_genes(positions(self.genes, taken.genes))
+        if self.learned_steps:
+            for step in self.learned_steps:
+                taken = step.replay(taken, replay)
+            taken = taken.take_genes(positions(self.genes, taken.genes))
+        replay.warnings += repeat_warnings(data.samples, self._spanned(taken))
+        if isinstance(data, Visits):
+            # Missed visits were filled only for the checks. A gene that was never measured keeps its medians.
+            found = positions(self.genes, data.genes)
+            unseen = data.unseen[:, found]
+            taken.values[unseen & ~unseen.all(axis=2, keepdims=True) & (found >= 0)[:, None]] = np.nan
+        return taken
+
+    def _through_steps(self, data: Dataset, replay: Replay) -> Dataset:
+        """A step that gathers visits is told which cells the steps before it have filled."""
+        raw = data
+        for step in self._steps_left(data):
+            if step.gene_shape and data is not raw:
+                empty, found = np.isnan(raw.values) | missing.imputed_cells(raw), positions(data.genes, raw.genes)
+                data = missing.marking(data, empty[:, found] & (found >= 0))
+            data = step.replay(data, replay)
+        return data
+
+    def _spanned(self, taken: Dataset) -> list[int]:
+        """The repeats that the rule itself knows, where it left too few genes for fingerprints."""
+        rule, centre = self.classifier.rule, self.classifier.centre
+        if self.fingerprints.sums.size or not isinstance(rule, Spanning):
+            return []
+        return np.flatnonzero(rule.spanned(Samples(taken.values - centre, covariates=taken.design))).tolist()
 
     def _steps_left(self, data: Dataset) -> list[FittedStep]:
         """The model's steps, less those that this very table has been through."""

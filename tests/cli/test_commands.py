@@ -104,7 +104,7 @@ def test_an_input_is_never_overwritten(sh, tmp_path, line):
 
 def test_head_ends_quietly(sh):
     done = sh("set +o pipefail; rtlda select --dataset leukemia --k 3000 | head -1")
-    assert (done.stdout, done.stderr) == ("#rtlda 1\n", "select: kept 3,000 of 3,571 genes.\n")
+    assert (done.stdout, done.stderr) == ("#rtlda 2\n", "select: kept 3,000 of 3,571 genes.\n")
 
 
 def on_a_terminal(sh, command, until, **streams):

@@ -126,6 +126,37 @@ def test_a_growth_model_does_not_depend_on_the_order_of_its_subjects(tmp_path):
     assert "p11" not in str(one) and str(table.dose.iloc[0])[:8] not in str(one)
 
 
+@pytest.mark.parametrize("k", [20, 150, 300])
+def test_fingerprints_say_nothing_of_the_genes_in_a_factor(k):
+    """Sixteen sums of those genes would be enough to solve for each sample of a small class."""
+    model = rtlda.fit(TRAIN.pipe(np.log2), Y[::2], rule="rda", lam=0.5, nu=0.5, k=k)
+    prints = model.fingerprints
+    assert not {gene for gene, summed in zip(prints.genes, prints.summed) if summed} & set(model.genes)
+    again = np.log2(pd.concat([NEW, TRAIN[2:3].round().set_axis(["again"])]))
+    assert rtlda.predict(model, again).warnings == [
+        "Some new samples repeat a training sample, so they do not test the model: again."
+    ]
+
+
+def test_a_table_remembers_the_samples_that_were_dropped(tmp_path):
+    table = made.frame(X[:8, :30]).assign(**{"class": [*"aaabbbc", ""]})
+    table.iloc[0, :25] = np.nan
+    table.to_csv(tmp_path / "t.csv", index_label="sample")
+    data = rtlda.read(tmp_path / "t.csv", drop_classes=["c"], drop_unlabelled=True)
+    rtlda.write(rtlda.preprocess(data, preset="none"), tmp_path / "t.tsv")
+    want = {"s7": "in class c", "s8": "no label", "s1": "mostly missing"}
+    assert rtlda.read(tmp_path / "t.tsv").left_out == want
+    table[1:6].rename(index="new{}".format).to_csv(tmp_path / "more.csv", index_label="sample")
+    assert rtlda.read(tmp_path / "more.csv", tmp_path / "t.tsv").left_out == want
+
+
+def test_a_table_remembers_made_up_ids_and_ignores_unknown_keys(tmp_path, put):
+    rtlda.write(rtlda.preprocess(X, Y, preset="none"), tmp_path / "t.tsv")
+    later = (tmp_path / "t.tsv").read_text().replace("#steps\t{", '#steps\t{"later":[1],')
+    back = rtlda.read(put("later", later))
+    assert "later" in later and back.samples_numbered and back.genes_numbered
+
+
 def test_a_class_of_two_has_no_covariance_of_its_own():
     values, y = made.study((2, 12))
     with pytest.raises(rtlda.RtldaError, match="only 2 members.*Give lam=1"):

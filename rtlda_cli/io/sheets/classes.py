@@ -51,5 +51,6 @@ def _with_labels_in(data: Dataset, wanted: set[str]) -> Dataset:
         return data
     if data.selection:
         data = data.noting("The genes were ranked before these classes were chosen.")
-    gone = [sample for sample, label in zip(data.samples, data.labels) if label not in wanted]
-    return data.take_samples(rows).noting(f"Left out {count(len(gone), 'sample')}: {listing(gone)}.")
+    unwanted = [(sample, label) for sample, label in zip(data.samples, data.labels) if label not in wanted]
+    gone = {sample: f"in class {label}" if label else "no label" for sample, label in unwanted}
+    return data.without_samples(gone).noting(f"Left out {count(len(gone), 'sample')}: {listing(gone)}.")
