@@ -13,12 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from rtlda_cli.evaluation.study import Study
-from rtlda_cli.method import Method
 from scipy import signal, stats
 
 import rtlda_cli as rtlda
-from rtlda_cli.rules import rtlda as ridge_rule
 
 REFERENCE = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing"))
 
@@ -42,12 +39,19 @@ def public():
         yield Path(stem).name, rtlda.read(path, labels=f"{stem}.labels.tsv"), folds
 
 
+OURS = {
+    "blend": {"rule": "blend"},
+    "blend, `--priors sample`": {"rule": "blend", "priors": "sample"},
+    "RTLDA, k = 500": {"k": 500},
+}
+
+
 def accuracy() -> None:
     """Error / balanced error in percent, on the fixed folds."""
     rows = pd.read_csv(REFERENCE / "expected/peer-accuracy.tsv", sep="\t").to_dict("records")
     alarms = 0
     for name, data, folds in public():
-        for rule, settings in {"blend": {"rule": "blend"}, "RTLDA, k = 500": {"k": 500}}.items():
+        for rule, settings in OURS.items():
             report = rtlda.evaluate(data, folds=folds, **settings).to_dict()
             rows.append({"set": name, "peer": rule, **report["results"][0]})
         alarms += len(report["warnings"])
@@ -67,7 +71,7 @@ def calibration() -> None:
         for fold in set(fold_of):
             train, test = (data.take_samples(np.flatnonzero((fold_of == fold) == held)) for held in (False, True))
             model = rtlda.fit(train, rule=rule, k=None if rule == "blend" else 500, calibrate=calibrate)
-            out = rtlda.predict(model, test).columns
+            out = rtlda.predict(model, test, any_scale=True).columns
             losses += [-np.log(max(out[f"p_{label}"][i], 1e-15)) for i, label in enumerate(test.labels)]
         rows.append(
             {
@@ -80,17 +84,9 @@ def calibration() -> None:
     show(pd.DataFrame(rows).pivot_table("loss", "rule", "kind"))
 
 
-def starting_point(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """The plain blend: corrected RTLDA at six k, each scaled by its spread on the training samples."""
-    study, total = Study.of(X, y), 0
-    for k in (20, 50, 150, 500, 1500, X.shape[1]):
-        genes = study.best_genes(study.rows, k)
-        rule = ridge_rule.fit(study.samples(study.rows, genes), Method(k=k, cutoff="corrected"))
-        own, other = (
-            (Z - study.matrix.centre)[:, genes] @ rule.weights.T + rule.intercept + rule.correction for Z in (X, new)
-        )
-        total = total + other / (own - own.mean(axis=1, keepdims=True)).std()
-    return total.argmax(axis=1)
+def class_errors(model, new: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    calls = np.array(rtlda.predict(model, new, any_scale=True).columns["predicted"], dtype=int)
+    return np.bincount(truth, calls != truth) / np.bincount(truth)
 
 
 def _blend_case(kind: str, seed: int) -> dict:
@@ -109,82 +105,83 @@ def _blend_case(kind: str, seed: int) -> dict:
         return (noise + rng.normal(size=(len(y), 8)) @ loadings + means[y]) * sd, y
 
     (X, y), (new, truth) = draw(1), draw(8)
-    ours = np.array(rtlda.predict(rtlda.fit(X, y, rule="blend", calibrate=False), new).columns["predicted"], dtype=int)
-    calls = {"blend": ours, "starting point": starting_point(X, y, new)}
-    return {"signal": kind} | {
-        n: 100 * np.mean(np.bincount(truth, c != truth) / np.bincount(truth)) for n, c in calls.items()
-    }
+    rules = {"blend": {"rule": "blend"}, "RTLDA, `--k auto`": {"k": "auto"}}
+    errors = {name: 100 * class_errors(rtlda.fit(X, y, **rule), new, truth).mean() for name, rule in rules.items()}
+    return {"signal": kind, **errors}
 
 
 def blend() -> None:
     """Balanced error in percent on new samples, over 96 simulated studies of each kind."""
     table = each(_blend_case, product(["sparse", "medium", "dense"], range(96)))
-    gain = (table["starting point"] - table["blend"]).groupby(table.signal)
+    gain = (table["RTLDA, `--k auto`"] - table["blend"]).groupby(table.signal)
     show(table.groupby("signal", sort=False).mean().assign(**{"standard error of the gain": gain.sem()}), 1)
 
 
-def _coverage_case(extra: str, classes: int, N: int, effect: float, equal: bool, correlated: bool) -> dict:
-    rng, p, draws = np.random.default_rng([1, classes, N, int(100 * effect), equal, correlated]), 1000, 200
-    shares = np.ones(classes) / classes if equal else np.array([0.75, 0.25] if classes == 2 else [0.4, 0.25, 0.2, 0.15])
-    y = np.repeat(np.arange(classes), np.round(shares * N).astype(int))
-    means = np.hstack([rng.normal(0, effect, (classes, 50)), np.zeros((classes, p - 50))])
-    loadings = rng.normal(size=(5, p)) * 0.4 * correlated
-
-    def draw(codes: np.ndarray) -> np.ndarray:
-        return means[codes] + rng.normal(size=(len(codes), p)) + rng.normal(size=(len(codes), 5)) @ loadings
-
-    fitting = {"k": 50} | {
-        "priors": {"priors": {str(c): 4.0 if c == classes - 1 else 1.0 for c in range(classes)}},
-        "blend": {"rule": "blend", "k": None},
-        "RDA": {"rule": "rda", "lam": 0.5, "nu": 0.5},
-    }.get(extra, {})
-    scheme = {} if extra == "leave-one-out" else {"cv": min(5, int(np.bincount(y).min()))}
-    arrays = 3 if extra == "groups" else 1  # for each patient
-    truth = np.tile(y, 4000 // N)
-    new, covered, widths = draw(truth) + (arrays > 1) * 0.5 * rng.normal(size=(len(truth), p)), [], []
-    for _ in range(draws):
-        X = draw(y).repeat(arrays, axis=0) + (arrays > 1) * 0.5 * rng.normal(size=(len(y) * arrays, p))
-        given = {"labels": y.repeat(arrays), "group": np.arange(len(y)).repeat(arrays), **fitting}
-        (result,) = rtlda.evaluate(X, **given, **scheme).results
-        calls = np.add(*result.final.scores(new[:, result.final.genes])).argmax(axis=1)
-        low, high = result.interval
-        covered.append(low <= np.mean(calls != truth) <= high)
-        widths.append(high - low)
-    return {
-        "kind": extra,
-        "classes": classes,
-        "N": N,
-        "covered": np.mean(covered),
-        "width": np.mean(widths),
-    }
+def _lean_case(sizes: tuple[int, ...], rule: str, k: int, cutoff: str, seed: int) -> dict:
+    """Each class but the first has 50 of 3,000 genes shifted by 0.8."""
+    rng, classes = np.random.default_rng(500 + seed), np.arange(len(sizes))
+    means = 0.8 * (np.arange(3000) // 50 == classes[:, None] - 1)
+    y, truth = np.repeat(classes, sizes), np.repeat(classes, 100)
+    X, new = (means[codes] + rng.normal(size=(len(codes), 3000)) for codes in (y, truth))
+    errors = class_errors(rtlda.fit(X, y, rule=rule, k=k, cutoff=cutoff, calibrate=False), new, truth)
+    return {"classes": " + ".join(map(str, sizes)), "rule": rule, "cutoff": cutoff, "k": k, "errors": errors}
 
 
-def coverage() -> None:
-    """How often the 95% interval covers the true error: 200 studies in each setting."""
-    both = [True, False]
-    cases = list(product(["leave-one-out", "5-fold"], [2, 4], [20, 40, 100], [0, 0.35, 0.6, 1.0], both, both))
-    cases += product(["groups", "priors", "blend", "RDA"], [2, 4], [20, 40], [0, 0.35, 0.6], both, [True])
-    table = each(_coverage_case, cases)
-    summary = table.groupby(["kind", "classes"], sort=False).agg(
-        settings=("covered", "size"),
-        worst=("covered", "min"),
-        median=("covered", "median"),
-        width=("width", "mean"),
+def _drawn_case(values: np.ndarray, y: np.ndarray, rule: str, cutoff: str, large: int, seed: int) -> dict:
+    """A public study, of which four to one are drawn for training. The rest is the test set."""
+    rng, small = np.random.default_rng(500 + seed), min(10, int(0.75 * np.sum(y == large)) // 4)
+    y = (y != large).astype(int)
+    train = np.concatenate([rng.permutation(np.flatnonzero(y == c))[:n] for c, n in enumerate([4 * small, small])])
+    model = rtlda.fit(values[train], y[train], rule=rule, k=500, cutoff=cutoff, calibrate=False)
+    errors = class_errors(model, np.delete(values, train, axis=0), np.delete(y, train))
+    return {"classes": "public, 4 to 1", "rule": rule, "cutoff": cutoff, "k": 500, "errors": errors}
+
+
+def lean() -> None:
+    """True error of each class in percent, the largest class first."""
+    rules, cutoffs = ["rtlda", "rda", "blend"], ["corrected", "priors"]
+    cases = [*product([(30, 10), (30, 12, 8)], rules, [100, 500, 3000], cutoffs[:1], range(25))]
+    cases += product([(30, 10), (30, 12, 8)], rules, [500], cutoffs[1:], range(25))
+    pairs = [(data.values, np.unique(data.labels, return_inverse=True)[1]) for _, data, _ in public()]
+    drawn = [
+        (*pair, *rest) for pair in pairs if pair[1].max() == 1 for rest in product(rules, cutoffs, [0, 1], range(6))
+    ]
+    table = pd.concat([each(_lean_case, cases), each(_drawn_case, drawn)])
+    means = table.groupby(["classes", "rule", "cutoff", "k"]).errors.agg(
+        lambda errors: " / ".join(f"{100 * error:.0f}" for error in np.mean(list(errors), axis=0))
     )
-    show(summary.astype({"settings": object}))
+    show(means.unstack(["cutoff", "k"]).fillna("").pipe(lambda t: t.set_axis([f"{c}, k = {k}" for c, k in t], axis=1)))
+
+
+def _small_case(patients: int, arrays: int, shift: float, seed: int) -> dict:
+    """30 of 1,000 genes are shifted, and 50 are selected."""
+    rng, means = np.random.default_rng(500 + seed), np.outer([0, shift], np.arange(1000) < 30)
+    patient, truth = np.arange(patients).repeat(arrays), np.arange(200) % 2
+    within = 0.6 if arrays > 1 else 0.0
+    own = np.sqrt(1 - within**2) * rng.normal(size=(patients, 1000))
+    X = means[patient % 2] + own[patient] + within * rng.normal(size=(len(patient), 1000))
+    given = {"labels": patient % 2, "group": patient, "k": 50}
+    true = class_errors(rtlda.fit(X, **given), means[truth] + rng.normal(size=(200, 1000)), truth).mean()
+    schemes = {"default": {}, "`--loo`": {"loo": True}, "`--loo --cutoff priors`": {"loo": True, "cutoff": "priors"}}
+    reported = {name: rtlda.evaluate(X, **given, **scheme).results[0].error for name, scheme in schemes.items()}
+    return {"patients": patients, "arrays each": arrays, "shift": shift, "true": true, **reported}
+
+
+def small() -> None:
+    """The mean reported error beside the true one, over 60 studies of two equal classes."""
+    cases = [(*size, *rest) for size in [(10, 1), (20, 1), (10, 4)] for rest in product([0.0, 1.0], range(60))]
+    show(each(_small_case, cases).groupby(["patients", "arrays each", "shift"], sort=False).mean())
 
 
 NOISE = {
-    "leave-one-out": {"k": 100},
-    "`--cv 5 --repeats 3`": {"k": 100, "cv": 5, "repeats": 3},
+    "the defaults": {"k": 100},
+    "leave-one-out": {"k": 100, "loo": True},
     "`--folds`": {"k": 100, "folds": np.arange(40) % 4},
     "`--k auto`": {"k": "auto", "cv": 5},
     "tuned RDA": {"k": 100, "rule": "rda", "cv": 5},
     "blend": {"rule": "blend", "cv": 5},
     "`--cutoff equal-error`, 28 and 12": {"k": 100, "cutoff": "equal-error", "cv": 5},
     "tuned growth curves, 4 visits": {"k": 20, "rule": "growth", "cv": 5},
-    "10 patients with 4 arrays, leave-one-out": {"k": 100},
-    "20 patients with 2 arrays, leave-one-out": {"k": 100},
     "20 patients with 2 arrays, `--cv 5`": {"k": 100, "cv": 5},
 }
 
@@ -201,7 +198,7 @@ def _noise_case(name: str, seed: int) -> dict:
             y.repeat(4),
             {"subject": np.arange(160) // 4, "time": np.arange(160) % 4},
         )
-    shuffles = 19 if name in ("leave-one-out", "`--folds`") or "patients" in name else 0
+    shuffles = 19 if name == "`--folds`" or "patients" in name else 0
     (result,) = rtlda.evaluate(
         pd.DataFrame(X).assign(**more), y, **NOISE[name], permutations=shuffles, seed=seed
     ).results
@@ -210,12 +207,12 @@ def _noise_case(name: str, seed: int) -> dict:
 
 
 def noise() -> None:
-    """Means over 200 studies with no signal, and a chi-squared test that their p-values are uniform."""
+    """Means over 100 studies with no signal, and a chi-squared test that their p-values are uniform."""
 
     def uniform(p: pd.Series) -> object:
         return stats.chisquare(np.histogram(p, np.linspace(0.01, 1.01, 11))[0]).pvalue if p.notna().all() else ""
 
-    groups = each(_noise_case, product(NOISE, range(200))).groupby("setting", sort=False)
+    groups = each(_noise_case, product(NOISE, range(100))).groupby("setting", sort=False)
     show(groups.mean(numeric_only=True).drop(columns="p").assign(**{"uniform, P": groups.p.apply(uniform)}))
 
 
@@ -234,7 +231,7 @@ def klar() -> None:
         ]
         table = pd.DataFrame(np.column_stack([y, X])).to_csv(index=False)
         theirs = np.array(subprocess.check_output(command, input=table, text=True).split(), dtype=float)
-        model = rtlda.fit(X, y, rule="rda", lam=lam, nu=nu)
+        model = rtlda.fit(X, y, rule="rda", lam=lam, nu=nu, cutoff="priors")
         logs = np.subtract(*(C.log_det for C in model.classifier.rule.covariances[::-1]))
         # The factor scales the distances, and cancels in the ratio of determinants.
         ours = ((np.array(rtlda.predict(model, X).columns["score"]) - logs) * 19 / 20 + logs) / 2
@@ -242,13 +239,13 @@ def klar() -> None:
     print(f"Largest difference from klaR's log odds: {worst:.1e}\n")
 
 
-STUDIES = [accuracy, blend, calibration, noise, coverage, klar]
+STUDIES = [accuracy, blend, calibration, lean, small, noise, klar]
 
 if __name__ == "__main__":
     for study in STUDIES:
         lacking = (
             not REFERENCE.is_dir()
-            if study in (accuracy, calibration)
+            if study in (accuracy, calibration, lean)
             else study is klar and "RSCRIPT_KLAR" not in os.environ
         )
         if sys.argv[1:] in ([], [study.__name__]) and not lacking:
