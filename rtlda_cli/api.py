@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,7 +89,7 @@ def evaluate(
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
         results = assess(study, pipelines, scheme, epmc, permutations, workers)
-    return Evaluation(study, scheme, results, permutations, detected)
+    return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)
 
 
 def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":

@@ -5,6 +5,7 @@ Both may be stacks, as in a simulation. They return one error for each class, on
 """
 
 import math
+from statistics import NormalDist
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +16,12 @@ from ..rules.covariance import Scatter, theta
 from .errors import margins, robust_sd
 
 EpmcMethod = Literal["smoothed", "hyodo", "rmt"]
+
+# For n normal values: the variance of their median over s^2 / n, and the standard error of log(MAD) times sqrt(n).
+MEDIAN_VARIANCE, LOG_MAD_ERROR = math.pi / 2, 1.17
+KERNEL_VARIANCE = 0.25  # as a share of the margins' own
+SPREADS_TRIED = 15
+NO_WIDTH = 1e-12  # beside the median, a smaller spread is rounding noise
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -62,15 +69,26 @@ def by_formula(name: str, values: Array, codes: Array, ridge: float | None) -> A
     return hyodo(scatter, d, sizes) if name == "hyodo" else rmt(scatter, d, sizes, ridge)
 
 
-def smoothed(scores: Array, codes: Array) -> Array:
-    """Held-out errors counted through a normal kernel that keeps the margins' variance."""
+def smoothed(scores: Array, codes: Array, patients: Array | None = None) -> Array:
+    """Held-out errors counted through a normal kernel that keeps the margins' variance.
+
+    Given each class's number of `patients`, it averages over the medians and spreads that so few leave plausible.
+    """
     margin, wrong = margins(scores, codes), scores.argmax(axis=1) != codes
     errors = []
     for code in range(scores.shape[1]):
         m = margin[codes == code]
         M, s = float(np.median(m)), robust_sd(m)
-        if s > 1e-12 * abs(M):
-            errors.append(phi(-(M + math.sqrt(0.75) * (m - M)) / (0.5 * s)).mean())
+        if s > NO_WIDTH * abs(M):
+            errors.append(_share_below_zero(M / s, (m - M) / s, math.inf if patients is None else patients[code]))
         else:
-            errors.append(wrong[codes == code].mean())
+            errors.append(float(wrong[codes == code].mean()))
     return np.array(errors)
+
+
+def _share_below_zero(median: float, deviations: Array, n: float) -> float:
+    """Of margins in units of their spread, from n patients. With infinitely many, this is the plain kernel."""
+    z = np.array([NormalDist().inv_cdf((i + 0.5) / SPREADS_TRIED) for i in range(SPREADS_TRIED)])
+    medians = median * np.exp(LOG_MAD_ERROR / math.sqrt(n) * z)  # in units of each plausible spread
+    centres = medians[:, None] + math.sqrt(1 - KERNEL_VARIANCE) * deviations
+    return float(phi(-centres / math.sqrt(KERNEL_VARIANCE + MEDIAN_VARIANCE / n)).mean())

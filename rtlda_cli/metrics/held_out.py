@@ -35,6 +35,20 @@ class HeldOut:
         """How many independent samples or patients there are."""
         return len(set(self.groups.tolist()))
 
+    def patients(self, members: Array | None = None) -> float:
+        """The effective number of patients among these samples (a mask), or all: fewer if some have most arrays."""
+        arrays = np.bincount(self.groups if members is None else self.groups[members])
+        return float(arrays.sum() ** 2 / (arrays**2).sum())
+
+    @cached_property
+    def class_patients(self) -> Array:
+        return np.array([self.patients(self.codes == code) for code in range(self.classes)])
+
+    @cached_property
+    def fold_count(self) -> int:
+        """In one repeat. 1 for a cohort."""
+        return len(set(self.folds[0].tolist()))
+
     @property
     def pooled_scores(self) -> Array:
         """(repeats x samples) x classes."""

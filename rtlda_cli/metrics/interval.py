@@ -1,45 +1,81 @@
-"""A 95% interval for the fitted rule's true error: Clopper-Pearson on a reduced sample size."""
+"""95% intervals for an error rate of the fitted rule. docs/methods.md has the formulas.
+
+`rate` is the held-out estimate, and `patients` the number of independent ones that it rests on.
+"""
 
 import math
 
 import numpy as np
 
 from ..data.arrays import Array
+from .beta import lower_quantile, upper_quantile
+from .held_out import HeldOut
+
+Interval = tuple[float, float]
+TAIL = 0.025
+
+# Errors in folds are correlated, so a patient is worth less than one independent trial.
+# These constants were chosen on the simulations of benchmarks/coverage.py, with another seed.
+REPEATED_FOLDS, SINGLE_SPLIT, UNSTEADY = 0.9, 0.6, 0.4
+ENOUGH_REPEATS = 3
+MOST_STEADY_FOLDS = 10  # with more, the training sets are nearly one and the same, as in leave-one-out
+SMALL_STUDY, LARGE_STUDY = 20, 100  # outside these sizes a patient is worth less still
+PAIRS_IN_FOLDS = 0.7  # for the AUC, which compares only samples that share a fold
+FORGIVEN_ERRORS = 0.5  # a rule that is nearly perfect may still slip in a fold that lacks some key sample
+PAST_CHANCE = 0.03  # how far a rule that learned nothing may be on the wrong side of chance
+LEAN = 0.1  # how far such a rule's class errors may be from even
+CLEARLY_WORSE = 0.05
 
 
-def chance_level(confusion: Array) -> float:
-    """The error of guessing: 1 - 1/K, or more for a rule whose calls clearly favour the small classes."""
-    guessing = 1 - 1 / len(confusion)
-    blind = float(1 - confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2)
-    return blind if blind > guessing + 0.05 else guessing
+def binomial(rate: float, patients: float) -> Interval:
+    """Clopper and Pearson's interval, for one rule on a cohort that it has never seen."""
+    wrong, right = rate * patients, (1 - rate) * patients
+    low = lower_quantile(TAIL, wrong, right + 1) if wrong > 0 else 0.0
+    high = upper_quantile(TAIL, wrong + 1, right) if right > 0 else 1.0
+    return low, high
 
 
-def interval(confusion: Array, units: int, equal_priors: bool) -> tuple[float, float]:
-    """`units` counts independent samples or groups. Their held-out errors are correlated, so they count for less."""
-    error, shares = 1 - confusion.trace() / confusion.sum(), confusion.sum(axis=1) / confusion.sum()
-    # Priors can send every call to the smallest class.
-    worst = chance_level(confusion) if equal_priors else 1 - shares.min()
-    m = min(0.4 * units, 4 * math.sqrt(units))
-    x = float(min(error, worst)) * m
-    upper = min(beta_quantile(0.975, x + 1, m - x), worst + 0.05)
-    if len(confusion) > 2 or not equal_priors:
-        # These rules lose more by training on part of the data, so the folds overstate their error.
-        x *= max(0.25, 1 - 2 / math.sqrt(units))
-    return beta_quantile(0.025, x, m - x + 1) if x > 0 else 0.0, float(upper)
+def from_folds(rate: float, trials: float, training_share: float, ceiling: float, chance: float) -> Interval:
+    """The interval for a cross-validated rate, which is worth so many independent `trials`.
+
+    Folds train on a share of the samples, and so overstate the error: only the lower bound allows for that.
+    An estimate above `chance` is bad luck, as the truth stays under `ceiling`; the interval just stretches to hold it.
+    """
+    wrong = min(rate, chance) * trials
+    fewest, right = wrong * training_share - FORGIVEN_ERRORS, trials - wrong
+    low = lower_quantile(TAIL, fewest, trials - fewest + 1) if fewest > 0 else 0.0
+    high = upper_quantile(TAIL, wrong + 0.5, right + 0.5) if right > FORGIVEN_ERRORS else 1.0  # Jeffreys's
+    return low, max(rate, min(high, ceiling))
 
 
-def beta_quantile(q: float, a: float, b: float) -> float:
-    """As scipy.special.betaincinv, whose import alone takes longer than Table 5."""
-    low, high = 0.0, 1.0
-    for _ in range(45):
-        x = (low + high) / 2
-        below = _beta_cdf(x, a, b) if x < (a + 1) / (a + b + 2) else 1 - _beta_cdf(1 - x, b, a)
-        low, high = (x, high) if below < q else (low, x)
-    return (low + high) / 2
+def worth(held: HeldOut) -> float:
+    """How many independent trials each patient counts for, under this scheme of folds."""
+    if held.fold_count > MOST_STEADY_FOLDS or held.fold_count == held.units:
+        return UNSTEADY
+    different_splits = len({fold_of.tobytes() for fold_of in held.folds})
+    return REPEATED_FOLDS if different_splits >= ENOUGH_REPEATS else SINGLE_SPLIT
 
 
-def _beta_cdf(x: float, a: float, b: float) -> float:
-    """The hypergeometric series x^a (1-x)^b / (a B(a, b)) F(a + b, 1; a + 1; x), for x below the mean."""
-    front = a * math.log(x) + b * math.log1p(-x) + math.lgamma(a + b) - math.lgamma(a + 1) - math.lgamma(b)
-    j = np.arange(min(int(40 / (1 - x)) + 400, 100_000))
-    return math.exp(front) * (1 + float(np.cumprod(x * (a + b + j) / (a + 1 + j)).sum()))
+def size_discount(patients: int) -> float:
+    return math.sqrt(min(patients / SMALL_STUDY, 1.0, LARGE_STUDY / patients))
+
+
+def chance_error(confusion: Array, equal_priors: bool) -> float:
+    """The plain error of a rule that has learned nothing.
+
+    That is 1 - 1/K, or more if its calls clearly favour the small classes. Priors can send every call to the smallest.
+    """
+    shares, called = confusion.sum(axis=1) / confusion.sum(), confusion.sum(axis=0) / confusion.sum()
+    if not equal_priors:
+        return float(1 - shares.min())
+    guessing, blind = 1 - 1 / len(confusion), float(1 - called @ shares)
+    return blind if blind > guessing + CLEARLY_WORSE else guessing
+
+
+def patients_in_mean(rates: Array, patients: Array) -> float:
+    """The size of one sample whose rate would be as precise as the mean of these classes' rates."""
+    classes = len(rates)
+    if_rates_were_equal = classes**2 / (1 / patients).sum()
+    p = (rates * patients + 0.5) / (patients + 1)  # never 0 or 1, which would have no variance
+    variance = (p * (1 - p) / patients).sum() / classes**2
+    return float(np.minimum(if_rates_were_equal, p.mean() * (1 - p.mean()) / variance))

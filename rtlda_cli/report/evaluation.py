@@ -12,6 +12,7 @@ from ..validation.evaluation import Evaluation
 from .document import Block, Document, Table, Text, columns_of
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
+WITH_INTERVALS = {"balanced_error": "Balanced error", "sensitivity": "Sensitivity", "specificity": "Specificity", "auc": "AUC"}
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
     "hyodo": "by Hyodo's formula (2.4)",
@@ -30,6 +31,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         *_errors(data),
         Text(_legend(data, unit)),
         _metrics(data),
+        _intervals(results),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
         *_learned(results),
@@ -59,6 +61,10 @@ def plain_number(value: object) -> str:
 def _samples(mean: float) -> str:
     """A number of samples, which as a mean over repeats may not be whole."""
     return f"{round(mean, 2):g}"
+
+
+def _range(bounds: list[float] | None) -> str:
+    return "{:.3f} to {:.3f}".format(*bounds) if bounds else ""
 
 
 def _left_out(reasons: dict[str, str], most: int) -> list[str]:
@@ -91,7 +97,7 @@ def _errors(data: dict[str, Any]) -> list[Table]:
             row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
             rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
             by_class.append({"k": result["k"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
-        overall.append(row | {"Error": result["error"], "95% interval": "{:.3f} to {:.3f}".format(*result["interval"])})
+        overall.append(row | {"Error": result["error"], "95% interval": _range(result["interval"])})
     tables = [Table.of("How often the rule is wrong", columns_of(overall))]
     return tables if two else [*tables, Table.of("By class", columns_of(by_class))]
 
@@ -115,6 +121,13 @@ def _metrics(data: dict[str, Any]) -> Table:
         row |= {"p-value": result["p_value"]} if data["permutations"] else {}
         rows.append(row | {"Misclassified": listing(result["misclassified"], 8) or "none"})
     return Table.of(f"Other measures, for detecting {data['positive']}", columns_of(rows))
+
+
+def _intervals(results: list[dict[str, Any]]) -> Table:
+    columns = {"k": [result["k"] for result in results]}
+    for measure, heading in WITH_INTERVALS.items():
+        columns[heading] = [_range(result["intervals"].get(measure)) for result in results]
+    return Table.of("Their 95% intervals", columns)
 
 
 def _learned(results: list[dict[str, Any]]) -> list[Table]:
@@ -161,8 +174,8 @@ def _methods(data: dict[str, Any], rule: Rule, unit: str) -> str:
     return (
         f"{steps}We classified {count(data['samples'], unit)} with {rule.citation}. {_settings(data, rule)} "
         f"Errors were estimated by {data['scheme']}{groups}. Inside every fold, genes were ranked by their ratio of "
-        f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} The interval is "
-        "Clopper-Pearson's on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
+        f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} Intervals are "
+        "beta quantiles on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
         f"compares only {unit}s from the same fold.{test if data['permutations'] else ''} Software: rtlda "
         f"{data['rtlda']}, NumPy {np.__version__}, Python {sys.version.split()[0]}; seed {data['seed']}. "
         "The command was:"
@@ -178,4 +191,6 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row |= {f"chosen_{name}": choice["final"] for name, choice in result["tuning"].items()}
     row |= result["balance"] or {}
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
+    for measure in WITH_INTERVALS:
+        row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))
     return row | {"left_out": " ".join(_left_out(data["left_out"], len(data["left_out"])))}

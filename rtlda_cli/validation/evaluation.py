@@ -9,7 +9,6 @@ import numpy as np
 from .. import __version__
 from ..data.arrays import Array
 from ..data.dataset import Dataset
-from ..metrics.measures import Measures
 from ..spelling import flag
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
@@ -36,13 +35,12 @@ def _described(steps: list[FittedStep]) -> list[str]:
 
 @dataclass(eq=False)
 class Evaluation:
-    """What `evaluate` returns: one result for each k. `positive` is the class that sensitivity refers to."""
+    """What `evaluate` returns: one result for each k."""
 
     study: Study
     scheme: Scheme
     results: list[Result]
     permutations: int
-    positive: int
 
     @property
     def data(self) -> Dataset:
@@ -52,10 +50,9 @@ class Evaluation:
     def pipeline(self) -> Pipeline:
         return self.results[0].pipeline
 
-    @cached_property
-    def measures(self) -> list[Measures]:
-        """For each result."""
-        return [Measures(result.held, result.ranked, self.positive) for result in self.results]
+    @property
+    def positive(self) -> int:
+        return self.results[0].positive
 
     @property
     def baseline_error(self) -> float:
@@ -82,7 +79,7 @@ class Evaluation:
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
                 "each fold, and reports the error of that whole procedure."
             )
-        if poor := [str(result.k) for result, own in zip(self.results, self.measures) if not own.better_than_chance]:
+        if poor := [str(result.k) for result in self.results if not result.measures.better_than_chance]:
             found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
             if self.scheme.leaves_one_out:
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
@@ -116,7 +113,7 @@ class Evaluation:
             "baseline_error": self.baseline_error,
             "warnings": self.warnings,
             "notes": self.notes,
-            "results": [self._result(result, own) for result, own in zip(self.results, self.measures)],
+            "results": [self._result(result) for result in self.results],
         }
 
     def _learned_steps(self) -> dict[str, list[str]]:
@@ -124,8 +121,8 @@ class Evaluation:
         learned = self.results[0].study.learned
         return {"steps_in_folds": [f"{step.name}: {step.describe()}" for step in learned]} if learned else {}
 
-    def _result(self, result: Result, measures: Measures) -> dict[str, Any]:
-        measured = measures.to_dict(self.data.classes)
+    def _result(self, result: Result) -> dict[str, Any]:
+        measured = result.measures.to_dict(self.data.classes)
         for own, epmc in zip(measured["by_class"].values(), result.epmc.tolist()):
             own["epmc"] = epmc
         return {
@@ -136,7 +133,7 @@ class Evaluation:
             "p_value": result.p_value,
             "epmc_method": result.epmc_method,
             "epmc_optimistic": result.optimistic,
-            "misclassified": [self.data.samples[i] for i in measures.misclassified],
+            "misclassified": [self.data.samples[i] for i in result.measures.misclassified],
             "ridge": None,
             "tuning": result.tuning,
             "balance": None,

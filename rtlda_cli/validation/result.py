@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..data.arrays import Array
-from ..metrics import auc, epmc, errors
+from ..data.folds import is_leave_one_out
+from ..metrics import epmc, errors
 from ..metrics.held_out import HeldOut
-from ..metrics.interval import interval
+from ..metrics.interval import Interval
+from ..metrics.measures import Measures
 from ..settings import public_name
 from ..training import calibration
 from ..training.classifier import Classifier
@@ -32,26 +34,31 @@ class Result:
     final: Classifier
     epmc_method: str
     p_value: float | None
+    positive: int = 0  # the class that sensitivity refers to
 
     @property
     def k(self) -> int | str:
         return self.pipeline.k or "auto"
 
+    @cached_property
+    def measures(self) -> Measures:
+        return Measures(self.held, self.ranked, self.positive, self.pipeline.priors == "equal")
+
     @property
     def error(self) -> float:
-        return errors.error(self.held.confusion)
+        return self.measures.error
 
     @property
     def class_errors(self) -> Array:
-        return errors.class_errors(self.held.confusion)
+        return self.measures.class_errors
 
-    @cached_property
-    def interval(self) -> tuple[float, float]:
-        return interval(self.held.confusion, self.held.units, self.pipeline.priors == "equal")
+    @property
+    def interval(self) -> Interval:
+        return self.measures.intervals["error"]
 
-    @cached_property
+    @property
     def auc(self) -> float | None:
-        return auc.auc(self.ranked)
+        return self.measures.auc
 
     @cached_property
     def probabilities(self) -> Array:
@@ -72,7 +79,10 @@ class Result:
     @cached_property
     def epmc(self) -> Array:
         if self.epmc_method == "smoothed":
-            return epmc.smoothed(self.held.pooled_scores, self.held.pooled_codes)
+            # The papers' procedure is there to be compared with published figures, so it keeps the plain kernel.
+            as_in_the_papers = is_leave_one_out(self.held.folds) and self.pipeline.cutoff == "priors"
+            patients = None if as_in_the_papers else self.held.class_patients
+            return epmc.smoothed(self.held.pooled_scores, self.held.pooled_codes, patients)
         train = self.study.samples(self.study.rows, self.final.genes)
         return epmc.by_formula(self.epmc_method, train.values, train.labels, self.ridge)
 
