@@ -12,7 +12,12 @@ from ..validation.evaluation import Evaluation
 from .document import Block, Document, Table, Text, columns_of
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
-WITH_INTERVALS = {"balanced_error": "Balanced error", "sensitivity": "Sensitivity", "specificity": "Specificity", "auc": "AUC"}
+WITH_INTERVALS = {
+    "balanced_error": "Balanced error",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+}
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
     "hyodo": "by Hyodo's formula (2.4)",

@@ -3,6 +3,8 @@
 import made
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 import rtlda_cli as rtlda
@@ -36,3 +38,11 @@ def test_repeating_the_same_folds_does_not_narrow_the_interval():
     once = made.row(made.on_folds(X, y, k=10, folds=fold_of))
     thrice = made.row(made.on_folds(X, y, k=10, folds=np.column_stack([fold_of] * 3)))
     assert thrice["interval"] == approx(once["interval"])
+
+
+@given(made.seeds, st.sampled_from([(2, 2), (5, 5), (12, 3), (4, 4, 3)]), st.sampled_from([0, 1, 9]), st.booleans())
+def test_every_interval_contains_its_estimate(seed, sizes, shift, loo):
+    found = made.row(rtlda.evaluate(*made.study(sizes, shift=shift, seed=seed), k=5, loo=loo, cutoff="priors"))
+    assert set(found["intervals"]) == {"error", "balanced_error", "sensitivity", "specificity", "auc"}
+    for name, (low, high) in found["intervals"].items():
+        assert 0 <= low <= found[name] <= high <= 1 and low < high
