@@ -1,4 +1,4 @@
-"""How much further a training sample would lie from its class, had it not helped to estimate the covariance."""
+"""How far a training sample would lie from its class, had it not helped to estimate the covariance."""
 
 import numpy as np
 
@@ -8,16 +8,17 @@ from .covariance import Covariance
 LEAST_LEFT = 1e-9  # of a direction's variance, once a group is taken out; without a ridge it can be exactly 0
 
 
-def extra_distances(C: Covariance, residuals: Array, weights: Array, codes: Array, groups: Array) -> Array:
-    """For each sample, r' C^-1 r with its group taken out of C, less the same with it left in.
+def held_out_distances(C: Covariance, residuals: Array, weights: Array, codes: Array, groups: Array) -> Array:
+    """For each sample, r' C^-1 r with its group taken out of C.
 
-    C is a ridge plus `C.scale` times the sum of weight r r' over the `residuals` (samples x variables).
+    C is a ridge plus `C.scale` times the sum of weight r r' over the `residuals` (samples x variables) from the
+    class means, and perhaps more.
     Taking out a group with residuals R moves the class means too. It removes R'GR from a scatter, where G is I plus
     1/(N_c - n_c) for each pair from class c, of which the group has n_c. Woodbury's identity does the rest.
     """
     groups, class_sizes = number(groups), np.bincount(codes)
     order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
-    extra = np.zeros(len(codes))
+    distances = np.zeros(len(codes))
     for size in set(sizes.tolist()):
         members = order[sizes[groups[order]] == size].reshape(-1, size)  # the groups of this size, one in each row
         same_class = codes[members][:, :, None] == codes[members][:, None, :]
@@ -27,5 +28,5 @@ def extra_distances(C: Covariance, residuals: Array, weights: Array, codes: Arra
         removed = (1 - LEAST_LEFT) * C.scale * (weights[members] * (others > 0))[:, :, None] * G
         without = np.linalg.solve(np.eye(size) - H @ removed, H)
         # Residuals from a class's own mean are too short, and those from the others' mean as much too long.
-        extra[members] = np.einsum("gij,gji->gi", G, without) - np.einsum("gii->gi", H)
-    return extra
+        distances[members] = np.einsum("gij,gji->gi", G, without)
+    return distances

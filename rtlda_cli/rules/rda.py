@@ -19,7 +19,7 @@ from ..settings import setting
 from ..spelling import flag
 from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
 from .covariance import SINGULAR, Covariance, Scatter, compress
-from .held_out_distance import extra_distances
+from .held_out_distance import held_out_distances
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
@@ -103,9 +103,11 @@ class Quadratic(FittedRule):
         """Each sample's residual is measured as if its patient had not helped to shape the covariances."""
         scores, codes = self.scores(train), train.labels
         groups = np.arange(len(codes)) if train.groups is None else train.groups
+        centred = class_residuals(self.residuals, codes)[2]  # those from a growth curve do not average to 0
         for code, C in enumerate(self.covariances):
             weights = np.where(codes == code, 1.0, self.lam)
-            scores[:, code] -= extra_distances(C, self.residuals, weights / weights.sum(), codes, groups) / 2
+            held_out = held_out_distances(C, centred, weights / weights.sum(), codes, groups)
+            scores[:, code] -= (held_out - C.distances(self.residuals)) / 2
         return scores
 
     def divergences(self, design: Array) -> Array:

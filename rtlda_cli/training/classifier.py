@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, flat
 from ..rules.base import FittedRule, Samples
 from . import calibration
 from .decision import Decision, decide
@@ -33,7 +33,8 @@ class Classifier:
         """
         new = Samples(values - self.centre, covariates=covariates)
         raw = self.rule.scores(new)
-        learned = np.broadcast_to(self.decision.offsets, raw.shape)
+        # A subject who missed visits is scored on the others, and so is given that share of the cutoff.
+        learned = np.outer(1 - np.isnan(flat(values)).mean(axis=1), self.decision.offsets)
         if together is not None:
             raw, learned = together @ raw, together @ learned
         return raw, self.rule.offsets(new, together) + learned + self.decision.prior_offsets

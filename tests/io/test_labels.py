@@ -122,7 +122,7 @@ def test_a_series_is_aligned_on_its_index():
 
 
 def test_groups_given_as_values_do_not_replace_a_label_column_named_group():
-    evaluation = rtlda.evaluate(frame(X).assign(group=LABELS), "group", group=[0, 1, 2, 3, 3, 0, 1, 2, 3])
+    evaluation = rtlda.evaluate(frame(X).assign(group=LABELS), "group", loo=True, group=[0, 1, 2, 3, 3, 0, 1, 2, 3])
     assert evaluation.data.labels == LABELS
     assert list(evaluation.scheme.folds[0]) == [0, 1, 2, 3, 3, 0, 1, 2, 3]
 

@@ -142,3 +142,15 @@ def test_sample_priors_lower_the_plain_error():
 def test_leave_one_out_still_misclassifies_table_5s_patients():
     report = rtlda.evaluate(rtlda.load_dataset("leukemia"), k=[500, 1000, 2000, 3000, "all"], loo=True).to_dict()
     assert [row["misclassified"] for row in report["results"]] == [["17", "32", "66", "67"]] + 4 * [["17", "66", "67"]]
+
+
+@pytest.mark.parametrize(("lam", "seen"), [(0, 6), (0.5, 6), (1, 3)])
+def test_the_growth_rule_does_not_lean_on_all_visits_or_half(lam, seen):
+    y, truth, errors = np.repeat([0, 1], [24, 8]), np.repeat([0, 1], 60), []
+    trend = 0.6 * np.outer(np.arange(40) < 10, np.ones(6))
+    for rng in map(np.random.default_rng, range(8)):
+        train, new = (rng.normal(size=(len(codes), 40, 6)) + codes[:, None, None] * trend for codes in (y, truth))
+        model = rtlda.fit(made.visits(train, y, range(6)), rule="growth", lam=lam, nu=0.5)
+        calls = rtlda.predict(model, made.visits(new[:, :, :seen], truth, range(seen))).columns["predicted"]
+        errors.append(np.bincount(truth, np.array(calls, dtype=int) != truth) / 60)
+    assert np.ptp(np.mean(errors, axis=0)) < 0.15
