@@ -21,7 +21,7 @@ GENES, MARKED, FACTORS, NEW_SAMPLES = 1000, 50, 5, 4000
 ARRAYS_EACH, ARRAY_NOISE = 3, 0.5  # for the kind "groups"
 DRAWS = 24
 REAL_ERROR = 0.02
-SEED = 2  # the intervals' constants were chosen with seed 1
+SEED = 2  # the intervals' constants were mostly chosen with seed 1
 MEASURES = ["error", "balanced_error", "sensitivity", "specificity", "auc"]
 # Each kind of run, and its share of the draws.
 MAIN = {"default": 1, "leave-one-out": 1 / 4, "5-fold": 1 / 2}

@@ -21,7 +21,7 @@ ENOUGH_REPEATS = 3
 MOST_STEADY_FOLDS = 10  # with more, the training sets are nearly one and the same, as in leave-one-out
 SMALL_STUDY, LARGE_STUDY = 20, 100  # outside these sizes a patient is worth less still
 PAIRS_IN_FOLDS = 0.7  # for the AUC, which compares only samples that share a fold
-FORGIVEN_ERRORS = 0.5  # a rule that is nearly perfect may still slip in a fold that lacks some key sample
+FORGIVEN_ERRORS = 0.25  # for each class: a nearly perfect rule may still slip in a fold that lacks a key sample
 PAST_CHANCE = 0.03  # how far a rule that learned nothing may be on the wrong side of chance
 LEAN = 0.1  # how far such a rule's class errors may be from even
 CLEARLY_WORSE = 0.05
@@ -35,16 +35,17 @@ def binomial(rate: float, patients: float) -> Interval:
     return low, high
 
 
-def from_folds(rate: float, trials: float, training_share: float, ceiling: float, chance: float) -> Interval:
+def from_folds(held: HeldOut, rate: float, trials: float, ceiling: float, chance: float) -> Interval:
     """The interval for a cross-validated rate, which is worth so many independent `trials`.
 
-    Folds train on a share of the samples, and so overstate the error: only the lower bound allows for that.
+    Folds train on a share of each class, and so overstate the error: only the lower bound allows for that.
     An estimate above `chance` is bad luck, as the truth stays under `ceiling`; the interval just stretches to hold it.
     """
     wrong = min(rate, chance) * trials
-    fewest, right = wrong * training_share - FORGIVEN_ERRORS, trials - wrong
+    training_share = 1 - 1 / min(held.fold_count, float(held.class_patients.min()))
+    fewest, right = wrong * training_share - FORGIVEN_ERRORS * held.classes, trials - wrong
     low = lower_quantile(TAIL, fewest, trials - fewest + 1) if fewest > 0 else 0.0
-    high = upper_quantile(TAIL, wrong + 0.5, right + 0.5) if right > FORGIVEN_ERRORS else 1.0  # Jeffreys's
+    high = upper_quantile(TAIL, wrong + 0.5, right + 0.5) if right > 0.5 else 1.0  # Jeffreys's
     return low, max(rate, min(high, ceiling))
 
 

@@ -137,7 +137,7 @@ def _bounds(
     worth = interval.worth(held) if steady else interval.UNSTEADY
     trials = patients * worth * interval.size_discount(held.units)
     ceiling = chance + interval.PAST_CHANCE + leaning
-    return interval.from_folds(rate, trials, 1 - 1 / held.fold_count, ceiling, chance)
+    return interval.from_folds(held, rate, trials, ceiling, chance)
 
 
 def _complement(bounds: Interval, estimate: float) -> Interval:

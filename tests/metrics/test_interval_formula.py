@@ -14,9 +14,9 @@ from rtlda_cli.metrics.held_out import HeldOut
 from rtlda_cli.metrics.measures import Measures
 
 
-def bounds(rate, trials, folds):
+def bounds(rate, trials, folds, classes=2):
     wrong = rate * trials
-    fewest = wrong * (1 - 1 / folds) - 0.5
+    fewest = wrong * (1 - 1 / folds) - classes / 4
     low = stats.beta.ppf(0.025, fewest, trials - fewest + 1) if fewest > 0 else 0
     return np.array([low, stats.beta.ppf(0.975, wrong + 0.5, trials - wrong + 0.5)])
 
@@ -41,14 +41,14 @@ def test_beta_quantiles_are_scipys(log_a, log_b):
     [
         ((30, 20), {"cv": 4, "repeats": 3}, 4, 0.9 * 50),
         ((30, 20), {"cv": 4}, 4, 0.6 * 50),
-        ((30, 20), {"loo": True}, 50, 0.4 * 50),
+        ((30, 20), {"loo": True}, 20, 0.4 * 50),
         ((80, 64), {"cv": 4}, 4, 0.6 * 120),
         ((24, 20, 20), {"cv": 4}, 4, 0.6 * 64),
     ],
 )
 def test_the_interval_is_a_pair_of_beta_quantiles_on_a_reduced_sample_size(sizes, scheme, folds, trials):
     found = made.row(rtlda.evaluate(*made.study(sizes, shift=0.8), k=10, cutoff="priors", **scheme))
-    assert found["interval"] == found["intervals"]["error"] == approx(bounds(found["error"], trials, folds))
+    assert found["interval"] == found["intervals"]["error"] == approx(bounds(found["error"], trials, folds, len(sizes)))
 
 
 def test_each_measure_counts_the_patients_that_it_rests_on():
