@@ -27,6 +27,9 @@ class Input(NamedTuple):
     dataset: Annotated[Text, flag(INPUT, "NAME", "Bundled data instead of files; see rtlda datasets.")] = None
     samples_in: Annotated[Literal["rows", "columns"] | None, flag(INPUT, None, "Which way round the table is.")] = None
     sheet: Annotated[Text, flag(INPUT, "NAME", "The sheet of a workbook. The first by default.")] = None
+    measure: Annotated[
+        Text, flag(INPUT, "NAME", "Which column to take when each sample has several. The usual one by default.")
+    ] = None
     genes: Annotated[
         Text,
         flag(INPUT, "FILE", "Symbols or descriptions by gene id, such as a GEO platform table."),

@@ -35,6 +35,14 @@ def numbered(total: int) -> list[str]:
 
 
 @dataclass(frozen=True)
+class SetAside:
+    """A row or a column of a file that is not used as values."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Selection:
     """The genes that `select` chose on all samples, best first. They are only shown: every fold chooses again."""
 
@@ -66,6 +74,7 @@ class Dataset:
     deferred: list["Step"] = field(default_factory=list)
     selection: Selection | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # samples that were read and then dropped, and why
+    set_aside: list[SetAside] = field(default_factory=list)  # not saved
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"

@@ -1,6 +1,7 @@
 """The reports of `inspect` and `datasets`: what was read."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,6 +40,14 @@ def _facts(title: str, data: dict[str, Any], facts: dict[str, str], more: list[B
     return Document(title, [table, *more], data, flat, data.get("warnings", []))
 
 
+def _set_aside(data: Dataset) -> Table:
+    by_reason: dict[str, list[str]] = {}
+    for one in data.set_aside:
+        by_reason.setdefault(one.reason, []).append(one.name)
+    rows = [[listing(found), reason] for reason, found in by_reason.items()]
+    return Table("Set aside", ["Rows or columns", "Why"], rows)
+
+
 def of_dataset(data: Dataset) -> Document:
     values = data.values[:, data.shown] if data.selection else data.values
     absent = np.isnan(values)
@@ -61,6 +70,7 @@ def of_dataset(data: Dataset) -> Document:
         "sample_annotations": annotations,
         "gene_annotations": list(data.gene_info),
         "steps": _steps(data.steps) + _deferred(data),
+        "set_aside": [asdict(one) for one in data.set_aside],
         "notes": data.notes,
     }
     facts = {
@@ -76,6 +86,8 @@ def of_dataset(data: Dataset) -> Document:
     }
     rows = [[name, _sizes(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes]
     more: list[Block] = [Table("Sample annotations", ["Name", "Values"], rows)] if rows else []
+    if data.set_aside:
+        more.append(_set_aside(data))
     return _facts(f"{count(len(data.samples), 'sample')}, {count(values.shape[1], 'gene')}", found, facts, more)
 
 
