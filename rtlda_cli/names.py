@@ -15,7 +15,8 @@ _ROLES = {
     "gene": rf"((ensembl|entrez|hgnc) ?)?(genes?|probes?( ?set)?|features?|transcript){_ID_SUFFIX}"
     r"|id ref|(gene )?accession( number)?|entrez( ?id)?",
     "id": r"|ids?|names?|x|index|row( ?names?)?|unnamed 0",
-    "symbol": r"(pr )?(gene ?|hgnc )?symbols?|identifier",
+    "counter": r"|x( \d)?|v1|index|idx|n[or]?|num(ber)?|s ?no|row( ?(names?|id|no|num|number))?|(unnamed|level)( \d+)+",
+    "symbol": r"(pr )?(gene ?|hgnc |hugo |mgi )?symbols?|identifier",
     "description": r"(pr )?(gene ?)?(description|title|annotation)|desc",
     "position": r"chr|chrom(osome)?|start|end|strand|(gene )?length|gweight",
 }

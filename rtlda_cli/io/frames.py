@@ -12,7 +12,7 @@ from ..data.arrays import Array
 from ..data.dataset import Dataset, numbered
 from ..errors import RtldaError, listing
 from ..spelling import flag
-from .layout import arrange
+from .layout import arrange, not_genes
 from .layout.frame import to_grid
 from .objects import as_matrix, as_texts
 from .options import Options
@@ -49,6 +49,7 @@ def as_dataset(data: Any, labels: Any = None, group: Any = None) -> Dataset:
         data = from_column(annotated(data, "class", labels, "labels"), "class")
     elif "class" in data.sample_info and not data.classes:
         data = from_column(data, "class")
+    data = not_genes.without_class_copies(data)
     # Last, since the labels may have come from a column that is also named "group".
     return data if group is None else annotated(data, "group", group, "group")
 

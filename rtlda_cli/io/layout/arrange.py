@@ -53,7 +53,7 @@ def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         annotations(gene_fields),
         samples_numbered=samples is None,
     )
-    data = not_genes.lift_annotation_columns(data)
+    data = not_genes.without_annotations(data, in_rows=True)
     return data.noting(ids.SAMPLES_NUMBERED_NOTE) if data.samples_numbered else data
 
 
@@ -98,7 +98,7 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         samples_numbered=header_is_classes,
         genes_numbered=id_column is None,
     )
-    return not_genes.lift_class_rows(not_genes.drop_total_row(data))
+    return not_genes.without_annotations(not_genes.drop_total_row(data), in_rows=False)
 
 
 def _named_rows(above: list[Field]) -> list[Field]:

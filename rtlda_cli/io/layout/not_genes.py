@@ -1,26 +1,179 @@
-"""Rows and columns of numbers that are not genes. Class codes left among the genes would give the classes away."""
+"""Rows and columns of numbers that describe the samples. Left among the genes, they could give the classes away.
+
+Each becomes a sample annotation. One sign is not enough, since a real gene may show any one of them.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
 
 from ... import names
-from ...data.dataset import Dataset
+from ...data.arrays import Array, spaced
+from ...data.dataset import Dataset, SetAside
+from ...errors import RtldaError, listing
+from ...spelling import flag
+from ..annotations import annotations
+from . import evidence, wording
 
 EDGE = 5  # annotations are added at either end of a table; further in, AGE or TIME is a gene's symbol
+FEW_GENES = 20  # a smaller table may hold measurements of any kind and scale, such as lengths and weights
+SCREENED = 8  # samples that every gene is looked at in; only the suspects are looked at in all
+SIGNS_NEEDED = 2
+MAX_CHANCE = 0.01  # that some real gene of the table matches the classes as well as a supposed copy does
+MAX_CODED = 0.25  # share of the genes with as few values as a code; past it, the table holds genotypes or calls
 _TOTALS = ("total", "sum", "grand total", "mean", "average")
 
+COUNTER, NUMERIC_ID = "a counter, not a gene", "an id, not a gene"
+ABOUT_SAMPLES, CLASS_COPY = "describes the samples, and is not a gene", "a copy of the class, not a gene"
 
-def _at_the_edges(data: Dataset, *roles: str) -> list[str]:
-    return [name for name in data.genes[:EDGE] + data.genes[-EDGE:] if names.has_role(name, *roles)]
+
+def without_annotations(data: Dataset, *, in_rows: bool) -> Dataset:
+    """The table less its counters, numeric ids and clinical numbers. `in_rows` is where the samples were."""
+    if data.genes_numbered or not data.values.size:
+        return data
+    found = _by_signs(data) if len(data.genes) >= FEW_GENES else _in_a_small_table(data)
+    return _as_annotations(data, dict.fromkeys(_by_name_alone(data, in_rows), ABOUT_SAMPLES) | found)
 
 
-def lift_annotation_columns(data: Dataset) -> Dataset:
-    """With samples in rows, make annotations of the numeric columns that are named like one."""
+def _by_name_alone(data: Dataset, in_rows: bool) -> list[int]:
+    """Those at either end of the table that have an annotation's usual name."""
+    places = range(len(data.genes))
+    roles = names.ANNOTATIONS if in_rows else ("class",)
+    found = [j for j in (*places[:EDGE], *places[-EDGE:]) if names.has_role(data.genes[j], *roles)]
     # y is R's usual name for the response, unless it is a coordinate beside x.
-    response = [name for name in ("y", "Y") if name in data.genes and "x" not in data.genes]
-    return data.lift(*response, *_at_the_edges(data, *names.ANNOTATIONS))
+    if in_rows and "x" not in data.genes:
+        found += [data.genes.index(name) for name in ("y", "Y") if name in data.genes]
+    return found
 
 
-def lift_class_rows(data: Dataset) -> Dataset:
-    """With samples in columns, make an annotation of a row of class codes."""
-    return data.lift(*_at_the_edges(data, "class"))
+def _in_a_small_table(data: Dataset) -> dict[int, str]:
+    """Only row numbers and ids can be told from measurements here."""
+    found = {}
+    for j, (name, column) in enumerate(zip(data.genes, data.values.T)):
+        if evidence.counts_off(column) and column[0] in (0, 1) and column[1] == column[0] + 1:
+            found[j] = COUNTER
+        elif _is_id(name, column) and (names.has_role(name, "counter") or wording.words(name)[-1] == "id"):
+            found[j] = NUMERIC_ID
+    return found if len(found) < len(data.genes) else {}
+
+
+def _is_id(name: str, column: Array) -> bool:
+    distinct = len(np.unique(column)) == len(column)
+    return distinct and bool(evidence.whole(column)) and not wording.ID_WORDS.isdisjoint(wording.words(name))
+
+
+def _by_signs(data: Dataset) -> dict[int, str]:
+    """The reason for each gene that shows enough signs of being something else."""
+    values, ids = data.values, wording.GeneIds(data.genes)
+    worded = set(wording.having(data.genes, wording.SAMPLE_WORDS))
+    ordinary = _ordinary(data, ids, worded)
+    screen = values[spaced(len(values), SCREENED)]
+    odd_values = ordinary.other_kind(screen) | ordinary.other_scale(screen) | evidence.ordered(screen)
+    odd_values &= np.fmax.reduce(screen, axis=0) > np.fmin.reduce(screen, axis=0)  # most zeros end here
+    suspects = sorted(worded.union(np.flatnonzero(odd_values).tolist()))
+
+    columns = values[:, suspects]
+    signs = np.array(
+        [
+            [j in worded for j in suspects],
+            [ids.unlike(data.genes[j]) for j in suspects],
+            ordinary.other_kind(columns) & evidence.varied(columns),
+            ordinary.other_scale(columns),
+            evidence.ordered(columns),
+        ]
+    )
+    found = {}
+    for i in np.flatnonzero(signs.any(axis=0)):
+        j, column = suspects[i], columns[:, i]
+        if evidence.counts_off(column):
+            found[j] = COUNTER
+        elif signs[:, i].sum() >= SIGNS_NEEDED:
+            found[j] = NUMERIC_ID if _is_id(data.genes[j], column) else ABOUT_SAMPLES
+    return found if 2 * len(found) < len(data.genes) else {}  # what most columns are like is what genes are like
+
+
+def _ordinary(data: Dataset, ids: wording.GeneIds, worded: set[int]) -> evidence.Ordinary:
+    """What the genes are like, going by those that nothing speaks against."""
+    some = spaced(len(data.genes), evidence.GENES_SEEN)
+    usual = np.array([j for j in some if j not in worded and not ids.unlike(data.genes[j])], dtype=int)
+    seen = evidence.glimpse(data.values, usual)
+    return evidence.Ordinary.of(seen[:, ~evidence.ordered(seen)])
+
+
+def without_class_copies(data: Dataset) -> Dataset:
+    """A labelled table less the numbers that only spell its classes: one value for each class, not all the same."""
+    if len(data.classes) < 2 or data.genes_numbered or data.values.ndim != 2 or not data.genes:
+        return data
+    suspects = _constant_in_each_class(data)
+    if not suspects:
+        return data
+    ids, seen = wording.GeneIds(data.genes), evidence.glimpse(data.values, np.arange(len(data.genes)))
+    levels = 1 + (np.diff(np.sort(seen, axis=0), axis=0) > 0).sum(axis=0)
+    coded = float(np.mean((levels > 1) & (levels <= len(data.classes))))
+    found = {j: CLASS_COPY for j in suspects if _is_copy(data, j, ids, coded, seen)}
+    if len(found) == len(data.genes):
+        return data
+    if found and data.is_transformed:
+        name = data.genes[min(found)]
+        raise RtldaError(
+            f"{name!r} is a copy of the class, and went through the earlier steps as a gene. "
+            f"Give the first command the labels, or {flag('--annotation', name)}."
+        )
+    return _as_annotations(data, found)
+
+
+def _constant_in_each_class(data: Dataset) -> list[int]:
+    labels = np.array(data.labels)
+    classes = [np.flatnonzero(labels == name) for name in data.classes]
+    # The first and last sample of each class rule out nearly every gene.
+    first, last = (data.values[[rows[end] for rows in classes if rows.size]] for end in (0, -1))
+    suspects = np.flatnonzero(~(np.abs(first - last) > 0).any(axis=0) & ~(first == first[0]).all(axis=0))
+    codes = []
+    for rows in filter(len, classes):
+        values = data.values[np.ix_(rows, suspects)]
+        least = np.fmin.reduce(values, axis=0)
+        codes.append(np.where(least == np.fmax.reduce(values, axis=0), least, np.nan))
+    return suspects[np.ptp(codes, axis=0) > 0].tolist()
+
+
+def _is_copy(data: Dataset, j: int, ids: wording.GeneIds, coded: float, seen: Array) -> bool:
+    """Whether gene j, which has one value in each class, is no gene. `coded` is the share with as few values."""
+    name, column = data.genes[j], evidence.present(data.values[:, j])
+    if not wording.CLASS_WORDS.isdisjoint(wording.words(name)):
+        return True
+    if len(data.genes) < FEW_GENES:
+        return False
+    codes, sizes = np.unique(column, return_counts=True)
+    if ids.unlike(name):
+        return bool(sizes.min() > 1)
+    others = evidence.present(seen[:, evidence.varied(seen) & ~np.isin(seen, codes).all(axis=0)])
+    at_floor_and_ceiling = others.size and set(codes) == {others.min(), others.max()}
+    if coded > MAX_CODED or at_floor_and_ceiling:
+        return False
+    log_orders = math.lgamma(len(column) + 1) - sum(math.lgamma(size + 1) for size in sizes)
+    return max(1, coded * len(data.genes)) * math.exp(-log_orders) < MAX_CHANCE and sizes.min() >= evidence.MIN_VARIED
+
+
+def _as_annotations(data: Dataset, reasons: dict[int, str]) -> Dataset:
+    if not reasons:
+        return data
+    places = sorted(reasons)
+    fields = [(data.genes[j], _as_cells(data.values[:, j])) for j in places]
+    aside = [SetAside(data.genes[j], reasons[j]) for j in places]
+    data = data.take_genes(np.delete(np.arange(len(data.genes)), places))
+    data = replace(data, sample_info=data.sample_info | _beside(fields, data), set_aside=data.set_aside + aside)
+    return data.noting(f"Read as sample annotations, not as genes: {listing(one.name for one in aside)}.")
+
+
+def _beside(fields: list[tuple[str, list[str]]], data: Dataset) -> dict[str, list[str]]:
+    """The fields, under names that the table's own annotations do not have."""
+    named = annotations([*((name, []) for name in data.sample_info), *fields])
+    return {name: cells for name, cells in named.items() if name not in data.sample_info}
+
+
+def _as_cells(column: Array) -> list[str]:
+    return ["" if np.isnan(value) else f"{value:.15g}" for value in column]
 
 
 def drop_total_row(data: Dataset) -> Dataset:

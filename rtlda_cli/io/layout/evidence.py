@@ -1,0 +1,75 @@
+"""What the values of a row or column say about it, beside those of the table's ordinary genes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.arrays import Array, spaced
+
+GENES_SEEN, SAMPLES_SEEN = 1000, 40  # evenly spread, so that judging a large table costs little beside reading it
+MIN_RISING = 5  # fewer measurements than this often rise by chance
+MIN_COUNTED = 8  # fewer counts than this rise in even steps by chance, in one gene of many thousands
+MIN_VARIED = 3  # values above a gene's floor; fewer are whole numbers by chance
+MAX_SKEW = 4  # of the upper half of the values' range to the lower; past it, real genes are of any size
+
+
+def present(values: Array) -> Array:
+    return values[~np.isnan(values)]
+
+
+def whole(values: Array) -> Array:
+    """For each column, whether it has no fractions."""
+    return ~(np.abs(values - np.rint(values)) > 0).any(axis=0)
+
+
+def varied(values: Array) -> Array:
+    """For each column, whether enough of its values are above its least."""
+    return (values > np.fmin.reduce(values, axis=0)).sum(axis=0) >= MIN_VARIED
+
+
+def ordered(values: Array) -> Array:
+    """For each column, whether it holds whole numbers that only rise, or only fall."""
+    steps = np.diff(values, axis=0)
+    return ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)) & whole(values) & (len(values) >= MIN_RISING)
+
+
+def counts_off(column: Array) -> bool:
+    """Whether a column is whole numbers in even steps."""
+    return len(column) >= MIN_COUNTED and bool(ordered(column)) and np.ptp(np.diff(column)) == 0
+
+
+def glimpse(values: Array, genes: Array) -> Array:
+    """Some samples x some of these genes."""
+    return values[np.ix_(spaced(len(values), SAMPLES_SEEN), genes[spaced(len(genes), GENES_SEEN)])]
+
+
+@dataclass(frozen=True)
+class Ordinary:
+    """What a table's genes are like. No gene's median is expected outside `low` to `high`."""
+
+    all_whole: bool
+    all_fractions: bool
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, seen: Array) -> "Ordinary":
+        """`seen` is samples x genes."""
+        is_whole = whole(seen[:, varied(seen)])
+        if not is_whole.size:
+            return cls(False, False, -np.inf, np.inf)
+        low, middle, high = np.quantile(present(seen), [0.02, 0.5, 0.98])
+        is_skewed = high - middle >= MAX_SKEW * (middle - low)
+        margin = np.inf if is_skewed else high - low
+        return cls(bool(is_whole.all()), not is_whole.any(), low - margin, high + margin)
+
+    def other_kind(self, values: Array) -> Array:
+        """For each column, whether it is whole numbers among fractions, or fractions among whole numbers."""
+        if self.all_whole:
+            return ~whole(values)
+        return whole(values) & self.all_fractions
+
+    def other_scale(self, values: Array) -> Array:
+        """For each column, whether most of its values are far outside those of the genes."""
+        outside = (values < self.low) | (values > self.high)
+        return 2 * outside.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
