@@ -26,7 +26,7 @@ def preprocess(
     data: Any,
     labels: Any = None,
     *,
-    preset: str = "dudoit",
+    preset: str = "auto",
     floor: float | str | None = None,
     ceiling: float | str | None = None,
     min_fold: float | str | None = None,

@@ -26,8 +26,6 @@ from .training.study import Study
 
 __all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor", "PreselectedGenesWarning"]
 
-PRESET_FOR = {"raw intensities": "dudoit", "counts": "counts"}
-
 
 class PreselectedGenesWarning(UserWarning):
     """A classifier's genes seem to have been chosen with the labels that it is fitted on."""
@@ -45,11 +43,6 @@ def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, A
 
 def _dataset(X: Array) -> Dataset:
     return Dataset(X, numbered(len(X)), numbered(X.shape[1]))
-
-
-def _preset_for(X: Array) -> str:
-    """A few columns are not an array, whatever their values look like."""
-    return PRESET_FOR.get(scale.kind_of(X), "none") if X.shape[1] >= scale.FEW_GENES else "none"
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
@@ -175,7 +168,7 @@ class BWSelector(SelectorMixin, BaseEstimator):
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """`rtlda preprocess` as a transformer. It never drops a sample, since y would not follow.
 
-    The preset "auto" is "dudoit" for raw intensities and "counts" for counts. Other values are only imputed.
+    The preset "auto" picks as the command does, but only imputes a table of very few columns.
     """
 
     def __init__(
@@ -193,8 +186,11 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        self.preset_ = _preset_for(X) if self.preset == "auto" else self.preset
-        self.step_ = Preprocess(**self.get_params() | {"preset": self.preset_}).run(_dataset(X)).steps[-1]
+        settings = self.get_params()
+        if self.preset == "auto" and X.shape[1] < scale.FEW_GENES:  # scikit-learn's own small tables are not arrays
+            settings["preset"] = "none"
+        self.step_ = Preprocess(**settings).run(_dataset(X)).steps[-1]
+        self.preset_ = self.step_.saved()["preset"]
         self.genes_ = np.array(self.step_.genes, dtype=int) - 1  # an array's genes are named 1, 2, ...
         return self
 

@@ -26,7 +26,7 @@ def test_check_estimator(estimator):
 def test_the_default_preprocessor_suits_the_values():
     X, _ = made.study(genes=200)
     raw, counts = 400 * 3.0**X, np.random.default_rng(0).poisson(2 * 3.0**X)
-    for values, preset in [(raw, "dudoit"), (counts, "counts"), (X, "none")]:
+    for values, preset in [(raw, "dudoit"), (counts, "counts"), (X, "logged")]:
         assert Preprocessor().fit_transform(values) == approx(rtlda.preprocess(values, preset=preset).values)
 
 

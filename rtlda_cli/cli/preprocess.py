@@ -16,13 +16,14 @@ def command(
     *,
     source: Input,
     preset: Annotated[
-        Literal["dudoit", "genepattern", "logged", "counts", "none"],
+        Literal["auto", "dudoit", "genepattern", "logged", "counts", "none"],
         flag(
             PREPROCESSING,
             "NAME",
-            "dudoit or genepattern for raw intensities; logged, counts or none. Each flag below overrides it.",
+            "auto picks from the values: dudoit or genepattern for raw intensities, logged, counts or none. "
+            "Each flag below overrides it.",
         ),
-    ] = "dudoit",
+    ] = "auto",
     floor: Annotated[Text, _limit("Raise lower values to this.")] = None,
     ceiling: Annotated[Text, _limit("Lower higher values to this.")] = None,
     min_fold: Annotated[Text, _limit("Keep genes whose max/min is above this.")] = None,

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.arrays import Array, flat, indicator, number, spaced
 from ..data.dataset import Dataset
 from ..steps import scale
+from ..steps.kinds import UNLOGGED, kind_of
 
 GENES = 512  # the most variable of those looked at
 LOOKED_AT, CELLS = 2048, 1 << 20  # fewer genes are looked at when there are many samples
@@ -81,7 +82,7 @@ def _variable_genes(data: Dataset) -> Array:
     if not known.all():
         some = np.where(known, some, np.nansum(some, axis=0) / np.maximum(known.sum(axis=0), 1))
     if some.shape[1] >= scale.FEW_GENES:
-        if scale.kind_of(some[spaced(len(some), scale.FEW_GENES)]) in ("counts", "raw intensities"):
+        if kind_of(some[spaced(len(some), scale.FEW_GENES)]) in UNLOGGED:
             some = np.log1p(np.maximum(some, 0))
         some = some - some.mean(axis=1, keepdims=True)  # depth or brightness
     some = some[:, np.argsort(-some.var(axis=0), kind="stable")[:GENES]]

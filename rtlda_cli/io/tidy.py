@@ -12,6 +12,7 @@ from ..data.dataset import Dataset, check_size, numbered
 from ..errors import RtldaError, count, listing
 from ..spelling import flag
 from ..steps import scale
+from ..steps.kinds import UNLOGGED, kind_of
 from .annotations import gene_annotations
 
 MIN_SHARED_GENES = 0.5  # of the smallest table; files that share fewer come from different platforms
@@ -127,7 +128,7 @@ def _shared_genes(tables: list[Dataset], where: str) -> list[str]:
 
 
 def _refuse_mixed_scales(tables: list[Dataset], where: str) -> None:
-    unlogged = [scale.kind_of(table.values) in ("counts", "raw intensities") for table in tables]
+    unlogged = [kind_of(table.values) in UNLOGGED for table in tables]
     if any(unlogged) and not all(unlogged):
         typical = [float(np.abs(scale.glimpse(table.values)).mean()) for table in tables]
         if max(typical) > MAX_SCALE_RATIO * min(typical):

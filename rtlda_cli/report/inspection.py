@@ -8,8 +8,9 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import count, listing
-from ..steps import scale
+from ..steps import presets
 from ..steps.base import FittedStep
+from ..steps.kinds import kind_of
 from ..steps.select import split_last
 from .document import Block, Document, Table, Text, columns_of
 
@@ -66,7 +67,8 @@ def of_dataset(data: Dataset) -> Document:
         "mean": total / present if present else None,
         "max": float(np.fmax.reduce(values, axis=None)) if present else None,
         "sum": total,
-        "scale": scale.kind_of(data.values) if present else None,
+        "scale": kind_of(data.values) if present else None,
+        "preset": presets.auto_preset(data.values) if present else None,
         "sample_annotations": annotations,
         "gene_annotations": list(data.gene_info),
         "steps": _steps(data.steps) + _deferred(data),
@@ -82,6 +84,7 @@ def of_dataset(data: Dataset) -> Document:
         "missing cells": f"{found['missing']:,}",
         "values": "{min:.5g} to {max:.5g}, mean {mean:.5g}".format(**found) if present else "",
         "scale": f"looks like: {found['scale']}" if present else "",
+        "preset": found["preset"] or "",
         "gene annotations": listing(data.gene_info, 12),
     }
     rows = [[name, _sizes(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes]

@@ -103,7 +103,7 @@ class Preprocess(Step):
     name = "preprocess"
     fitted = Preprocessed
 
-    preset: str = "dudoit"
+    preset: str = "auto"
     floor: float | str | None = None
     ceiling: float | str | None = None
     min_fold: float | str | None = None
@@ -116,8 +116,7 @@ class Preprocess(Step):
         return {name: value for name, value in asdict(self).items() if name != "preset" and value is not None}
 
     def learn(self, data: Dataset) -> Preprocessed:
-        recipe = presets.recipe_for(self.preset, self.overrides)
-        presets.refuse_wrong_preset(data.values, self.preset, self.overrides)
+        preset, recipe = presets.resolve(data.values, self.preset, self.overrides)
         kept, tally = _filter(data.values, recipe)
         fill = missing.medians(data.values)[kept]
         imputed = int(np.isnan(data.values).sum(axis=0)[kept].sum()) if missing.has_missing(data.values) else 0
@@ -126,7 +125,7 @@ class Preprocess(Step):
         glimpsed = data.values.T[kept[some]].T
         missing.fill_in(glimpsed, fill[some])
         genes = [data.genes[j] for j in kept]
-        step = Preprocessed(self.preset, recipe, tally, imputed, scale.level_range(glimpsed), genes, fill)
+        step = Preprocessed(preset, recipe, tally, imputed, scale.level_range(glimpsed), genes, fill)
         if recipe.standardize != "genes":
             return step
 
@@ -146,6 +145,8 @@ class Preprocess(Step):
         data = missing.drop_mostly_missing(data)
         step = self.learn(data)
         data = replace(step.transform(data), steps=[*data.steps, step])
+        if self.preset == "auto":
+            data = data.noting(f"Picked {flag('--preset', step.preset)} from the values.")
         if step.imputed:
             return data.noting(f"Filled {count(step.imputed, 'missing value')} with each gene's median.")
         return data

@@ -1,4 +1,4 @@
-"""The recipes of `preprocess`, and which values each would ruin."""
+"""The recipes of `preprocess`, which one fits some values, and which would ruin them."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, spaced
 from ..errors import RtldaError
 from ..settings import check_choice
 from ..spelling import flag
 from . import scale
+from .kinds import LARGEST_LOG, UNLOGGED, kind_of
 
 LEAST_ABOVE_FLOOR = 0.05  # of the cells; with fewer, the floor flattens the data
-LEAST_RAW_MAXIMUM = 100  # logged values stay far below this
+LEAST_KEPT = 0.05  # of the genes; a filter that keeps fewer was made for brighter arrays
+LEAST_TO_STANDARDIZE = 10  # genes; the mean and the spread of fewer are signal, not the array's brightness
+TRIAL_GENES = 2000
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,6 @@ PRESETS = {
 
 def recipe_for(preset: str, overrides: dict[str, float | str]) -> Recipe:
     """The preset with each given setting in place of its own. "none" turns a setting off."""
-    check_choice("--preset", preset, tuple(PRESETS))
     changes: dict[str, Any] = {}
     for name, value in overrides.items():
         if name in ("log", "standardize"):
@@ -63,31 +65,98 @@ def recipe_for(preset: str, overrides: dict[str, float | str]) -> Recipe:
     return replace(PRESETS[preset], **changes)
 
 
-def refuse_wrong_preset(values: Array, preset: str, overrides: dict[str, float | str]) -> None:
-    """A floor or a ceiling that the user gave is taken on trust."""
-    recipe, cells = recipe_for(preset, overrides), scale.glimpse(values)
+Overrides = dict[str, float | str]
+
+
+def resolve(values: Array, preset: str, overrides: Overrides) -> tuple[str, Recipe]:
+    """The preset's name and its recipe, for samples x genes `values`."""
+    check_choice("--preset", preset, ("auto", *PRESETS))
+    if preset != "auto":
+        _refuse_wrong_preset(values, preset, overrides)
+    elif "floor" in overrides:  # only intensities have one
+        preset = "dudoit"
+    elif picked := _pick(values):
+        preset, overrides = picked[0], picked[1] | overrides
+    else:
+        choices = ", ".join(PRESETS)
+        raise RtldaError(
+            f"These are not plainly intensities, counts, ratios or logged values ({_span(values)}). "
+            f"Name a {flag('--preset')}: {choices}."
+        )
+    return preset, recipe_for(preset, overrides)
+
+
+def auto_preset(values: Array) -> str | None:
+    """What "auto" would pick, or None if it cannot tell."""
+    picked = _pick(values)
+    return picked[0] if picked else None
+
+
+def _pick(values: Array) -> tuple[str, Overrides] | None:
+    kind = kind_of(values)
+    if kind == "counts":
+        return "counts", {}
+    if kind == "unlogged ratios":
+        return "none", {"log": "2"}
+    if kind in ("logged or ratios", "standardized"):
+        return ("logged" if values.shape[1] >= LEAST_TO_STANDARDIZE else "none"), {}
+    if kind == "unknown":
+        return None
+    for preset in ("dudoit", "genepattern"):
+        if _suits_intensities(values, PRESETS[preset]):
+            return preset, {}
+    # Intensities that are too alike or too bright for either filter.
+    return ("logged", {"log": "2"}) if np.nanmin(values) > 0 else None
+
+
+def _suits_intensities(values: Array, recipe: Recipe) -> bool:
+    some = np.clip(values[:, spaced(values.shape[1], TRIAL_GENES)], recipe.floor, recipe.ceiling)
+    low, high = np.fmin.reduce(some, axis=0), np.fmax.reduce(some, axis=0)
+    kept = (high > (recipe.min_fold or 0) * low) & (high - low > (recipe.min_range or 0))
+    return bool(kept.mean() >= LEAST_KEPT and np.mean(some == recipe.ceiling) < 0.5)
+
+
+def _span(values: Array) -> str:
+    return f"values run from {np.nanmin(values):.4g} to {np.nanmax(values):.4g}"
+
+
+def _refuse_wrong_preset(values: Array, preset: str, overrides: Overrides) -> None:
+    """A floor, a ceiling or a log that the user gave is taken on trust."""
+    recipe, kind = recipe_for(preset, overrides), kind_of(values)
     named, logged, unchanged = (flag("--preset", name) for name in (preset, "logged", "none"))
     only_log = f"{unchanged} {flag('--log', 2)}"
-
-    def span() -> str:
-        return f"values run from {np.nanmin(values):.4g} to {np.nanmax(values):.4g}"
+    for_others = f"Use {logged} for logged values, {only_log} for unlogged ratios, or {unchanged} to leave it as it is."
 
     if recipe.counts and np.nanmin(values) < 0:
-        raise RtldaError(f"{named} needs counts, but some are negative ({span()}). Try {logged}.")
+        raise RtldaError(f"{named} needs counts, but some are negative ({_span(values)}). Use {logged}.")
+    if recipe.counts and "log" not in overrides and kind == "logged or ratios" and _could_be_logs(values):
+        raise RtldaError(f"{named} would log values that look logged already ({_span(values)}). {for_others}")
+    if preset == "logged" and "log" not in overrides and kind in UNLOGGED:
+        fitting = flag("--preset", "counts" if kind == "counts" else "auto")
+        raise RtldaError(
+            f"{named} is for logged values, but these look like {kind} ({_span(values)}). "
+            f"Use {fitting}, or insist with {flag('--log', 'none')}."
+        )
+
+    cells = scale.glimpse(values)
     if recipe.floor is not None and "floor" not in overrides:
-        if scale.kind_of(values) == "counts":
+        if kind == "counts":
             raise RtldaError(
-                f"These look like read counts (whole numbers, many zeros), which {named} would damage. "
+                f"These look like read counts, or CPM, TPM or FPKM, which {named} would damage. "
                 f"Use {flag('--preset', 'counts')}, or {flag('--floor', recipe.floor)} if they are intensities."
             )
-        if np.mean(cells > recipe.floor) < LEAST_ABOVE_FLOOR or cells.max() < LEAST_RAW_MAXIMUM:
+        if np.mean(cells > recipe.floor) < LEAST_ABOVE_FLOOR or cells.max() < 4 * LARGEST_LOG:
             raise RtldaError(
                 f"{named} is for raw intensities, and its floor of {recipe.floor:g} would flatten this data "
-                f"({span()}). Use {logged} for logged values, {only_log} for unlogged ratios, or {unchanged} to "
-                "leave it as it is."
+                f"({_span(values)}). {for_others}"
             )
     if recipe.ceiling and "ceiling" not in overrides and np.mean(cells > recipe.ceiling) > 0.5:
         raise RtldaError(
-            f"The ceiling of {recipe.ceiling:g} in {named} would flatten this data ({span()}). "
+            f"The ceiling of {recipe.ceiling:g} in {named} would flatten this data ({_span(values)}). "
             f"Use {flag('--ceiling', 'none')}, or {only_log}."
         )
+
+
+def _could_be_logs(values: Array) -> bool:
+    cells = scale.glimpse(values)
+    return bool(np.any(cells != np.round(cells)) and cells.max() < 2 * LARGEST_LOG)

@@ -1,12 +1,9 @@
-"""Recognize the scale that values are on, and notice new samples that are on another."""
-
-from typing import Literal
+"""Notice new samples that are on another scale than the training samples."""
 
 import numpy as np
 
 from ..data.arrays import Array, flat, spaced
 
-Kind = Literal["counts", "raw intensities", "logged or ratios", "standardized"]
 FEW_GENES = 20  # below this, one sample says little about its scale
 GLIMPSE_CELLS = 200_000
 LEVEL_GENES = 2000
@@ -17,21 +14,6 @@ def glimpse(values: Array) -> Array:
     """The cells of evenly spaced genes: enough to judge a scale by."""
     cells = values[:, spaced(values.shape[1], max(200, GLIMPSE_CELLS // len(values)))].ravel(order="K")
     return cells[~np.isnan(cells)]
-
-
-def kind_of(values: Array) -> Kind:
-    cells = glimpse(values)
-    if not cells.size:
-        return "logged or ratios"
-    if cells.min() >= 0 and np.mean(cells == 0) > 0.02 and np.all(cells == np.round(cells)):
-        return "counts"
-    # Intensities are skewed; data that was merely shifted up is not.
-    if np.mean(cells > 100) > 0.05 and cells.std() > 0.1 * abs(cells.mean()):
-        return "raw intensities"
-    first = values[:5]
-    if first.shape[1] > 1 and np.allclose([first.mean(axis=1) + 1, first.std(axis=1, ddof=1)], 1, atol=1e-3):
-        return "standardized"
-    return "logged or ratios"
 
 
 def levels(values: Array) -> Array:

@@ -11,6 +11,7 @@ from ..rules.base import Rule
 from ..settings import check_keywords
 from ..spelling import command, flag
 from ..steps import scale, select
+from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.select import GeneCount
 from . import leaks
 from .grouping import confounding_warnings, group_samples
@@ -66,11 +67,12 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
 def _scale_warning(data: Dataset) -> list[str]:
     if data.steps or len(data.genes) < scale.FEW_GENES:
         return []
-    kind = scale.kind_of(data.values)
-    if kind not in ("counts", "raw intensities"):
+    kind = kind_of(data.values)
+    if kind not in UNLOGGED:
         return []
-    cure = f"{command('preprocess')} {flag('--preset', 'counts')}" if kind == "counts" else command("preprocess")
-    return [f"The values look like {kind}, but preprocess was skipped. Pipe them through {cure} first."]
+    return [
+        f"The values look like {kind}, but preprocess was skipped. Pipe them through {command('preprocess')} first."
+    ]
 
 
 def pipelines_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Pipeline]:

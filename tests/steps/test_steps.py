@@ -38,7 +38,7 @@ def test_counts():
     assert kept.shape[1] < 50
     assert rtlda.preprocess(counts, preset="counts").values == approx(want)
     with pytest.raises(rtlda.RtldaError, match="preset='counts'"):
-        rtlda.preprocess(counts)
+        rtlda.preprocess(counts, preset="dudoit")
     assert "preprocess was skipped" in rtlda.evaluate(counts, [0, 1] * 10).warnings[0]
 
 
@@ -50,9 +50,9 @@ def test_counts():
         (made.X * 1e6, "ceiling='none'"),
     ],
 )
-def test_the_default_refuses_what_it_would_destroy(values, cure):
+def test_dudoit_refuses_what_it_would_destroy(values, cure):
     with pytest.raises(rtlda.RtldaError, match=cure):
-        rtlda.preprocess(values)
+        rtlda.preprocess(values, preset="dudoit")
 
 
 def test_negative_intensities_are_fine_but_have_no_log():
