@@ -1,24 +1,35 @@
 """Send a command's results to files, a pipe or the terminal."""
 
 import sys
-from contextlib import ExitStack, suppress
-from typing import get_args
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, get_args
 
 from ..data.dataset import Dataset
 from ..io import export
-from ..io.output import replacing, suffix
+from ..io.output import TAB_SUFFIXES, Content, check_paths, check_suffix, is_standard_output, suffix, write_together
 from ..report.document import SUFFIXES, Document
 from ..report.formats import delimited, render
 from .options import Format, Report
 from .terminal import clear_screen, say
 
 Files = dict[str | None, bytes]  # contents by path
-STANDARD_OUTPUT = (None, "-")
 PIPE_BYTES = 1 << 20  # the most that Linux allows by default
 
 
 def to_terminal(output: str | None) -> bool:
-    return output in STANDARD_OUTPUT and sys.stdout.isatty()
+    return output in (None, "-") and sys.stdout.isatty()
+
+
+def check_report(report: Report, inputs: Iterable[str | None] = (), images: Sequence[str] = ()) -> None:
+    """Refuse a bad -o before any work is done. With --format, the suffix decides nothing."""
+    if not report.form:
+        check_suffix(report.output, [*SUFFIXES, *get_args(Format), *images], "reports")
+    check_paths([report.output], inputs)
+
+
+def check_columns_file(path: str | None) -> None:
+    check_suffix(path, (*TAB_SUFFIXES, "csv"), "lists of samples or genes")
 
 
 def format_of(report: Report, default: str = "text") -> str:
@@ -38,17 +49,11 @@ def columns_file(path: str | None, columns: dict[str, list]) -> Files:
     return {path: delimited(columns, "," if suffix(path) == "csv" else "\t")}
 
 
-def files(contents: Files) -> None:
-    """No file is replaced until all of them are complete."""
-    with ExitStack() as stack:
-        for path, content in contents.items():
-            if path not in STANDARD_OUTPUT:
-                stack.enter_context(replacing(path)).write(content)
+def files(contents: Mapping[Any, Content]) -> None:
+    """All the files or none, and then standard output, whose reader may leave early."""
+    write_together({path: content for path, content in contents.items() if not is_standard_output(path)})
     with clear_screen():
-        for path in STANDARD_OUTPUT:
-            if path in contents:
-                with replacing(None) as out:
-                    out.write(contents[path])
+        write_together({path: content for path, content in contents.items() if is_standard_output(path)})
 
 
 def report(document: Document, options: Report, default: str = "text", also: Files | None = None) -> None:
@@ -66,13 +71,15 @@ def table(data: Dataset, output: str | None, also: Files | None = None) -> None:
 
         report(of_dataset(data), Report(), also=also)
         say("This is a summary. Pipe the table into the next command, or save it with -o FILE.")
-    elif output:
-        say(*export.write(data, output))
+        return
+    contents, notes = export.planned(data, output)
+    if is_standard_output(output):
         files(also)
-    else:
-        files(also)  # first, since the reader of a pipe may leave early
         _widen_pipe()
-        say(*export.write(data, output))
+        write_together(contents)
+    else:
+        files({**contents, **also})
+    say(*notes)
 
 
 def _widen_pipe() -> None:

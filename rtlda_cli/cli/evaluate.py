@@ -78,6 +78,9 @@ def command(
         raise typer.BadParameter("Choose one of --loo, --cv and --folds.")
     inputs = [*source.paths, folds]
     outputs = [report.output, extras.predictions, extras.stability]
+    emit.check_report(report, images=get_args(ImageFormat))
+    emit.check_columns_file(extras.predictions)
+    emit.check_columns_file(extras.stability)
     check_paths(outputs, inputs)
     if extras.figures or _sheet_format(report) or emit.format_of(report) == "html":
         require("matplotlib", "plot", "Drawing figures")
@@ -148,6 +151,7 @@ def _figure_files(evaluation: "Evaluation", folder: str, form: str) -> "Files":
 
 def _write(evaluation: "Evaluation", report: Report, also: "Files") -> None:
     """Write the report together with the other files."""
+    from ..io.output import is_standard_output
     from ..report.evaluation import document
     from . import emit
 
@@ -158,7 +162,7 @@ def _write(evaluation: "Evaluation", report: Report, also: "Files") -> None:
         report = Report()  # the text goes to standard output
     command_line = shlex.join(["rtlda", *sys.argv[1:]])
     page = document(evaluation, command_line if emit.format_of(report) == "html" else None)
-    if "-" in also and not report.output:  # that table takes the report's place
+    if any(map(is_standard_output, also)) and not report.output:  # that table takes the report's place
         emit.warn(page.warnings)
         emit.files(also)
     else:

@@ -28,11 +28,12 @@ def command(
     from .. import api, progress
     from ..errors import count
     from ..io.model_file import save_model
-    from ..io.output import check_paths
+    from ..io.output import check_paths, check_suffix
     from ..settings import declared, public_name
     from . import emit
     from .terminal import say
 
+    check_suffix(output, ["json"], "models")
     check_paths([output], source.paths)
     if emit.to_terminal(output):
         raise typer.BadParameter("Say where to save the model, as in -o model.json.")

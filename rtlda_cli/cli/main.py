@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -30,6 +31,9 @@ COMMANDS = [
 # As a shell reports them: 128 plus the number of the signal.
 INTERRUPTED = 130
 READER_LEFT = 141
+SIGNALLED = 128
+
+STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]  # Windows lacks SIGHUP
 
 
 def _version(wanted: bool) -> None:
@@ -84,7 +88,17 @@ def build(names: list[str]) -> typer.Typer:
     return app
 
 
+def _stop(number: int, _frame: object) -> None:
+    """Leave by an exception, as Ctrl-C does, so that workers are ended and unfinished files are removed."""
+    for each in STOP_SIGNALS:
+        signal.signal(each, lambda *_: None)  # `timeout` signals twice, which must not cut the cleaning short
+    sys.exit(SIGNALLED + number)
+
+
 def main() -> None:
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
     spelling.on_command_line = True
     # Idle BLAS threads spin for a while by default, on cores that the next stage of a pipe needs.
     # Cutting that short saves a third of the CPU time of Table 5, and over a tenth of a small pipe's time.

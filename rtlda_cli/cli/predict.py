@@ -33,12 +33,11 @@ def command(
     """
     from .. import api, progress
     from ..io.model_file import load_model
-    from ..io.output import check_paths
     from ..report.prediction import document, verdict
     from . import emit
     from .terminal import say
 
-    check_paths([report.output], [model, *source.paths])
+    emit.check_report(report, [model, *source.paths])
     fitted = load_model(model)
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale}

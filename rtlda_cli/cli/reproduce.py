@@ -22,12 +22,11 @@ def command(
     Example:
       rtlda reproduce table5
     """
-    from ..io.output import check_paths
     from ..parallel import Workers
     from ..report import paper
     from . import emit
 
-    check_paths([report.output], [])
+    emit.check_report(report)
     with Workers(*parallel) as workers:
         page = paper.leukemia() if table == "table5" else paper.simulated(int(table[-1]), repeats, seed, workers)
     emit.report(page, report)

@@ -28,12 +28,13 @@ def command(
     """
     from .. import api, progress
     from ..io.export import companion
-    from ..io.output import check_paths
+    from ..io.output import check_paths, is_standard_output
     from ..report.document import Document, Table
     from ..steps import select
     from . import emit
     from .terminal import say
 
+    emit.check_columns_file(ranking)
     check_paths([output, companion(output), ranking], source.paths)
     data = source.read(subject, time)
     with progress.task("Ranking genes"):
@@ -44,7 +45,7 @@ def command(
         return emit.table(data, output)
     columns = select.ranking(data)
     say(f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
-    if ranking == "-" and not output:  # the ranking takes the table's place
+    if ranking and is_standard_output(ranking) and not output:  # the ranking takes the table's place
         return emit.files(emit.columns_file(ranking, columns))
     emit.table(data, output, emit.columns_file(ranking, columns) if ranking else {})
     if emit.to_terminal(output):

@@ -23,12 +23,11 @@ def command(
     Example:
       rtlda simulate --p 100,200 --n1 15 --n2 5 --rho 0.1,0.8 --repeats 1000
     """
-    from ..io.output import check_paths
     from ..report.simulation import document
     from ..validation.simulation import simulate
     from . import emit
 
-    check_paths([report.output], [])
+    emit.check_report(report)
     lists = [("--p", p, int), ("--n1", n1, int), ("--n2", n2, int), ("--rho", rho, float), ("--c", c, float)]
     settings = (numbers(text, kind, name) for name, text, kind in lists)
     results = simulate(*settings, repeats=repeats, seed=seed, **parallel._asdict())

@@ -4,13 +4,21 @@ import gzip
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from ..errors import RtldaError
 from .source import PathLike
+
+Content = bytes | Callable[[IO[bytes]], object]  # the bytes of a file, or a function that writes them
+TAB_SUFFIXES = ("tsv", "txt", "tab")
+_STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
+def is_standard_output(path: PathLike | None) -> bool:
+    return not path or os.fspath(path) in _STANDARD_OUTPUT
 
 
 def suffix(path: PathLike | None) -> str:
@@ -27,12 +35,22 @@ def _identity(file: PathLike | int) -> object:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
+def check_suffix(path: PathLike | None, known: Sequence[str], what: str) -> None:
+    """Refuse a name that promises a format in which `what` is not written. A name without a suffix promises none."""
+    if path and suffix(path) not in ("", *known) and _identity(path) is not None:
+        endings = ", ".join(f".{ending}" for ending in known)
+        raise RtldaError(f"{os.fspath(path)}: rtlda does not write {what} as .{suffix(path)}. Use one of: {endings}.")
+
+
 def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
     """Refuse, before any work is done, an output that is an input, another output, or out of reach."""
     read = {_identity(0 if path == "-" else path) for path in inputs if path} - {None}
     written = set()
-    for path in outputs:
-        if not path or path == "-":
+    named = [path for path in outputs if path]
+    if sum(map(is_standard_output, named)) > 1:
+        raise RtldaError("Two outputs would go to standard output. Give one of them a file name.")
+    for path in named:
+        if path == "-":
             continue
         identity = _identity(path)
         if identity in read:
@@ -44,33 +62,82 @@ def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | 
         written.add(identity or path)
 
 
+def write_together(contents: Mapping[Any, Content]) -> None:
+    """Write each path's content. No file appears or changes until all of them are complete."""
+    with _drafts() as drafts:
+        for path, content in contents.items():
+            with _opened(path, drafts) as stream:
+                if isinstance(content, bytes):
+                    stream.write(content)
+                else:
+                    content(stream)
+
+
 @contextmanager
 def replacing(path: PathLike | None) -> Iterator[IO[bytes]]:
     """A stream whose content replaces the file once it is complete. No path, or "-", is standard output."""
-    if path is None or path == "-":
-        # Buffered even under PYTHONUNBUFFERED, where a raw write to a pipe may stop short.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+    with _drafts() as drafts, _opened(path, drafts) as stream:
+        yield stream
+
+
+@contextmanager
+def _drafts() -> Iterator[dict[Path, Path]]:
+    """Collects a draft for each target, and at the end moves them all into place or removes them all."""
+    drafts: dict[Path, Path] = {}
+    try:
+        yield drafts
+        # New files go first, since they can be taken back if a later move fails.
+        with ExitStack() as undo:
+            for target in sorted(drafts, key=Path.exists):
+                if not target.exists():
+                    undo.callback(target.unlink, missing_ok=True)
+                with _explained(target):
+                    os.replace(drafts[target], target)
+            undo.pop_all()
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def _opened(path: PathLike | None, drafts: dict[Path, Path]) -> Iterator[IO[bytes]]:
+    """A stream into a new draft of the file, or straight into a pipe or a device."""
+    if path is None or is_standard_output(path):
+        with _standard_output() as out:
             yield out
         return
-    special = _identity(path) is None
-    target = Path(path if special else os.path.realpath(path))
-    draft = target if special else target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    with _explained(path), ExitStack() as stack:
+        stream: Any
+        if _identity(path) is None:
+            stream = stack.enter_context(open(path, "wb"))
+        else:
+            target = Path(os.path.realpath(path))
+            drafts[target] = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+            stream = stack.enter_context(open(drafts[target], "xb"))
+            if target.exists():
+                drafts[target].chmod(stat.S_IMODE(target.stat().st_mode))
+        if os.fspath(path).lower().endswith(".gz"):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
+        yield stream
+
+
+@contextmanager
+def _standard_output() -> Iterator[IO[bytes]]:
+    # Buffered even under PYTHONUNBUFFERED, where a raw write to a pipe may stop short.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+        try:
+            yield out
+            out.flush()
+        finally:
+            out.raw.close()  # so that a command that was told to stop does not wait on a full pipe
+
+
+@contextmanager
+def _explained(path: PathLike) -> Iterator[None]:
     try:
-        with open(draft, "wb" if special else "xb") as file:
-            if not special and target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            stream: Any = file
-            if os.fspath(path).lower().endswith(".gz"):
-                stream = gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0)
-            with stream:
-                yield stream
-        if not special:
-            os.replace(draft, target)
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         raise RtldaError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None
-    finally:
-        if not special:
-            with suppress(OSError):
-                draft.unlink()

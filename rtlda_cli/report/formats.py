@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from ..io.export import spreadsheet_cell
+from ..io.formulas import spreadsheet_cell
 from .document import Document, Table, Text, printable
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ def render(document: Document, form: str, terminal: bool = False) -> bytes:
     if form == "markdown":
         return _markdown(document).encode()
     if form == "latex":
-        return _latex(document).encode()
+        from .latex import fragment
+
+        return fragment(document).encode()
     return _text(document, terminal).encode()
 
 
@@ -100,47 +102,3 @@ def _markdown_table(table: Table) -> str:
 def _markdown_escape(text: str) -> str:
     text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[\\`*_\[\]|#~$]", r"\\\g<0>", text)
-
-
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    # A bracket or a star after \\ would be read as its argument.
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
-
-
-def _latex(document: Document) -> str:
-    """A fragment to \\input, which needs no packages."""
-    parts = [rf"\section*{{{_latex_escape(document.title)}}}"]
-    for block in document.body:
-        if isinstance(block, Text):
-            text = _latex_escape(block.text)
-            parts.append(rf"\textbf{{{text}}}" if block.kind in ("heading", "warning") else text)
-        elif isinstance(block, Table):
-            if block.title:
-                parts.append(rf"\subsection*{{{_latex_escape(block.title)}}}")
-            parts.append(_latex_table(block))
-    return "\n\n".join(parts) + "\n"
-
-
-def _latex_table(table: Table) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(_latex_escape, cells)) + r" \\"
-
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
-    lines = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\hline",
-        line(table.header),
-        r"\hline",
-        *map(line, table.rows),
-        r"\hline",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines)
-
-
-def _latex_escape(text: str) -> str:
-    escaped = printable(text).translate(_LATEX)
-    return re.sub(r"-(?=-)", "-{}", escaped)  # two hyphens would be set as one dash
