@@ -1,13 +1,12 @@
 """Run independent tasks here, on more cores, or on a Dask cluster, with the same results."""
 
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 from . import progress, spelling
-from .errors import RtldaError, require
+from .errors import RtldaError
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -18,7 +17,6 @@ SPARE_BYTES = 1 << 29  # what workers that nobody asked for may use between them
 LEAST_TIMED = 0.1  # seconds of work needed to judge the rest, since the first task also fills caches
 BATCH_SECONDS = 0.15  # long enough to hide the cost of sending a batch, and short enough for a progress bar
 LEAST_BATCHES = 8  # so that quick tasks still spread over the workers
-CONNECT_SECONDS = 15
 
 
 @cache
@@ -70,7 +68,11 @@ class Workers:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise RtldaError(f"{spelling.flag('--jobs')} must be 1 or more, or -1 for all cores.")
         self.jobs = jobs
-        self.cluster = _Cluster(scheduler) if scheduler else None
+        self.cluster = None
+        if scheduler:
+            from .cluster import Cluster
+
+            self.cluster = Cluster(scheduler)
 
     def __enter__(self) -> "Workers":
         return self
@@ -108,7 +110,7 @@ class Workers:
         size = _batch_size(spent / done, len(items))
         batches = [items[i : i + size] for i in range(done, len(items), size)]
         if self.cluster:
-            yield from self.cluster.run(function, shared, batches)
+            yield from self.cluster.run(_run_in_worker, function, shared, batches)
         else:
             yield from _run_in_processes(function, shared, batches, self._processes(room))
 
@@ -125,43 +127,3 @@ class Workers:
         if self.jobs is None:
             return min(cpu_count(), room)
         return cpu_count() if self.jobs == -1 else self.jobs
-
-
-class _Cluster:
-    def __init__(self, address: str) -> None:
-        self.distributed = require("distributed", "dask", spelling.flag("--scheduler"))
-        setting = spelling.flag("--scheduler", address)
-        self.shipped: dict[int, tuple[object, Any]] = {}
-        try:
-            self.client = self.distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise RtldaError(f"{setting}: no Dask scheduler answers there ({error}).") from None
-        try:
-            self.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            self.client.close()
-            raise RtldaError(f"{setting} has no workers. Start some with: dask worker") from None
-
-    def run(self, function: Any, shared: Any, batches: list[Sequence[Any]]) -> Iterator[list[Any]]:
-        from concurrent.futures import CancelledError
-
-        from dask import delayed
-
-        if id(shared) not in self.shipped:
-            # Sent as a task, not scattered: the scheduler keeps it, so it outlives any worker.
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                self.shipped[id(shared)] = shared, self.client.compute(delayed(shared, traverse=False))
-        there = self.shipped[id(shared)][1]
-        futures = [
-            self.client.submit(_run_in_worker, function, there, batch, spelling.on_command_line, pure=False)
-            for batch in batches
-        ]
-        try:
-            for future in futures:
-                yield future.result()
-        except (CancelledError, OSError, RuntimeError, ImportError, self.distributed.KilledWorker) as error:
-            raise RtldaError(
-                f"The Dask cluster did not finish the work ({type(error).__name__}). "
-                "Its scheduler and workers must stay up and have this version of rtlda."
-            ) from None

@@ -1,5 +1,6 @@
 """More cores and a Dask cluster change nothing but the time."""
 
+import asyncio
 import os
 import signal
 import time
@@ -52,10 +53,23 @@ def test_an_error_in_a_process_is_spelled_for_the_same_reader(monkeypatch):
 @pytest.fixture
 def cluster():
     distributed = pytest.importorskip("distributed")
+    import dask
+
     settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
     settings["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as running:
+    # Whoever was about to fetch from a worker that dies keeps calling it for this long, 30 s by default.
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as running,
+    ):
         yield running
+
+
+def kill_for_good(cluster, pid):
+    """A worker that is being restarted would also hold up the cluster's shutdown."""
+    (nanny,) = [nanny for nanny in cluster.workers.values() if nanny.pid == pid]
+    nanny.instantiate = lambda: asyncio.sleep(0)
+    os.kill(pid, signal.SIGKILL)
 
 
 def test_a_cluster_gives_the_same_bits(cluster):
@@ -76,8 +90,39 @@ def test_work_survives_the_loss_of_a_worker_and_the_matrix_is_sent_once(cluster)
         for total, pid in workers.map(task, X, range(40), "Test"):
             found.append(total)
             if len(found) == 6:
-                assert pid in [worker.pid for worker in cluster.workers.values()]
-                os.kill(pid, signal.SIGKILL)
+                kill_for_good(cluster, pid)
         assert len(list(workers.map(task, X, range(3), "Test"))) == 3
         assert len(workers.cluster.shipped) == 1
     assert found == [row.sum() for row in X]
+
+
+def test_losing_the_last_worker_ends_with_a_message(monkeypatch, cluster):
+    monkeypatch.setattr("rtlda_cli.cluster.RESTART_SECONDS", 1)
+    with Workers(scheduler=cluster.scheduler_address) as workers:
+        results = workers.map(lambda _, __: time.sleep(0.05), None, range(400), "Test")
+        next(results), next(results)
+        for nanny in list(cluster.workers.values()):
+            kill_for_good(cluster, nanny.pid)
+        with pytest.raises(rtlda.RtldaError, match="lost its last worker"):
+            list(results)
+
+
+def test_a_worker_with_other_code_is_refused(cluster):
+    def edit():
+        import rtlda_cli.cluster
+
+        rtlda_cli.cluster.version = lambda: "0.1.0+edited"
+
+    def downgrade():
+        import sys
+
+        sys.modules["rtlda_cli.cluster"] = None
+
+    with Workers(scheduler=cluster.scheduler_address) as workers:
+        client = workers.cluster.client
+        client.run(edit)  # as if these workers had joined after the start
+        with pytest.raises(rtlda.RtldaError, match=r"another version of rtlda .0.1.0.edited"):
+            list(workers.map(max, 0, range(4), "Test"))
+        client.run(downgrade, workers=list(client.nthreads())[:1])
+        with pytest.raises(rtlda.RtldaError, match=r"another version .* an older one"):
+            rtlda.simulate(repeats=2, scheduler=cluster.scheduler_address)

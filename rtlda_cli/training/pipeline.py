@@ -13,6 +13,13 @@ from ..steps.base import Step
 Cutoff = Literal["priors", "corrected", "balanced", "equal-error"]
 Priors = str | Mapping[str, float] | Sequence[float]
 
+MAX_SEED = 2**64 - 1  # the largest whole number that reports and models can hold in JSON
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise RtldaError(f"{flag('--seed')} must be 0 or more, and at most {MAX_SEED}.")
+
 
 @dataclass(frozen=True)
 class Pipeline:
@@ -39,8 +46,7 @@ class Pipeline:
             raise RtldaError(
                 f"{flag('--cutoff', 'balanced')} is for two classes. Use {flag('--cutoff', 'equal-error')}."
             )
-        if self.seed < 0:
-            raise RtldaError(f"{flag('--seed')} must be 0 or more.")
+        check_seed(self.seed)
 
     def described(self, classes: list[str]) -> dict[str, Any]:
         """The settings that reports show."""

@@ -16,11 +16,15 @@ from ..metrics import epmc
 from ..parallel import Workers
 from ..rules.covariance import Scatter, default_ridge
 from ..spelling import flag
+from ..training.pipeline import check_seed
 
 SETTINGS = ("p", "c", "n1", "n2", "rho")
 ESTIMATES = ("true", "approx", "hyodo", "rmt")
 MAX_CELLS = 20_000_000  # in one simulated study
-MAX_REPEATS = 10_000_000
+MAX_REPEATS = 1_000_000  # the standard error of a rate is then below 0.0005
+MAX_SETTINGS = 10_000
+MAX_DRAWS = 100_000_000_000  # values in all studies together: hours of work, and a list of tasks that stays small
+BATCH_CELLS = 1 << 19
 
 
 def _quadratic_form(x: Array, sigma: Array, rho: float) -> Array:
@@ -63,12 +67,10 @@ def _batch(seed: int, task: tuple[tuple, int, int]) -> Array:
     return np.array([true, *(errors[:, 0] for errors in formulas)])
 
 
-def simulate_settings(settings: list[tuple], repeats: int, seed: int, workers: Workers) -> list[dict[str, Any]]:
-    """One row for each (p, c, n1, n2, rho): the mean of each estimate, and its Monte Carlo standard error."""
-    if not 2 <= repeats <= MAX_REPEATS or seed < 0:
-        raise RtldaError(f"{flag('--repeats')} must be between 2 and {MAX_REPEATS:,}, and {flag('--seed')} 0 or more.")
-    tasks, owners = [], []
-    for index, (p, c, n1, n2, rho) in enumerate(settings):
+def _check(settings: list[tuple], repeats: int) -> None:
+    if not 2 <= repeats <= MAX_REPEATS:
+        raise RtldaError(f"{flag('--repeats')} must be between 2 and {MAX_REPEATS:,}.")
+    for p, c, n1, n2, rho in settings:
         if p < 1 or min(n1, n2) < 2 or not abs(rho) < 1 or not abs(c) < 1e6:
             raise RtldaError(
                 f"{flag('--p')} must be 1 or more, {flag('--n1')} and {flag('--n2')} 2 or more, "
@@ -76,7 +78,21 @@ def simulate_settings(settings: list[tuple], repeats: int, seed: int, workers: W
             )
         if p * (n1 + n2) > MAX_CELLS:
             raise RtldaError(f"{flag('--p')} times the number of samples is past the limit of {MAX_CELLS:,} values.")
-        for block in blocks(repeats, p * (n1 + n2), 1 << 19):
+    draws = repeats * sum(p * (n1 + n2) for p, _, n1, n2, _ in settings)
+    if draws > MAX_DRAWS:
+        raise RtldaError(
+            f"These studies hold {draws:,} values in all, past the limit of {MAX_DRAWS:,}. "
+            f"Lower {flag('--repeats')}, or give fewer or smaller settings."
+        )
+
+
+def simulate_settings(settings: list[tuple], repeats: int, seed: int, workers: Workers) -> list[dict[str, Any]]:
+    """One row for each (p, c, n1, n2, rho): the mean of each estimate, and its Monte Carlo standard error."""
+    check_seed(seed)
+    _check(settings, repeats)
+    tasks, owners = [], []
+    for index, (p, _, n1, n2, _) in enumerate(settings):
+        for block in blocks(repeats, p * (n1 + n2), BATCH_CELLS):
             tasks.append((settings[index], block.start, block.stop - block.start))
             owners.append(index)
     sums = np.zeros((len(settings), 2, len(ESTIMATES)))
@@ -101,6 +117,9 @@ def simulate(
     scheduler: str | None = None,
 ) -> list[dict[str, Any]]:
     """Class 1's true error, eq. (2.3) and both estimators, for every combination of the settings."""
-    settings = list(product(*(np.atleast_1d(values).tolist() for values in (p, c, n1, n2, rho))))
+    lists = [np.atleast_1d(values).tolist() for values in (p, c, n1, n2, rho)]
+    if (combinations := math.prod(map(len, lists))) > MAX_SETTINGS:
+        raise RtldaError(f"The settings make {combinations:,} combinations, past the limit of {MAX_SETTINGS:,}.")
+    settings = list(product(*lists))
     with Workers(jobs, scheduler) as workers:
         return simulate_settings(settings, repeats, seed, workers)

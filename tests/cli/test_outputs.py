@@ -1,0 +1,162 @@
+"""What is written is whole, goes only where it was asked to, and loses nothing."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from made import LABELS, ROWS, SHEET, text
+
+import rtlda_cli as rtlda
+from rtlda_cli.io.formulas import guard, unguard
+from rtlda_cli.io.output import write_together
+
+SELECT = "rtlda select m.tsv --labels s.tsv --k 5"
+PAIRS = [("out.gct", "out.cls"), ("out.csv", "out.samples.csv")]
+
+
+@pytest.fixture(autouse=True)
+def data(put):
+    return rtlda.read(put("m.tsv", text(ROWS)), labels=put("s.tsv", text(SHEET)))
+
+
+def written(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name not in ("m.tsv", "s.tsv")}
+
+
+@given(st.text("'=+-@ a1.", max_size=5))
+def test_the_guard_can_always_be_undone(cell):
+    assert unguard(guard(cell)) == cell
+    assert not guard(cell).lstrip().startswith(("=", "@", "+a", "-a"))
+
+
+@pytest.mark.parametrize(("name", "labels"), PAIRS)
+def test_an_export_keeps_annotations_and_spaces(data, tmp_path, name, labels):
+    classes = [f"{label} type  2" for label in LABELS]
+    info = {"patient": [f"P{i // 2}" for i in range(9)], "age": ["", *map(str, range(50, 58))]}
+    data = replace(data, sample_info=info).with_labels(classes)
+    rtlda.write(data, tmp_path / name)
+    back = rtlda.read(tmp_path / name, labels=tmp_path / labels)
+    assert (back.samples, back.genes, back.sample_info) == (data.samples, data.genes, data.sample_info)
+    assert (back.values == data.values).all()
+
+
+def test_gct_is_version_1_2_unless_that_would_lose_annotations(data, tmp_path):
+    data = replace(data, sample_info={"class": LABELS}, gene_info={"description": ['5" end, #2'] * 30})
+    for version, more in [("#1.2", {}), ("#1.3", {"symbol": [f"S{j}" for j in range(30)]})]:
+        rtlda.write(replace(data, gene_info=data.gene_info | more), tmp_path / "out.gct")
+        assert (tmp_path / "out.gct").read_text().startswith(version)
+        assert rtlda.read(tmp_path / "out.gct").gene_info == data.gene_info | more
+
+
+@pytest.mark.parametrize(("name", "labels"), PAIRS)
+def test_a_companion_is_never_replaced_or_left_stale(data, tmp_path, name, labels):
+    rtlda.write(data, tmp_path / name)
+    rtlda.write(data, tmp_path / name)  # the same again is fine
+    before = written(tmp_path)
+    assert set(before) == {name, labels}
+    for other in (data.with_labels(LABELS[::-1]), replace(data, sample_info={}, classes=[])):
+        with pytest.raises(rtlda.RtldaError, match=f"{labels} is where"):
+            rtlda.write(other.take_genes([0, 1]), tmp_path / name)
+        assert written(tmp_path) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_all_files_are_written_or_none(sh, tmp_path):
+    sh(f"{SELECT} -o out.gct --ranking /dev/full", 1)
+    sh(f"{SELECT} -o /dev/full --ranking genes.tsv", 1)
+    sh("rtlda evaluate m.tsv --labels s.tsv --predictions /dev/full -o r.json", 1)
+    assert not written(tmp_path)
+
+
+def test_a_failed_move_takes_back_the_new_files(tmp_path):
+    with pytest.raises(rtlda.RtldaError, match="Cannot write"):
+        write_together({tmp_path / "a": lambda _: (tmp_path / "a").mkdir(), tmp_path / "b": b"new"})
+    assert sorted(os.listdir(tmp_path)) == ["a", "m.tsv", "s.tsv"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("preprocess absent -o a.rds", "tables as .rds"),
+        ("select absent --k 5 -o a.tsv.zip", "tables as .zip"),
+        ("select absent --k 5 --ranking a.xlsx", "as .xlsx"),
+        ("evaluate absent -o a.docx", "reports as .docx"),
+        ("evaluate absent --predictions a.json", "as .json"),
+        ("inspect absent -o a.pdf", "reports as .pdf"),
+        ("fit absent -o a.csv", "models as .csv"),
+        ("evaluate absent --predictions - --stability -", "Two outputs"),
+        ("select absent --k 5 --ranking - -o /dev/stdout", "Two outputs"),
+    ],
+)
+def test_bad_outputs_are_refused_before_the_input_is_opened(sh, line, message):
+    assert message in sh(f"rtlda {line}", 1).stderr
+
+
+def test_names_that_promise_no_other_format(sh, tmp_path):
+    sh(f"{SELECT} -o plain; echo first > log; {SELECT} -o /dev/stdout >> log")
+    sh("rtlda inspect plain --format json -o a.out")
+    files = written(tmp_path)
+    assert files["log"] == b"first\n" + files["plain"] and json.loads(files["a.out"])["genes"] == 5
+
+
+@pytest.mark.parametrize("command", ["evaluate m.tsv --labels s.tsv --format json", "fit m.tsv --labels s.tsv"])
+def test_the_largest_seed(sh, command):
+    assert str(2**64 - 1) in sh(f"rtlda {command} --seed {2**64 - 1}").stdout
+    assert "--seed must be" in sh(f"rtlda {command} --seed {2**64}", 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"seed": 10**22}, "seed= must be"),
+        ({"repeats": 10**7}, "1,000,000"),
+        ({"repeats": 10**6, "p": 10**5}, "values in all"),
+        (dict.fromkeys(["p", "n1", "n2", "c"], range(2, 1000)), "combinations"),
+    ],
+)
+def test_limits_of_simulate(settings, message):
+    with pytest.raises(rtlda.RtldaError, match=message):
+        rtlda.simulate(**settings)
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("It never happened.")
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_child(sh, tmp_path, name):
+    psutil = pytest.importorskip("psutil")
+
+    def is_alive(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    line = ["rtlda", "simulate", "--repeats", "1000000", "--jobs", "2", "-o", "r.json"]
+    with psutil.Popen(line, cwd=tmp_path, env=sh.env, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: sum(child.cpu_times().user > 0.5 for child in process.children()) >= 2)
+        children = process.children(recursive=True)
+        process.send_signal(signal.Signals[name])
+        assert process.wait(60) == 128 + signal.Signals[name]
+        wait_until(lambda: not any(map(is_alive, children)))
+        assert process.stderr.read() == b"" and not written(tmp_path)
+
+
+def test_a_signal_leaves_no_partial_file(sh, tmp_path):
+    os.mkfifo(tmp_path / "unread")  # holds the command up once the pair has been drafted
+    with subprocess.Popen(f"{SELECT} -o out.gct --ranking unread".split(), cwd=tmp_path, env=sh.env) as process:
+        wait_until(lambda: len(list(tmp_path.glob(".*.part"))) == 2)
+        process.terminate()
+    assert sorted(os.listdir(tmp_path)) == ["m.tsv", "s.tsv", "unread"]
