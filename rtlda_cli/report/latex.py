@@ -13,7 +13,7 @@ GAP = 2.4  # between columns
 SMALL_GAP = 1.5
 WIDEST_COLUMN = 30  # longer cells are wrapped
 TALLEST_TABLE = 36  # lines; a tabular cannot break across pages, so a longer one is set in parts
-LONGEST_WORD = 16  # characters; a longer word, such as a barcode, may break anywhere
+PIECE = 10  # a word that is wider than any column, such as a barcode, may break into pieces this wide
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon "
@@ -30,7 +30,7 @@ _COMMANDS = (
     | {character: f"\\{name}{{}}" for character, name in _LETTERS.items()}
     | dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # TeX sets these Greek letters as Latin ones
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "$": r"{\char36}", '"': r'\texttt{"}', "`": r"\`{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "$": r"\$", '"': r'\texttt{"}', "`": r"\`{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \\, these would be read as its argument
     | {"\N{MINUS SIGN}": "$-$", "\N{EN DASH}": r"\textendash{}", "\N{EM DASH}": r"\textemdash{}", "°": r"$^\circ$"}
     | {"\u2018": "{`}", "\u2019": "{'}", "\u201c": "{``}", "\u201d": "{''}", "\u2032": "$'$", "\u2010": "-"}
@@ -55,12 +55,19 @@ def fragment(document: Document) -> str:
 
 
 def escape(text: str) -> str:
-    words = []
-    for word in unicodedata.normalize("NFC", printable(text)).split(" "):
-        pieces = list(map(_character, word))
-        is_long = len(word) > LONGEST_WORD or any("U+" in piece for piece in pieces)
-        words.append((r"\hfil\penalty50\hfilneg{}" if is_long else "").join(pieces))
-    return re.sub(r"-(?=-)", "-{}", " ".join(words))  # two hyphens would be set as one dash
+    words = unicodedata.normalize("NFC", printable(text)).split(" ")
+    return re.sub(r"-(?=-)", "-{}", " ".join(map(_word, words)))  # two hyphens would be set as one dash
+
+
+def _word(word: str) -> str:
+    may_break = _width(word) > WIDEST_COLUMN
+    text, used = "", 0.0
+    for character in word:
+        used += _character_width(character)
+        if may_break and used > PIECE:
+            text, used = text + r"\allowbreak{}", _character_width(character)
+        text += _character(character)
+    return text
 
 
 def _character(character: str) -> str:
@@ -73,6 +80,8 @@ def _character(character: str) -> str:
     parts = unicodedata.normalize("NFKD", character)  # a letter and its accents, or the letters of a ligature
     if parts == character:
         return code
+    if parts[0] in _MATH and parts[1:] == "\N{COMBINING ACUTE ACCENT}":
+        return rf"$\acute{{\{_MATH[parts[0]]}}}$"
     text = ""
     for part in parts:
         text = f"\\{_ACCENTS[part]}{{{text}}}" if part in _ACCENTS else text + _character(part)
@@ -109,9 +118,9 @@ def _table(table: Table) -> str:
         alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
         return _tabular(alignment, [[escape(cell) for cell in row] for row in [table.header, *table.rows]])
 
-    # A heading may wrap between its words.
-    columns = [[*name.split(), *cells, "0"] for name, *cells in zip(table.header, *table.rows)]
-    widths = [min(WIDEST_COLUMN, max(map(_width, column))) for column in columns]
+    widths = _column_widths(table, wrap_numbers=False)
+    if len(_panels(widths)) > 1:
+        widths = _column_widths(table, wrap_numbers=True)
     sides = [r"\raggedleft" if numeric else r"\raggedright" for numeric in table.numeric]
     parts = [rf"\begingroup\footnotesize\setlength{{\tabcolsep}}{{{SMALL_GAP / 2 / SMALL_LINE:.4f}\linewidth}}"]
     for panel in _panels(widths):
@@ -120,6 +129,15 @@ def _table(table: Table) -> str:
             cells = [[rf"{sides[j]}\strut {escape(row[j])}" for j in panel] for row in [table.header, *rows]]
             parts.append(_tabular(alignment, cells, row_end=r"\tabularnewline"))  # \raggedright redefines \\
     return "\n".join([*parts, r"\endgroup"])
+
+
+def _column_widths(table: Table, wrap_numbers: bool) -> list[float]:
+    """A heading may wrap between its words. With `wrap_numbers`, a remark may go under its number."""
+    widths = []
+    for numeric, (name, *cells) in zip(table.numeric, zip(table.header, *table.rows)):
+        unbroken = " ".join(cells).split() if numeric and wrap_numbers else cells
+        widths.append(min(WIDEST_COLUMN, max(map(_width, [*name.split(), *unbroken, "0"]))))
+    return widths
 
 
 def _panels(widths: list[float]) -> list[list[int]]:
