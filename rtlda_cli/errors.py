@@ -6,7 +6,14 @@ from types import ModuleType
 
 
 class RtldaError(ValueError):
-    """Bad data or settings. The message names the cause and the cure."""
+    """Bad data or settings. The message names the cause and the cure.
+
+    `lines` are the message and then the `choices`, one to a line, so that a terminal can escape each on its own.
+    """
+
+    def __init__(self, message: str = "", choices: Iterable[str] = ()) -> None:
+        self.lines = [message, *(f"  {choice}" for choice in choices)]
+        super().__init__("\n".join(self.lines))
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

@@ -12,6 +12,7 @@ _LIST_KEYWORDS = {
     "--class": "classes",
     "--covariate": "covariates",
     "--drop-class": "drop_classes",
+    "--drop-sample": "drop_samples",
 }
 
 

@@ -43,6 +43,8 @@ class Input(NamedTuple):
         flag(INPUT, None, "The decimal mark, where 1,234 is ambiguous."),
     ] = None
     encoding: Annotated[Text, flag(INPUT, "NAME", "For text that is not UTF-8 or UTF-16, such as cp1252.")] = None
+    where: Annotated[Texts, flag(INPUT, "COLUMN=VALUE", "Keep only the samples with this value. Repeatable.")] = None
+    drop_samples: Annotated[Texts, flag(INPUT, "ID", "Leave a sample out. Repeatable.", "--drop-sample")] = None
 
     labels: Annotated[Texts, flag(CLASSES, "FILE", "A sample sheet, CLS file or GEO series matrix. Repeatable.")] = None
     label_column: Annotated[Text, flag(CLASSES, "NAME", "The column or annotation that holds the class.")] = None

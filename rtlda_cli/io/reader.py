@@ -11,8 +11,9 @@ from ..settings import check_choice
 from ..spelling import flag
 from .files import read_tables
 from .options import Options
-from .sheets import attach, join
-from .sheets.classes import edit_classes
+from .sheets import attach, join, subset
+from .sheets.classes import edit_classes, named_classes
+from .sheets.genes import annotate
 from .sheets.labels import choose
 from .sheets.matching import key
 from .sheets.sheet import Sheet, read_sheet
@@ -67,6 +68,8 @@ def read(
     drop_classes: Sequence[str] = (),
     merge: Sequence[str] = (),
     drop_unlabelled: bool = False,
+    where: str | Sequence[str] = (),
+    drop_samples: str | Sequence[str] = (),
     samples_in: str | None = None,
     sheet: str | None = None,
     measure: str | None = None,
@@ -88,7 +91,8 @@ def read(
     _check_encoding(encoding)
     # Labels first: they are evidence on which way round the tables are.
     sheets, cls_labels = _read_label_files(_as_list(labels), encoding, cls_order)
-    named = [name for name in (label_column, *_as_list(annotations)) if name]
+    conditions = subset.conditions(_as_list(where))
+    named = [name for name in (label_column, *_as_list(annotations), *dict(conditions)) if name]
     options = Options(
         samples_in=samples_in,
         sheet=sheet,
@@ -102,9 +106,12 @@ def read(
     )
     data = read_tables(files, options, cls_order, lenient)
     if genes:
-        data = attach.gene_sheet(data, genes, encoding)
+        data = annotate(data, genes, encoding)
     data, added = attach.sample_sheets(data, sheets)
     if cls_labels:
         data, added = attach.cls_labels(data, cls_labels), ["class"]
-    data = choose(data.lift(*named), added, _as_list(annotations), label_column, label_pattern, lenient)
-    return edit_classes(data, _as_list(merge), _as_list(classes), _as_list(drop_classes), drop_unlabelled)
+    data = subset.subset(data.lift(*named), conditions, _as_list(drop_samples))
+    merge, classes, drop_classes = _as_list(merge), _as_list(classes), _as_list(drop_classes)
+    meant = named_classes(merge, classes, drop_classes)
+    data = choose(data, added, _as_list(annotations), label_column, label_pattern, lenient, meant)
+    return edit_classes(data, merge, classes, drop_classes, drop_unlabelled)

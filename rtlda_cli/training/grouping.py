@@ -1,6 +1,5 @@
 """Decide which samples stay in one fold, and word what was found on the way."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..findings.confounding import Confounding, find_confounding
 from ..findings.partitions import joined, members, partition
 from ..findings.patients import find_patients
 from ..findings.twins import find_twins
+from ..patterns import extract
 from ..spelling import flag
 
 TWINS = "expression profile"  # what twins share; it follows "the same" and "by" in reports
@@ -59,13 +59,8 @@ def _held_together(name: str, groups: Array) -> str:
 
 def _by_pattern(data: Dataset, column: str | None, pattern: str) -> Grouping:
     setting = flag("--group-pattern", pattern, quoted=True)
-    try:
-        regex = re.compile(pattern, re.IGNORECASE)
-    except re.error as error:
-        raise RtldaError(f"{setting} is not a regular expression: {error}.") from None
     texts = data.annotation(column, "--group") if column else data.samples
-    matches = [regex.search(text) for text in texts]
-    patients = [next(filter(None, found.groups()), found[0]).strip() if found else "" for found in matches]
+    patients = extract(pattern, texts, "--group-pattern")
     where = f"column {column!r}" if column else f"the sample ids ({flag('--group', 'COLUMN')} reads a column instead)"
     # A sample that is missed would be split from its patient without a word.
     if missed := [text for text, patient in zip(texts, patients) if text and not patient]:

@@ -53,7 +53,7 @@ def test_conflicting_rows_are_refused(read):
 
 def test_several_candidates_are_listed(read):
     sheet = text([["id", "disease", "sex"], *([s, label, "FM"[i % 2]] for i, (s, label) in enumerate(SHEET[1:]))])
-    with pytest.raises(rtlda.RtldaError, match=r"label_column='disease' for ALL \(5\), AML \(4\); .*'sex' for F"):
+    with pytest.raises(rtlda.RtldaError, match=r"label_column='disease' for ALL \(5\), AML \(4\)\n .*'sex' for F"):
         read(sheet)
     assert read(sheet, label_column="Disease").labels == LABELS
 

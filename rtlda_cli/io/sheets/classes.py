@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from ... import names
 from ...data.dataset import Dataset
-from ...errors import RtldaError, count, listing
+from ...errors import RtldaError, listing
 from ...spelling import flag
+from .subset import leave_out
 
 
 def edit_classes(
@@ -22,6 +23,12 @@ def edit_classes(
     if not keep and not drop_unlabelled:
         wanted.add("")
     return replace(_with_labels_in(data, wanted), classes=order)
+
+
+def named_classes(merge: Sequence[str], keep: Sequence[str], drop: Sequence[str]) -> set[str]:
+    """The labels that the user calls classes, as `names.same` spells them."""
+    merged = [name for rule in merge for name in rule.partition("=")[2].split(",")]
+    return set(map(names.same, [*merged, *keep, *drop]))
 
 
 def _known_class(data: Dataset, name: str, setting: str) -> str:
@@ -47,10 +54,6 @@ def _with_labels_in(data: Dataset, wanted: set[str]) -> Dataset:
         raise RtldaError(
             f"No sample is left. Check {flag('--class')}, {flag('--drop-class')} and {flag('--drop-unlabelled', True)}."
         )
-    if len(rows) == len(data.samples):
-        return data
-    if data.selection:
-        data = data.noting("The genes were ranked before these classes were chosen.")
     unwanted = [(sample, label) for sample, label in zip(data.samples, data.labels) if label not in wanted]
     gone = {sample: f"in class {label}" if label else "no label" for sample, label in unwanted}
-    return data.without_samples(gone).noting(f"Left out {count(len(gone), 'sample')}: {listing(gone)}.")
+    return leave_out(data, gone)

@@ -2,44 +2,72 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ... import names
 from ...data.dataset import Dataset
+from ...data.labels import label_choices
 from ...errors import RtldaError, listing
+from ...patterns import extract
 from ...spelling import flag
+from . import no_class, sdrf
 
-MAX_CLASSES = 30  # an annotation with more values is a measurement or an id
+MOST_VALUES = 30  # an annotation with more values is a measurement or an id
 _FREE_TEXT = ("title", "source", "source ch2", "description")  # GEO's; they rarely name the class cleanly
 
 
 def choose(
-    data: Dataset, added: list[str], spoken_for: list[str], column: str | None, pattern: str | None, lenient: bool
+    data: Dataset,
+    added: list[str],
+    spoken_for: list[str],
+    column: str | None,
+    pattern: str | None,
+    lenient: bool,
+    meant: Collection[str] = (),
 ) -> Dataset:
     """Set the classes. `added` annotations came from label files; those `spoken_for` have another use.
 
-    A label file with several possible columns is refused, unless `lenient`.
+    A label file with several possible columns is refused, unless `lenient`. Labels that are `meant` stay classes
+    even if they read as "no value".
     """
     if pattern:
-        return _from_pattern(data, pattern, column)
-    if column:
-        return from_column(data, column)
-    taken = set(map(names.same, spoken_for)) - {"class"}
-    free = [name for name in data.sample_info if names.same(name) not in taken]
-    offered = _offered_by_sheets(free, added)
-    if data.classes and not offered:
+        labels, source = _from_pattern(data, pattern, column)
+        return _labelled(data, labels, meant).noting(f"Classes come from the pattern {pattern!r} in {source}.")
+    if not column:
+        taken = set(map(names.same, spoken_for)) - {"class"}
+        free = [
+            name
+            for name, cells in data.sample_info.items()
+            if names.same(name) not in taken and not sdrf.are_dyes(cells)
+        ]
+        offered = _offered_by_sheets(free, added)
+        if data.classes and not offered:
+            return data
+        among = _factors(data, offered) or offered or free
+        if not (column := _obvious(data, among, from_sheet=bool(offered))):
+            return _undecided(data, among, refuse=bool(offered) and not lenient)
+    data = _labelled(data, data.annotation(column, "--label-column"), meant)
+    source = "the labels" if names.find(column, added) else "the table"
+    return data.noting(f"Classes come from {column!r} in {source}.")
+
+
+def _undecided(data: Dataset, among: list[str], refuse: bool) -> Dataset:
+    """List the annotations that could be the class, if there are any."""
+    if not (possible := _candidates(data, among)):
         return data
-    if column := _obvious(data, offered or free, from_sheet=bool(offered)):
-        data = from_column(data, column)
-        goes_without_saying = names.has_role(column, "class") or len(added) == 1
-        return data if goes_without_saying else data.noting(f"Classes come from {column!r}.")
-    if not (possible := _candidates(data, offered or free)):
-        return data
-    message = f"Say which annotation is the class: {_choices(data, possible)}."
-    if offered and not lenient:
-        raise RtldaError(message)
-    return replace(data, classes=[]).noting(message)
+    data = replace(data, classes=[])
+    error = RtldaError(
+        f"Say which annotation is the class, with {flag('--label-column')}:", label_choices(data, possible)
+    )
+    if refuse:
+        raise error
+    return data.noting(*error.lines)
+
+
+def _factors(data: Dataset, among: list[str]) -> list[str]:
+    """An SDRF's Factor Values, which are what the experiment varied."""
+    return [name for name in among if sdrf.is_factor(name) and len(set(no_class.known(data.sample_info[name]))) > 1]
 
 
 def _offered_by_sheets(free: list[str], added: list[str]) -> list[str]:
@@ -55,19 +83,11 @@ def _candidates(data: Dataset, among: Sequence[str]) -> list[str]:
     """The annotations that could be the class: two or more values, some of which repeat."""
     found = []
     for name in among:
-        sizes = Counter(names.same(cell) for cell in data.sample_info[name] if cell)
-        most = min(MAX_CLASSES, max(2, sizes.total() * 2 // 3))  # a third of the cells or more must be repeats
+        sizes = Counter(map(names.same, no_class.known(data.sample_info[name])))
+        most = min(MOST_VALUES, max(2, sizes.total() * 2 // 3))  # a third of the cells or more must be repeats
         if 1 < len(sizes) <= most and not names.has_role(name, "subject", "time"):
             found.append(name)
     return found
-
-
-def _choices(data: Dataset, among: Sequence[str]) -> str:
-    def values(name: str) -> str:
-        sizes = Counter(filter(None, data.sample_info[name]))
-        return listing((f"{value} ({size})" for value, size in sizes.most_common()), 5)
-
-    return "; ".join(f"{flag('--label-column', name, quoted=True)} for {values(name)}" for name in among)
 
 
 def _obvious(data: Dataset, among: Sequence[str], from_sheet: bool) -> str | None:
@@ -75,7 +95,8 @@ def _obvious(data: Dataset, among: Sequence[str], from_sheet: bool) -> str | Non
     if "class" in among:
         return "class"
     named = [name for name in among if names.has_role(name, "class")]
-    if len(named) == 1:
+    # A "label" that differs for every sample is its name.
+    if len(named) == 1 and (len(set(data.sample_info[named[0]])) < len(data.samples) or not _candidates(data, among)):
         return named[0]
     if from_sheet and len(among) == 1:
         return among[0]
@@ -91,31 +112,19 @@ def from_column(data: Dataset, column: str) -> Dataset:
     return _labelled(data, data.annotation(column, "--label-column"))
 
 
-def _from_pattern(data: Dataset, pattern: str, column: str | None) -> Dataset:
-    """The class is what `pattern` matches in a column, or else in the titles or the sample ids."""
-    setting = flag("--label-pattern", pattern, quoted=True)
-    try:
-        regex = re.compile(pattern, re.IGNORECASE)
-    except re.error as error:
-        raise RtldaError(f"{setting} is not a regular expression: {error}.") from None
+def _from_pattern(data: Dataset, pattern: str, column: str | None) -> tuple[list[str], str]:
+    """What `pattern` matches in a column, or else in the titles or the sample ids, and which of them it was."""
     if column:
-        sources = [data.annotation(column, "--label-column")]
+        sources = {repr(column): data.annotation(column, "--label-column")}
     elif title := names.find("title", list(data.sample_info)):
-        sources = [data.sample_info[title], data.samples]
+        sources = {"the titles": data.sample_info[title], "the sample ids": data.samples}
     else:
-        sources = [data.samples]
-    for texts in sources:
-        matches = [regex.search(text) for text in texts]
-        if any(matches):
-            return _labelled(data, [_matched_text(found) for found in matches])
-    raise RtldaError(f"{setting} matches none of: {listing(sources[0], 4)}.")
-
-
-def _matched_text(found: re.Match[str] | None) -> str:
-    """The first group that matched, or else the whole match."""
-    if found is None:
-        return ""
-    return next(filter(None, found.groups()), found[0]).strip()
+        sources = {"the sample ids": data.samples}
+    for source, texts in sources.items():
+        if any(labels := extract(pattern, texts, "--label-pattern")):
+            return labels, source
+    examples = listing(next(iter(sources.values())), 4)
+    raise RtldaError(f"{flag('--label-pattern', pattern, quoted=True)} matches none of: {examples}.")
 
 
 def _spellings(labels: list[str]) -> list[list[str]]:
@@ -127,16 +136,18 @@ def _spellings(labels: list[str]) -> list[list[str]]:
     return list(groups.values())
 
 
-def _labelled(data: Dataset, labels: list[str]) -> Dataset:
+def _labelled(data: Dataset, labels: list[str], meant: Collection[str] = ()) -> Dataset:
     """Set the labels, each in its commonest spelling. Other classes that the table had stay as an annotation."""
-    usual: dict[str, str] = {}
-    for group in _spellings(labels):
+    earlier = data.sample_info.get("class", labels)
+    is_new = list(map(names.same, earlier)) != list(map(names.same, labels))
+    none = {label for label in no_class.words_for_none(labels) if names.same(label) not in meant}
+    usual = dict.fromkeys(none, "")
+    for group in _spellings([label for label in labels if label not in none]):
         name = group[0].strip()
         usual.update(dict.fromkeys(group, name))
         if len(group) > 1:
             data = data.noting(f"The labels {listing(map(repr, group))} are taken as one class, {name!r}.")
     labels = [usual[label] for label in labels]
-    earlier = data.sample_info.get("class", labels)
-    if list(map(names.same, earlier)) != list(map(names.same, labels)):
+    if is_new and list(map(names.same, earlier)) != list(map(names.same, labels)):
         data = replace(data, sample_info={**data.sample_info, "earlier class": earlier})
     return data.with_labels(labels)

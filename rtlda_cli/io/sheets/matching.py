@@ -5,6 +5,8 @@ from collections import Counter
 
 from ... import names
 
+_VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+")
+
 
 def key(name: str) -> str:
     """An id without what spreadsheets do to it: '7.0' and '007' are 7."""
@@ -19,10 +21,16 @@ def _key_after_r(name: str) -> str:
     return key(re.sub(r"^x(?=\d)", "", dotted))
 
 
+def _unversioned(name: str) -> str:
+    """An Ensembl or RefSeq id without its version. Other ids end in '.1' for other reasons."""
+    found = _VERSIONED.fullmatch(name)
+    return found[1] if found else name
+
+
 def match(ids: list[str], cells: list[str]) -> list[list[int]]:
     """For each id, the positions of the cells that name it: exactly if any do, or else in a looser spelling."""
     found: list[list[int]] = [[] for _ in ids]
-    for spelling in (str, key, _key_after_r):
+    for spelling in (str, _unversioned, key, _key_after_r):
         waiting = {i: spelling(ids[i]) for i, rows in enumerate(found) if not rows}
         if not waiting:
             break

@@ -2,14 +2,22 @@
 
 import csv
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ... import names
+from ...data.dataset import MAX_GENES, MAX_SAMPLES
 from ...errors import RtldaError
 from ..formats import cls, delimited, detect, geo_series
 from ..source import Lines, PathLike, opened
+from . import sdrf
 
 HEAD_LINES = 200  # enough to be past the comments of a GEO platform table
+# A sheet may list more samples or genes than the table has. These limits keep it within about 2 GB.
+MAX_SAMPLE_ROWS = 10 * MAX_SAMPLES
+MAX_GENE_ROWS = MAX_GENES + 500_000
+MAX_SHEET_CELLS = 25_000_000
+MAX_SHEET_CHARACTERS = 500_000_000
 _COMMENT_MARKS = ("#", "!", "^")
 
 
@@ -19,6 +27,7 @@ class Sheet:
 
     where: str
     rows: list[list[str]]
+    is_sdrf: bool = False
 
     def __post_init__(self) -> None:
         """Trim the cells, and drop comments and empty rows and columns."""
@@ -27,10 +36,13 @@ class Sheet:
         rows = [row for row in rows if any(row) and not _is_comment(row, width)]
         if not rows:
             raise RtldaError(f"{self.where} is empty.")
+        rows = _from_the_header(rows)
         if _lacks_corner(rows):
             rows[0] = ["", *rows[0]]
         used = [j for j in range(width) if any(j < len(row) and row[j] for row in rows)]
         self.rows = [[row[j] if j < len(row) else "" for j in used] for row in rows]
+        if sdrf.matches(self.rows[0]):
+            self.rows, self.is_sdrf = sdrf.tidied(self.rows), True
 
     @property
     def columns(self) -> list[list[str]]:
@@ -39,6 +51,13 @@ class Sheet:
 
 def _is_comment(row: list[str], width: int) -> bool:
     return len(row) < width and row[0].startswith(_COMMENT_MARKS)
+
+
+def _from_the_header(rows: list[list[str]]) -> list[list[str]]:
+    """Without comments as wide as the table, such as cBioPortal's four. A header may itself start with '#'."""
+    start = next((i for i, row in enumerate(rows) if not row[0].startswith("#")), 0)
+    is_header = any(cell and names.has_role(cell, "sample", "subject", "gene", "class") for cell in rows[start])
+    return rows[start:] if is_header else rows
 
 
 def _lacks_corner(rows: list[list[str]]) -> bool:
@@ -50,7 +69,9 @@ def _lacks_corner(rows: list[list[str]]) -> bool:
     return usual > 2 or names.has_role(rows[0][0], "class", "outcome", "id")
 
 
-def read_sheet(path: PathLike, encoding: str | None = None, cls_order: str | None = None) -> Sheet | list[str]:
+def read_sheet(
+    path: PathLike, encoding: str | None = None, cls_order: str | None = None, most_rows: int = MAX_SAMPLE_ROWS
+) -> Sheet | list[str]:
     """A table of text, or the labels of a CLS file."""
     with opened(path, encoding) as source:
         lines, separator, _ = detect.lines_of(source, None)
@@ -59,7 +80,7 @@ def read_sheet(path: PathLike, encoding: str | None = None, cls_order: str | Non
             return cls.read(lines, cls_order)
         if geo_series.matches(head):
             return _from_series(lines)
-        return _parse(lines, separator or _separator_of(head))
+        return _parse(lines, separator or _separator_of(head), most_rows)
 
 
 def _from_series(lines: Lines) -> Sheet:
@@ -69,14 +90,29 @@ def _from_series(lines: Lines) -> Sheet:
 
 
 def _separator_of(head: list[str]) -> str:
+    if head[0].startswith("^"):  # GEO's SOFT, whose comments may fill the head
+        return "\t"
     separator = delimited.separator_of(head)
     # With spaces in some lines only, this is one column of labels such as "not treated".
     uneven = len({len(line.split()) for line in head[1:]}) > 1 and '"' not in head[-1]
     return "\t" if separator == " " and uneven else separator
 
 
-def _parse(lines: Lines, separator: str) -> Sheet:
-    texts = [text for _, text in lines]
+def _within_limits(lines: Lines, separator: str, most_rows: int) -> Iterator[str]:
+    width = characters = 0
+    for rows, (_, text) in enumerate(lines, 1):
+        width = max(width, text.count(separator) + 1)
+        characters += len(text)
+        if rows > most_rows or rows * width > MAX_SHEET_CELLS or characters > MAX_SHEET_CHARACTERS:
+            raise lines.error(
+                f"is past rtlda's limit for such a sheet, of {most_rows:,} rows, {MAX_SHEET_CELLS:,} cells and "
+                f"{MAX_SHEET_CHARACTERS:,} characters. Cut it down to the rows and columns that you need."
+            )
+        yield text
+
+
+def _parse(lines: Lines, separator: str, most_rows: int) -> Sheet:
+    texts = list(_within_limits(lines, separator, most_rows))
     if separator == "\t":  # GEO platform tables are not quoted, so a quote is text unless it pairs up
         texts = [text.replace('"', "'") if text.count('"') % 2 else text for text in texts]
     try:

@@ -1,0 +1,112 @@
+"""Symbols and descriptions from a table of genes, whose columns are judged by their values as well as their names."""
+
+import os
+import re
+from dataclasses import replace
+
+from ... import names
+from ...data.dataset import Dataset
+from ...errors import RtldaError, count
+from ...spelling import flag
+from ..annotations import Field
+from ..source import PathLike
+from . import join
+from .sheet import MAX_GENE_ROWS
+
+JUDGED = 2000  # cells of a column, evenly spaced
+# The share of cells that must look like symbols. Ensembl names a third of its genes after a clone's accession.
+LEAST_IF_NAMED, LEAST = 0.3, 0.6
+LEAST_VARIETY = 0.2  # distinct values for each cell: a biotype or a chromosome has far fewer
+SEVERAL = "///"  # between the genes of one probe
+
+_SYMBOL = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9][\w.@()'-]{1,24}")
+_NOT_SYMBOL = re.compile(
+    r"ENS[A-Z]*\d{6,}.*|[A-Z]{2}_\d+(\.\d+)?|(?!LOC)[A-Z]{1,4}\d{5,}(\.\d+)?"  # Ensembl, RefSeq, GenBank
+    r"|[OPQ]\d[A-Z\d]{3}\d|A0A\w{7}|[A-Z][a-z]{1,2}\.\d+|uc\d{3}[a-z]{3}.*"  # UniProt, UniGene, UCSC
+    r"|.*_s?[as]t|ILMN_\d+|A_\d+_P\d+|[ACGT]{15,}"  # probes and their sequences
+    r"|chr.*|(\d+|[XY])[pq][\d.pq-]*|[\d.]+([eE][-+]?\d+)?"  # places and numbers
+    r"|.*(coding|pseudogene|_gene|_transcript|_intronic|_overlapping)|[a-z]+_?RNA|antisense|TEC"  # biotypes
+)
+_OTHER_HEADINGS = re.compile(r"type|accession|\bacc\b|refseq|unigene|chrom|band|species|organism|source|alias|synonym")
+
+
+def symbols_of(genes: list[str], path: PathLike, encoding: str | None = None) -> list[str]:
+    """The symbol of each gene, or "" where the table has none. A probe for several genes keeps its `A /// B`."""
+    return describe(genes, path, encoding).get("symbol", [""] * len(genes))
+
+
+def describe(genes: list[str], path: PathLike, encoding: str | None = None) -> dict[str, list[str]]:
+    """The "symbol" and the "description" of each gene, as far as the table has such columns."""
+    sheet = join.read_joinable(path, encoding, MAX_GENE_ROWS)
+    if (joined := join.join_genes(sheet, genes)) is None:
+        raise join.mismatch(sheet, genes, "gene")
+    fields = [_cleaned(name, cells) for name, cells in joined]
+    fields = [(name, cells) for name, cells in fields if any(cells)]
+    found = {}
+    if symbols := [field for field in fields if _holds_symbols(*field)]:
+        best = max(symbols, key=lambda field: (_naming(field[0]), sum(map(bool, field[1]))))
+        found["symbol"] = best[1]
+        fields.remove(best)
+    named = [cells for name, cells in fields if names.has_role(name, "description")]
+    if descriptions := named or [cells for _, cells in fields if _holds_phrases(cells)]:
+        found["description"] = descriptions[0]
+    return found
+
+
+def annotate(data: Dataset, path: PathLike, encoding: str | None) -> Dataset:
+    if data.genes_numbered:
+        raise RtldaError(f"{flag('--genes')} joins on gene ids, and the table has none, only positions. Add its ids.")
+    known = describe(data.genes, path, encoding)
+    described = sum(map(any, zip(*known.values())))
+    note = f"{os.fspath(path)} describes {described:,} of {count(len(data.genes), 'gene')}."
+    if "symbol" not in known:
+        note += " None of its columns holds gene symbols."
+    return replace(data, gene_info={**data.gene_info, **known}).noting(note)
+
+
+def _cleaned(name: str, cells: list[str]) -> Field:
+    cells = [names.cell(cell) if cell.strip("-/ ") else "" for cell in cells]
+    if names.plain(name) == "gene assignment":
+        return "assigned symbol", list(map(_assigned, cells))
+    return name, cells
+
+
+def _assigned(cell: str) -> str:
+    """Affymetrix's ST arrays give 'accession // symbol // description' for each transcript."""
+    transcripts = [transcript.split("//") for transcript in cell.split(SEVERAL)]
+    symbols = dict.fromkeys(parts[1].strip() for parts in transcripts if len(parts) > 1)
+    return f" {SEVERAL} ".join(symbol for symbol in symbols if symbol.strip("-"))
+
+
+def _naming(name: str) -> int:
+    """How plainly a heading says that its column holds symbols, from 0 to 3."""
+    words = names.plain(name)
+    if _OTHER_HEADINGS.search(words):
+        return 0
+    if names.has_role(name, "symbol"):
+        return 3
+    return 2 if "symbol" in words else int("gene" in words)
+
+
+def _judged(cells: list[str]) -> list[str]:
+    """Some of the cells, each cut down to its first gene."""
+    filled = list(filter(None, cells))
+    return [cell.split(SEVERAL)[0].strip() for cell in filled[:: 1 + len(filled) // JUDGED]]
+
+
+def _is_varied(cells: list[str]) -> bool:
+    return len(set(cells)) >= LEAST_VARIETY * len(cells)
+
+
+def _holds_symbols(name: str, cells: list[str]) -> bool:
+    judged = _judged(cells)
+    share = sum(bool(_SYMBOL.fullmatch(cell)) and not _NOT_SYMBOL.fullmatch(cell) for cell in judged) / len(judged)
+    if _naming(name) >= 2:
+        return share >= LEAST_IF_NAMED
+    has_other_use = _OTHER_HEADINGS.search(names.plain(name)) or names.has_role(name, "position", "description")
+    return share >= LEAST and _is_varied(judged) and not has_other_use
+
+
+def _holds_phrases(cells: list[str]) -> bool:
+    judged = _judged(cells)
+    return _is_varied(judged) and sum(" " in cell for cell in judged) >= LEAST * len(judged)
