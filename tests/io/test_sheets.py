@@ -188,3 +188,9 @@ def test_genes_join_on_any_column(put):
     rows = [["ensgene", "entrez", "symbol"], ["ENSG00000000003", 7105, "TSPAN6"], ["ENSG00000000005.6", 64102, "TNMD"]]
     for ids in (["ENSG00000000003.14", "ENSG00000000005"], ["7105", "64102"], ["TSPAN6", "TNMD"]):
         assert symbols_of(ids, put("g", text(rows))) == ["TSPAN6", "TNMD"]
+
+
+def test_a_row_for_one_sample_does_not_label_the_patients_others(read):
+    people = [["id", "patient"], *zip(SAMPLES, "aabbccdde")]
+    tumors = [["id", "patient", "class"], *zip(SAMPLES[::2], "abcde", "xyxyx")]
+    assert read(people, tumors, samples=[f"{name}.bam" for name in SAMPLES]).labels[:4] == ["x", "", "y", ""]

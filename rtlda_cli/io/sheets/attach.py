@@ -73,7 +73,7 @@ def _through_annotation(data: Dataset, sheet: Sheet) -> Joined | None:
         links = list(data.sample_info)
     for name in links:
         cells = data.sample_info[name]
-        if (fields := join.join_through(sheet, name, cells)) is None:
+        if (fields := join.join_through(sheet, name, cells, data.samples)) is None:
             continue
         filled = list(filter(None, cells))
         needs_no_name = names.has_role(name, "subject") or names_a_batch(name) or names_a_condition(name)

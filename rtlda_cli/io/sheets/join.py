@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ... import names
@@ -72,7 +73,7 @@ def join_samples(sheet: Sheet, samples: list[str], by_part: bool = False) -> lis
     return fields
 
 
-def join_through(sheet: Sheet, name: str, cells: list[str]) -> list[Field] | None:
+def join_through(sheet: Sheet, name: str, cells: list[str], samples: list[str]) -> list[Field] | None:
     """As `join_samples`, for a sheet with one row for each value of the samples' annotation `name`."""
     values = list(dict.fromkeys(filter(None, cells)))
     for j, column in enumerate(sheet.columns):
@@ -80,6 +81,9 @@ def join_through(sheet: Sheet, name: str, cells: list[str]) -> list[Field] | Non
             continue
         found = _Candidate(j, match(values, column), named_as_ids=True)
         if _can_join(sheet, found):
+            direct = _part_candidates(sheet, samples)[0]
+            if direct.position != j and direct.matched >= found.matched:
+                return None  # its rows are samples, and one may not speak for the patient's others
             _refuse_conflicting_rows(sheet, values, found)
             rows = dict(zip(values, found.rows))
             fields = _columns(sheet, replace(found, rows=[rows.get(cell, []) for cell in cells]))
@@ -219,8 +223,9 @@ def by_position(sheet: Sheet, total: int, samples_numbered: bool) -> list[Field]
     has_ids = len(first) > 1 and any(len(set(column)) == total for column in zip(*last_rows))
     if has_ids and not samples_numbered:
         return None
-    if len(first) > 1 and _is_shuffled_count([row[0] for row in last_rows]):
-        return None
+    numbers = [row[0] for row in last_rows]
+    if len(first) > 1 and _is_count(numbers) and numbers != sorted(numbers, key=int):
+        return None  # the sheet was sorted after its rows were numbered
     # An extra first row is a header, unless its label is one that other rows have too.
     if len(rows) == total + 1 and not any(row[-1] == first[-1] for row in rows[1:]):
         header = first
@@ -228,13 +233,16 @@ def by_position(sheet: Sheet, total: int, samples_numbered: bool) -> list[Field]
         header = [f"column {j + 1}" for j in range(len(first))]
     else:
         return None
-    return [(name, list(cells)) for name, cells in zip(header, zip(*last_rows))]
+    return [
+        (name, list(cells))
+        for name, cells in zip(header, zip(*last_rows))
+        if name or len(header) == 1 or not _is_count(cells)
+    ]
 
 
-def _is_shuffled_count(cells: list[str]) -> bool:
-    """Row numbers out of order show that the sheet was sorted after it was made."""
-    counts = [[str(start + i) for i in range(len(cells))] for start in (0, 1)]
-    return any(set(cells) == set(numbers) and cells != numbers for numbers in counts)
+def _is_count(cells: Sequence[str]) -> bool:
+    """Whether these are row numbers, from 0 or 1, in any order."""
+    return any(set(cells) == {str(start + i) for i in range(len(cells))} for start in (0, 1))
 
 
 def mismatch(sheet: Sheet, ids: list[str], noun: str) -> RtldaError:

@@ -57,7 +57,8 @@ def _from_the_header(rows: list[list[str]]) -> list[list[str]]:
     """Without comments as wide as the table, such as cBioPortal's four. A header may itself start with '#'."""
     start = next((i for i, row in enumerate(rows) if not row[0].startswith("#")), 0)
     is_header = any(cell and names.has_role(cell, "sample", "subject", "gene", "class") for cell in rows[start])
-    return rows[start:] if is_header else rows
+    has_types = any(row[0] in ("#STRING", "#NUMBER") for row in rows[:start])
+    return rows[start:] if is_header or has_types else rows
 
 
 def _lacks_corner(rows: list[list[str]]) -> bool:
