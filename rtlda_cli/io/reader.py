@@ -10,6 +10,7 @@ from ..errors import RtldaError
 from ..settings import check_choice
 from ..spelling import flag
 from .files import read_tables
+from .layout import not_genes
 from .options import Options
 from .sheets import attach, join, subset
 from .sheets.classes import edit_classes, named_classes
@@ -114,4 +115,4 @@ def read(
     merge, classes, drop_classes = _as_list(merge), _as_list(classes), _as_list(drop_classes)
     meant = named_classes(merge, classes, drop_classes)
     data = choose(data, added, _as_list(annotations), label_column, label_pattern, lenient, meant)
-    return edit_classes(data, merge, classes, drop_classes, drop_unlabelled)
+    return not_genes.without_class_copies(edit_classes(data, merge, classes, drop_classes, drop_unlabelled))
