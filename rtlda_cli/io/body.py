@@ -16,21 +16,21 @@ from ..data.dataset import MAX_CELLS, MAX_GENES
 from ..errors import RtldaError, count, shorten
 from ..spelling import flag
 from . import numbers
-from .source import STANDARD_INPUT, Line
+from .source import STANDARD_INPUT, Line, TypedRow
+from .thousands import DotWatch
 
 BLOCK = 1 << 21  # characters that are converted at a time
 MIN_THREADED_BLOCKS = 4  # fewer are converted before threads would pay for themselves
 MAX_THREADS = 4  # more would only wait for the one thread that reads
 BLOCKS_PER_THREAD = 2  # waiting at a time: enough to keep each busy, without holding the file as text
-MAX_CELL_LINES = 20  # a quote that stays open for longer is a mistake, not a cell with line breaks
 _HIDDEN = "\0"  # stands for a separator inside a quoted cell, as in "1,5"; no line holds one
 
 
-def split(line: str, separator: str, quote: str = '"') -> list[str]:
+def split(line: str, separator: str) -> list[str]:
     """A line's cells, trimmed and unquoted."""
-    if quote in line:
+    if '"' in line:
         try:
-            cells = next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True))
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error:  # a cell past the module's size limit
             pass
         else:
@@ -53,15 +53,14 @@ class Columns:
     numeric: list[int]
     separator: str = "\t"
     decimal: numbers.Decimal | None = field(default_factory=numbers.Decimal)
-    quote: str = '"'
 
-    def cells(self, number: int, line: str, following: Iterator[Line]) -> list[str] | None:
+    def cells(self, number: int, line: str) -> list[str] | None:
         """Exactly one cell for each column, or None for a comment or an empty row."""
-        width, cells = len(self.names), split(line, self.separator, self.quote)
+        width, cells = len(self.names), split(line, self.separator)
         if not any(cells):
             return None
-        if line.count(self.quote) % 2:
-            line, cells = self._with_open_quote(number, line, cells, following)
+        if line.count('"') % 2:
+            cells = self._with_open_quote(number, line, cells)
         if len(cells) >= width and not any(cells[width:]):
             return cells[:width]
         if line.startswith("#"):
@@ -72,20 +71,14 @@ class Columns:
             f"{cause} on that line: {shorten(line, 40)!r}"
         )
 
-    def _with_open_quote(
-        self, number: int, line: str, cells: list[str], following: Iterator[Line]
-    ) -> tuple[str, list[str]]:
-        """The whole row and its cells, when a line has an odd number of quotes."""
+    def _with_open_quote(self, number: int, line: str, cells: list[str]) -> list[str]:
+        """The cells of a line with an odd number of quotes. `Lines` has already joined the lines of a quoted cell."""
         width, unquoted = len(self.names), line.split(self.separator)
         if len(cells) < width <= len(unquoted):  # the quote is only text, as in GCT descriptions
-            return line, [cell.strip() for cell in unquoted]
-        opens_last_cell = any(cell.startswith(self.quote) for cell in unquoted[width - 1 :])
-        if len(cells) >= width and not opens_last_cell:
-            return line, cells
-        for _, more in islice(following, MAX_CELL_LINES):  # a cell with line breaks in it
-            line += " " + more
-            if line.count(self.quote) % 2 == 0:
-                return line, split(line, self.separator, self.quote)
+            return [cell.strip() for cell in unquoted]
+        opens_last_cell = any(cell.startswith('"') for cell in unquoted[width - 1 :])
+        if line.startswith("#") or (len(cells) >= width and not opens_last_cell):
+            return cells
         raise RtldaError(f"{self.where}, line {number} opens a quote that is never closed.")
 
 
@@ -94,7 +87,7 @@ class _Peeler:
 
     def __init__(self, columns: Columns) -> None:
         numeric, size = columns.numeric, len(columns.numeric)
-        self.separator, self.quote, self.width = columns.separator, columns.quote, len(columns.names)
+        self.separator, self.width = columns.separator, len(columns.names)
         self.before = numeric[0] if numeric else 0
         self.after = self.width - self.before - size
         self.adjacent = bool(numeric) and numeric[-1] - self.before + 1 == size
@@ -102,17 +95,17 @@ class _Peeler:
 
     def peel(self, line: str) -> tuple[list[str], str] | None:
         """A line's text cells and its run of numbers. None if it has to be split cell by cell."""
-        separator, quote = self.separator, self.quote
+        separator = self.separator
         if not self.adjacent or line.count(separator) != self.width - 1:
             return None
         *cells, middle = line.split(separator, self.before)
         if self.after:
             middle, *tail = middle.rsplit(separator, self.after)
             cells += tail
-        if quote in line:
-            if quote in middle or any(cell.count(quote) % 2 for cell in cells):
+        if '"' in line:
+            if '"' in middle or any(cell.count('"') % 2 for cell in cells):
                 return None
-            cells = [separator.join(split(cell, separator, quote)) if quote in cell else cell for cell in cells]
+            cells = [separator.join(split(cell, separator)) if '"' in cell else cell for cell in cells]
         return [cells[j].strip() for j in self.text], middle
 
 
@@ -120,28 +113,50 @@ def read(lines: Iterable[Line], columns: Columns) -> tuple[list[list[str]], Arra
     """Each text column, and a matrix with one row for each line."""
     texts: list[list[str]] = []
     data = bytearray()  # grows in place, so the matrix is never held twice
+    blocks = _blocks(iter(lines), columns, texts)
+    if columns.decimal and columns.decimal.assumed:
+        blocks = _unless_thousands(blocks, columns)
     # Waiting for a pipe is the other command's progress, not ours.
     with progress.task("" if columns.where == STANDARD_INPUT else f"Reading {columns.where}"):
-        for values in _converted(_blocks(iter(lines), columns, texts), columns):
+        for values in _converted(blocks, columns):
             data += values.data
     values = np.frombuffer(data).reshape(len(texts), len(columns.numeric))
     return [[row[i] for row in texts] for i in range(len(columns.text))], values
 
 
+def _unless_thousands(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[list[Line]]:
+    """The same blocks, refused at the end if their dots may as well separate thousands."""
+    watch = DotWatch(columns.separator, len(columns.numeric))
+    for block in blocks:
+        watch.see(block)
+        yield block
+    if watch.suspect:
+        number, cell = watch.suspect
+        raise RtldaError(
+            f"{columns.where}, line {number}: {cell!r} among whole numbers {_problem(numbers.Ambiguous())}"
+        )
+
+
+def _parts(number: int, line: str, columns: Columns) -> tuple[list[str], str] | None:
+    """What `_Peeler.peel` gives, cell by cell. None for a line that is no row."""
+    if (row := columns.cells(number, line)) is None:
+        return None
+    middle = columns.separator.join([row[j].replace(columns.separator, _HIDDEN) for j in columns.numeric])
+    return [row[j] for j in columns.text], middle
+
+
 def _blocks(lines: Iterator[Line], columns: Columns, texts: list[list[str]]) -> Iterator[list[Line]]:
     """The numeric part of each line, in blocks. Text cells go to `texts`."""
-    peeler, separator = _Peeler(columns), columns.separator
+    peeler = _Peeler(columns)
     most_rows = min(MAX_GENES, MAX_CELLS // max(1, len(columns.numeric)))
     block: list[Line] = []
     length = 0
     for number, line in lines:
-        if peeled := peeler.peel(line):
-            text, middle = peeled
-        elif (row := columns.cells(number, line, lines)) is not None:
-            text = [row[j] for j in columns.text]
-            middle = separator.join([row[j].replace(separator, _HIDDEN) for j in columns.numeric])
-        else:
+        if not (parts := peeler.peel(line) or _parts(number, line, columns)):
             continue
+        text, middle = parts
+        if isinstance(line, TypedRow):
+            _, middle = peeler.peel(line.exact) or _parts(number, line.exact, columns) or parts
         texts.append(text)
         if len(texts) > most_rows:
             raise RtldaError(

@@ -64,7 +64,7 @@ def save_model(model: Model, path: PathLike) -> None:
 
 def load_model(path: PathLike) -> Model:
     with opened(path) as source:
-        name, text = source.name, source.stream.read() if source.is_json else b""
+        name, text = source.name, source.text().read() if source.is_json else ""
     if not text:
         raise RtldaError(f"{name} is not a model. Make one with: rtlda fit -o model.json")
     with saved.damage(name, DAMAGED):

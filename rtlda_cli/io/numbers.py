@@ -29,6 +29,7 @@ class Ambiguous(ValueError):
 class Decimal:
     mark: str = "."
     certain: bool = False  # the user said so, and the other mark can only separate thousands
+    assumed: bool = False  # the first rows did not show the mark, so the others must be watched
 
 
 def _normal(cell: str) -> str:
@@ -64,7 +65,7 @@ def decimal_of(cells: list[str], separator: str) -> Decimal | None:
         return Decimal(",")
     if commas or (separator == ";" and marked and whole):
         return None
-    return Decimal()
+    return Decimal(assumed=True)
 
 
 def number(cell: str, decimal: Decimal) -> float:

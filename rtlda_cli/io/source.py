@@ -6,56 +6,90 @@ import json
 import os
 import sys
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from .. import spelling
 from ..errors import RtldaError
 from ..spelling import flag
+from . import limits, quoting
 
 Line = tuple[int, str]
 PathLike = str | os.PathLike[str]
 STANDARD_INPUT = "standard input"  # its name in messages
-MAX_LINE = 1 << 28  # characters: over a hundred for each gene of the widest table allowed
 BUFFER = 1 << 20  # bytes read at a time, so that a large file takes few system calls
 PIECE = 1 << 18  # characters decoded at a time
+TRIAL_PIECES = 32  # enough to show how well a gzip file is compressed
 START = 512  # bytes that are kept to tell the format and the encoding
 _GZIP = b"\x1f\x8b"
 
 
-class Lines:
-    """Numbered lines, without their endings, that can be looked at before they are taken."""
+class TypedRow(str):
+    """A line from a workbook. `exact` has the same cells, with numbers written so that no decimal mark changes them."""
 
-    def __init__(self, lines: Iterator[Line], name: str) -> None:
-        self._lines, self.name = lines, name
+    exact: str
+
+
+class Lines:
+    """Numbered lines, without their endings, that can be looked at before they are taken.
+
+    While `quoted` is set, a row whose quoted cells hold line breaks comes as one line. A format that is not CSV
+    clears it.
+    """
+
+    def __init__(self, lines: Iterator[Line], name: str, quoted: bool = False) -> None:
+        self._lines, self.name, self.quoted = iter(lines), name, quoted
+        self._waiting: deque[Line] = deque()
 
     def __iter__(self) -> Iterator[Line]:
-        return self._lines
+        return self._rows(None)
+
+    def _next(self) -> Line | None:
+        return self._waiting.popleft() if self._waiting else next(self._lines, None)
+
+    def _rows(self, used: list[Line] | None) -> Iterator[Line]:
+        """The lines that went into the rows are added to `used`, as they were."""
+        waiting, lines = self._waiting, self._lines
+        while line := (waiting.popleft() if waiting else next(lines, None)):
+            if used is not None:
+                used.append(line)
+            if '"' in line[1] and self.quoted and quoting.is_unusual(line[1]):
+                line, more = self._whole_row(line)
+                if used is not None:
+                    used += more
+            yield line
+
+    def _whole_row(self, first: Line) -> tuple[Line, list[Line]]:
+        """The row that starts at a line, and the further lines that it took."""
+        seen: list[Line] = []
+
+        def following() -> Iterator[str]:
+            while line := self._next():
+                seen.append(line)
+                yield line[1]
+
+        row, size = quoting.row_from(first[1], following())
+        self.put_back(seen[size - 1 :])
+        return (first[0], row), seen[: size - 1]
 
     def take(self, most: int) -> list[Line]:
-        return list(islice(self._lines, most))
+        return list(islice(self, most))
 
     def put_back(self, lines: list[Line]) -> None:
-        self._lines = chain(lines, self._lines)
+        self._waiting.extendleft(reversed(lines))
 
     def peek(self, most: int) -> list[str]:
-        lines = self.take(most)
-        self.put_back(lines)
-        return [text for _, text in lines]
+        used: list[Line] = []
+        texts = [text for _, text in islice(self._rows(used), most)]
+        self.put_back(used)
+        return texts
 
     def error(self, problem: str, number: int | None = None) -> RtldaError:
         where = f"{self.name}, line {number}" if number else self.name
         return RtldaError(f"{where}: {problem}")
-
-
-def _split_lines(text: io.TextIOWrapper) -> Iterator[str]:
-    """Lines without their endings. Decoding a large piece at a time is quicker than asking for each line."""
-    while piece := text.read(PIECE):
-        *whole, last = piece.split("\n")
-        yield from whole
-        yield (last + text.readline(MAX_LINE)).removesuffix("\n")
 
 
 class Source:
@@ -67,29 +101,42 @@ class Source:
         self.start: bytes = stream.peek(8)[:START]
 
     @property
+    def _codec(self) -> str:
+        return self.encoding or json.detect_encoding(self.start)
+
+    @property
     def is_json(self) -> bool:
-        return self.start.lstrip().startswith(b"{")
+        return self.start.decode(self._codec, "ignore").lstrip().startswith("{")
+
+    def text(self) -> io.TextIOWrapper:
+        return self._closing.enter_context(io.TextIOWrapper(self.stream, self._codec))
 
     def seekable(self) -> Any:
         """The bytes, for libraries that jump about in a file."""
         plain_file = isinstance(self.stream, io.BufferedReader) and self.stream.seekable()
         return self.stream if plain_file else io.BytesIO(self.stream.read())
 
-    def lines(self) -> Lines:
-        """The lines that are not blank."""
-        text = io.TextIOWrapper(self.stream, self.encoding or json.detect_encoding(self.start))
-        self._closing.enter_context(text)
-
-        def numbered() -> Iterator[Line]:
-            for number, line in enumerate(_split_lines(text), 1):
-                if "\0" in line:
-                    raise RtldaError(f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV.")
-                if len(line) >= MAX_LINE:
-                    raise RtldaError(f"{self.name}, line {number} is past the limit of {MAX_LINE:,} characters.")
+    def _numbered(self) -> Iterator[Line]:
+        """Decoding a large piece at a time is quicker than asking for each line."""
+        text, count, pieces = self.text(), 0, 0
+        while piece := text.read(PIECE):
+            lines = piece.split("\n")
+            rest = text.readline(limits.MAX_LINE)
+            if "\0" in piece or "\0" in rest:
+                raise RtldaError(f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV.")
+            lines[-1] += rest.removesuffix("\n")  # only this line can be longer than a piece
+            limits.check_line(lines[-1], count + len(lines), self.name)
+            pieces += 1
+            if pieces == TRIAL_PIECES and not self.piped:
+                limits.check_gzip(self.stream, piece, self.name)
+            for number, line in enumerate(lines, count + 1):
                 if line.lstrip("\t ,;"):
                     yield number, line
+            count += len(lines)
 
-        lines = Lines(numbered(), self.name)
+    def lines(self) -> Lines:
+        """The lines that are not blank."""
+        lines = Lines(self._numbered(), self.name, quoted=True)
         if not lines.peek(1):
             message = f"{self.name} is empty."
             if self.piped:
@@ -123,5 +170,7 @@ def opened(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise RtldaError(f"{name} is a cut-off or damaged gzip file. Download or copy it again.") from None
+    except MemoryError:
+        raise RtldaError(f"{name} does not fit in this computer's free memory. A value takes 8 bytes.") from None
     except OSError as error:
         raise RtldaError(f"Cannot read {name}: {error.strerror or error}. Check the path.") from None

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ... import names
-from ...data.dataset import Dataset, numbered
+from ...data.dataset import MAX_GENES, Dataset, SetAside, check_size
 from .. import body
-from ..annotations import annotations
-from ..layout.ids import SAMPLES_NUMBERED_NOTE
+from ..layout import arrange
+from ..layout.grid import Grid
 from ..options import Options
 from ..source import Line, Lines
 
-# The name, in single quotes, in double quotes or bare; and then the type.
-_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+(?:'((?:\\.|[^'\\])*)'|"([^"]*)"|([^\s{]+))\s*(\S.*)""")
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)")  # the name, and then the type
+_SPECIAL = re.compile(rf"((?<![^\s,])(?:{_QUOTED})|%.*|\{{[^{{}}]*+\}})")  # a quoted cell, a comment or a weight
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_PLACEHOLDER = "\0"  # stands for a quoted cell while a row is split; no line holds one
 
 
 def matches(head: list[str]) -> bool:
@@ -23,51 +27,90 @@ def matches(head: list[str]) -> bool:
 
 
 def read(lines: Lines, options: Options) -> Dataset:
-    rows = Lines(_without_comments(lines), lines.name)
-    attributes = _take_attributes(rows)
-    if not (first := rows.peek(1)) or not attributes:
-        raise lines.error("has no rows after an @data line. It may be cut off.")
+    lines.quoted = False
+    attributes = _take_attributes(lines)
     header = [name for name, _ in attributes]
-    numeric = [j for j, attribute in enumerate(attributes) if _is_gene(*attribute)]
+    numeric = [j for j, attribute in enumerate(attributes) if _is_number(*attribute, options)]
     text = sorted(set(range(len(header))) - set(numeric))
-    separator = next((mark for mark in ",\t" if mark in first[0]), " ")
-    quote = '"' if '"' in first[0] else "'"
-    texts, values = body.read(rows, body.Columns(lines.name, header, text, numeric, separator, quote=quote))
+    weights: set[str] = set()
+    texts, values = body.read(_rows(lines, len(header), weights), body.Columns(lines.name, header, text, numeric))
+    if not len(values):
+        raise lines.error("has no rows after an @data line. It may be cut off.")
 
-    fields = [(header[j], cells) for j, cells in zip(text, texts)]
-    nominal = [cells for j, cells in zip(text, texts) if attributes[j][1].startswith("{")]
-    if len(nominal) == 1 and not any(names.has_role(name, "class") for name, _ in fields):
-        fields.append(("class", nominal[0]))
-    genes = [header[j] for j in numeric]
-    data = Dataset(values, numbered(len(values)), genes, annotations(fields), samples_numbered=True)
-    return data.noting(SAMPLES_NUMBERED_NOTE)
+    # Only a string attribute can hold ids, and the layout looks for those in front of the numbers.
+    nominal = [j for j in text if attributes[j][1].startswith("{")]
+    cells = dict(zip(text, texts))
+    columns = {j: column for j, column in cells.items() if j not in nominal or len(set(column)) == len(column)}
+    trailing = [(header[j], cells[j]) for j in nominal if j not in columns]
+    candidates = [column for _, column in trailing] or [cells[j] for j in nominal]
+    if len(candidates) == 1 and not any(names.has_role(header[j], "class") for j in text):
+        trailing.append(("class", candidates[0]))
+    columns |= {j: column for j, (_, column) in enumerate(trailing, len(header))}
+    grid = Grid(lines.name, header + [name for name, _ in trailing], columns, numeric, values)
+    data = arrange.to_dataset(grid, replace(options, samples_in="rows"))
+    if weights - {"1", "1.0"}:
+        data = replace(data, set_aside=[*data.set_aside, SetAside("{weight}", "every sample counts equally")])
+    return data
 
 
 def _is_comment(line: str) -> bool:
     return line.lstrip().startswith("%")
 
 
-def _is_gene(name: str, kind: str) -> bool:
-    return kind.startswith(("numeric", "real", "integer")) and not names.has_role(name, "class")
+def _is_number(name: str, kind: str, options: Options) -> bool:
+    by_name = names.same(name) in options.named or names.has_role(name, *names.ANNOTATIONS)
+    return kind.startswith(("numeric", "real", "integer")) and not by_name
 
 
-def _without_comments(lines: Lines) -> Iterator[Line]:
-    for number, line in lines:
-        if line.lstrip().startswith("{"):
-            raise lines.error("is a sparse ARFF file. Convert it with Weka's SparseToNonSparse filter.", number)
-        if not _is_comment(line):
-            yield number, line.strip()
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    character = chr(int(code[1:], 16)) if len(code) > 1 else code
+    return " " if code in "tnr" or not character.isprintable() else character
+
+
+def _unquoted(token: str) -> str:
+    return _ESCAPE.sub(_unescaped, token[1:-1]).replace("\t", " ") if token[0] in "'\"" else token
 
 
 def _take_attributes(lines: Lines) -> list[tuple[str, str]]:
     """Read up to the rows: the name of each attribute, and its type in lower case."""
-    attributes = []
+    attributes: list[tuple[str, str]] = []
     for number, line in lines:
-        if line.lower().startswith("@data"):
-            break
-        if line.lower().startswith("@relation"):
+        line = line.strip()
+        if line.lower().startswith("@data") and attributes:
+            return attributes
+        if not line or _is_comment(line) or line.lower().startswith("@relation"):
             continue
         if not (found := _ATTRIBUTE.fullmatch(line)):
             raise lines.error("expected an @attribute or @data line. The file may be cut off or damaged.", number)
-        attributes.append((found[1] or found[2] or found[3] or "", found[4].lower()))
-    return attributes
+        if found[2].lower().startswith("relational"):
+            raise lines.error("has a relational attribute. Use Weka's MultiInstanceToPropositional filter.", number)
+        attributes.append((_unquoted(found[1]), found[2].lower()))
+        if len(attributes) > 2 * MAX_GENES:
+            check_size(1, len(attributes), lines.name)
+    raise lines.error("has no rows after an @data line. It may be cut off.")
+
+
+def _rows(lines: Lines, width: int, weights: set[str]) -> Iterator[Line]:
+    """Each row as a line of tab-separated cells. Its weight, if any, goes to `weights`."""
+    for number, line in lines:
+        if line.lstrip().startswith("{"):
+            raise lines.error("is a sparse ARFF file. Convert it with Weka's SparseToNonSparse filter.", number)
+        quoted = []
+        parts = _SPECIAL.split(line) if any(mark in line for mark in "'\"%{") else [line]
+        for i in range(1, len(parts), 2):
+            token, parts[i] = parts[i], ""
+            if token.startswith("{"):
+                weights.add(token[1:-1].strip())
+                parts[i - 1] = parts[i - 1].rstrip().removesuffix(",")
+            elif not token.startswith("%"):
+                quoted.append('"' + _unquoted(token).replace('"', '""') + '"')
+                parts[i] = _PLACEHOLDER
+        plain = "".join(parts).strip()
+        if not plain:
+            continue
+        # To Weka, commas and spaces are alike. Other programs leave cells empty, or leave spaces unquoted.
+        by_commas = plain.count(",") == width - 1 and "\t" not in plain
+        row = plain.replace(",", "\t") if by_commas else "\t".join(plain.replace(",", " ").split())
+        first, *rest = row.split(_PLACEHOLDER)
+        yield number, first + "".join(cell + after for cell, after in zip(quoted, rest))

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from ...data.dataset import Dataset
+from ...data.dataset import Dataset, check_size
 from ...errors import RtldaError, listing
 from ...spelling import flag
 from .. import body
 from ..annotations import Field, annotations
 from ..options import Options
 from ..source import Lines
-from .geo import rows_until
+from .geo import cells_of, rows_until, take_entries
 
 # The lines that become annotations, besides the characteristics.
 _KEPT = {
@@ -38,14 +38,15 @@ def read(lines: Lines, options: Options) -> Dataset:
     series = take_header(lines)
     rows = rows_until(lines, "!series_matrix_table_end", required=True)
     _, line = next(rows, (0, ""))
-    header = [name for name in body.split(line, "\t") if name]
+    header = [name for name in cells_of(line) if name]
     samples = header[1:]
     if not samples or not set(samples) <= set(series.accessions):
         raise lines.error("the columns of its table are not the samples in its !Sample_geo_accession line.")
     (ids,), values = body.read(rows, body.Columns(lines.name, header, [0], list(range(1, len(header)))))
     if not ids:
         raise _empty_table(series, lines)
-    order = [series.accessions.index(name) for name in samples]
+    places = {name: i for i, name in enumerate(series.accessions)}
+    order = [places[name] for name in samples]
     fields = [(name, [cells[i] for i in order]) for name, cells in series.fields]
     return Dataset(values.T, samples, ids, annotations(fields))
 
@@ -54,8 +55,8 @@ def take_header(lines: Lines) -> Series:
     """Read up to the table."""
     found: _Cells = {}
     accessions, files = [], []
-    for _, line in lines:
-        name, *cells = body.split(line, "\t")
+    for line in take_entries(lines, "!series_matrix_table_begin"):
+        name, *cells = cells_of(line)
         name = name.lower()
         if name == "!series_matrix_table_begin":
             break
@@ -63,6 +64,7 @@ def take_header(lines: Lines) -> Series:
             files += [cell.rsplit("/", 1)[-1] for cell in cells if cell]
         elif name == "!sample_geo_accession":
             accessions = [cell for cell in cells if cell]
+            check_size(len(accessions), 1, lines.name)
         elif name.startswith("!sample_characteristics"):
             _add_characteristics(found, cells, second_channel=name.endswith("ch2"))
         elif name in _KEPT:

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from ...data.dataset import Dataset
+from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations
 from ..options import Options
 from ..source import Lines
-from .geo import rows_until
+from .geo import cells_of, rows_until, take_entries, whole_rows
 
 ID_COLUMNS = 2  # ID_REF and IDENTIFIER
 
@@ -35,7 +35,12 @@ def read(lines: Lines, options: Options) -> Dataset:
             numeric.append(j)
         elif j < ID_COLUMNS or name.lower() in ("gene title", "gene symbol"):
             text.append(j)
+    if text[:1] != [0] or not numeric:
+        raise lines.error("has no GSM columns in its table. Download the series matrix file, or a GDS file.")
+    check_size(len(numeric), 1, lines.name)
     rows = rows_until(lines, "!dataset_table_end", required=header.has_markers)
+    if len(header.columns) > ID_COLUMNS + len(numeric):  # a full SOFT file, whose gene annotations are free text
+        rows = whole_rows(rows, len(header.columns))
     (ids, *texts), values = body.read(rows, body.Columns(lines.name, header.columns, text, numeric))
     samples = [header.columns[j] for j in numeric]
     gene_fields = [(header.columns[j], cells) for j, cells in zip(text[1:], texts)]
@@ -47,9 +52,9 @@ def read(lines: Lines, options: Options) -> Dataset:
 
 def _take_header(lines: Lines) -> _Header:
     header = _Header()
-    for _, line in lines:
+    for line in take_entries(lines, "id_ref\t"):
         if line.upper().startswith("ID_REF"):
-            header.columns = body.split(line.rstrip(), "\t")
+            header.columns = cells_of(line.rstrip())
             return header
         name, _, value = (part.strip() for part in line.partition("="))
         name = name.lower()

@@ -1,10 +1,12 @@
-"""AnnData's h5ad files: samples in `obs`, genes in `var` and values in `X`."""
+"""AnnData's h5ad files: samples in `obs`, genes in `var` and values in `X` or a layer."""
 
 import warnings
 from typing import Any
 
-from ...data.dataset import Dataset, check_size
-from ...errors import RtldaError, require
+from ... import names
+from ...data.dataset import Dataset, SetAside, check_size
+from ...errors import RtldaError, listing, require
+from ...spelling import flag
 from ..annotations import annotations
 from ..objects import as_matrix, as_texts
 from ..options import Options
@@ -20,14 +22,39 @@ def read(source: Source, options: Options) -> Dataset:
         with h5py.File(source.seekable(), "r") as file, warnings.catch_warnings(action="ignore"):
             obs, var = anndata.io.read_elem(file["obs"]), anndata.io.read_elem(file["var"])
             check_size(len(obs), len(var), source.name)
-            X = anndata.io.read_elem(file["X"])
+            matrix, others = _chosen(file, options.measure, source.name)
+            X = anndata.io.read_elem(file[matrix])
             dense = X.toarray() if hasattr(X, "toarray") else X
             values = dense.reshape(len(obs), len(var))
-    except RtldaError:
+    except (RtldaError, MemoryError):
         raise
     except Exception:  # h5py and anndata each raise their own kinds
         raise RtldaError(f"{source.name} is a damaged h5ad file, or another kind of HDF5 file.") from None
-    return Dataset(as_matrix(values, source.name), as_texts(obs.index), as_texts(var.index), _info(obs), _info(var))
+    return Dataset(
+        as_matrix(values, source.name),
+        as_texts(obs.index),
+        as_texts(var.index),
+        _info(obs),
+        _info(var),
+        set_aside=[SetAside(name, f"another layer; {flag('--measure', name)} reads it") for name in others],
+    )
+
+
+def _chosen(file: Any, measure: str | None, where: str) -> tuple[str, list[str]]:
+    """The path of the matrix to read, which is X or the only layer unless one is named, and the others' names."""
+    paths = {name: f"layers/{name}" for name in file.get("layers", ())}
+    if "X" in file and file["X"].attrs.get("encoding-type") != "null":
+        paths = {"X": "X"} | paths
+    if not paths:
+        raise RtldaError(f"{where} holds no values: it has neither X nor a layer.")
+    name = None
+    if measure:
+        name = names.find(measure, list(paths))
+    elif "X" in paths or len(paths) == 1:
+        name = next(iter(paths))
+    if name is None:
+        raise RtldaError(f"{where} has no {measure or 'X'}. {flag('--measure')} takes one of: {listing(paths, 20)}.")
+    return paths[name], [other for other in paths if other != name]
 
 
 def _info(frame: Any) -> dict[str, list[str]]:

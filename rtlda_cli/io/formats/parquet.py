@@ -1,9 +1,18 @@
 """Parquet files, which Arrow turns into a DataFrame."""
 
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ... import names
 from ...data.dataset import Dataset, check_size
 from ...errors import RtldaError
+from ..annotations import Field
 from ..layout import arrange
 from ..layout.frame import to_grid
+from ..objects import as_texts
 from ..options import Options
 from ..source import Source
 
@@ -18,10 +27,69 @@ def read(source: Source, options: Options) -> Dataset:
         file = parquet.ParquetFile(source.seekable())
         shape = file.metadata.num_rows, file.metadata.num_columns
         check_size(min(shape), max(shape), source.name)
-        frame = file.read().to_pandas(self_destruct=True)
-    except RtldaError:
+        frame = _with_floats(file.read()).to_pandas(self_destruct=True)
+    except (RtldaError, MemoryError):
         raise
     except Exception:  # Arrow and pandas each raise their own kinds
         raise RtldaError(f"{source.name} is a cut-off or damaged Parquet file.") from None
-    counted = isinstance(frame.index, pd.RangeIndex)  # in a file, 0, 1, 2, ... are not ids
-    return arrange.to_dataset(to_grid(frame, source.name, options, index_has_ids=not counted), options)
+    frame, above = _one_header(_one_index(frame))
+    counted = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None  # in a file, these are not ids
+    grid = to_grid(frame, source.name, options, index_has_ids=not counted)
+    fields = [(name, [cells[j - 1] for j in grid.numeric]) for name, cells in above]
+    return arrange.to_dataset(replace(grid, above=[*grid.above, *fields]), options)
+
+
+def _with_floats(table: Any) -> Any:
+    """Decimal columns as floats. Through text, which gives the nearest float, as a CSV file does."""
+    import pyarrow as pa
+
+    if not any(pa.types.is_decimal(kind) for kind in table.schema.types):
+        return table
+    columns = [
+        column.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(column.type) else column
+        for column in table.columns
+    ]
+    return pa.table(columns, names=table.column_names).replace_schema_metadata(table.schema.metadata)
+
+
+def _levels(index: Any) -> tuple[Field, list[Field]]:
+    """The ids in an index of several levels, and its other levels. If each level repeats, they are the ids together."""
+    levels = [(str(name or ""), as_texts(index.get_level_values(i))) for i, name in enumerate(index.names)]
+    distinct = [level for level in levels if len(set(level[1])) == len(index)]
+    named = [level for level in levels if names.has_role(level[0], "gene") or level in distinct]
+    if not named:
+        return ("", [" ".join(cells) for cells in zip(*(cells for _, cells in levels))]), levels
+    ids = min(named, key=lambda level: (level not in distinct, not names.has_role(level[0], "sample", "gene")))
+    return ids, [level for level in levels if level is not ids]
+
+
+def _one_index(frame: Any) -> Any:
+    """The other levels of the index become columns of annotations."""
+    import pandas as pd
+
+    if frame.index.nlevels == 1:
+        return frame
+    (name, ids), others = _levels(frame.index)
+    frame.index = pd.Index(ids, name=name)
+    for j, (name, cells) in enumerate(others):
+        with warnings.catch_warnings(action="ignore"):  # about the speed of inserting many columns
+            frame.insert(j, name or f"index {j + 2}", pd.Categorical(cells), allow_duplicates=True)
+    return frame
+
+
+def _one_header(frame: Any) -> tuple[Any, list[Field]]:
+    """The frame with one name for each column, and the header's other levels."""
+    if frame.columns.nlevels == 1:
+        return frame, []
+    # A column of annotations has a name in the first level only.
+    is_full = np.array([all(cell != "" for cell in column) for column in frame.columns])
+    (_, ids), others = _levels(frame.columns[is_full])
+    header = np.array(as_texts(frame.columns.get_level_values(0)), dtype=object)
+    header[is_full] = ids
+    frame.columns = header
+    above = []
+    for name, cells in others:
+        row = np.full(len(header), "", dtype=object)
+        row[is_full] = cells
+        above.append((name, row.tolist()))
+    return frame, above

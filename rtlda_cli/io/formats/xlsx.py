@@ -1,78 +1,147 @@
 """Excel workbooks, turned into the lines of a tab-separated file."""
 
 import datetime
-import warnings
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import groupby
 from typing import Any
+
+import orjson
 
 from ... import names
 from ...errors import RtldaError, listing
 from ...spelling import flag
-from ..source import Line, Lines, Source
+from ..source import Line, Lines, Source, TypedRow
+from . import xlsx_checks
 
 SIGNATURE = b"PK\x03\x04"  # that of any zip archive
 OLD_SIGNATURE = b"\xd0\xcf\x11\xe0"  # .xls, and workbooks with a password
 
+IDS_PER_DATE = 4  # with more distinct texts than this for each date, a row or a column holds names
+_THREE_DECIMALS = re.compile(r"\.\d\d\d\t")
+Corner = tuple[int, int]  # a row and a column, from 0
+
 
 def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
-    """The lines of the chosen sheet, or else of the first, and a note when there are more."""
-    book = _open(source)
-    titles = [page.title for page in book.worksheets]
-    title = names.find(sheet, titles) if sheet else next(iter(titles), None)
-    if not title:
-        raise RtldaError(
-            f"{source.name} has no sheet {sheet!r}. {flag('--sheet')} takes one of: {listing(titles, 20)}."
-        )
-    others = [other for other in titles if other != title]
+    """The lines of the chosen sheet, or else of the first that is not hidden, and a note when there are more."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    file, is_zip = source.seekable(), source.start.startswith(SIGNATURE)
+    with _reading(source):
+        parts = xlsx_checks.sheet_parts(file, source.name) if is_zip else {}
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+        titles = [page.name for page in sorted(pages, key=lambda page: page.visible != SheetVisibleEnum.Visible)]
+        title = names.find(sheet, titles) if sheet else titles[0]
+        if not title:
+            raise RtldaError(
+                f"{source.name} has no sheet {sheet!r}. {flag('--sheet')} takes one of: {listing(titles, 20)}."
+            )
+        others = [other for other in titles if other != title]
+        name = f"{source.name} (sheet {title!r})" if others else source.name
+        if is_zip:
+            xlsx_checks.check_sheet(file, parts[title], name)
+        lines = Lines(_lines(book.get_sheet_by_name(title, load_merged_cells=True), source), name)
     hint = f" {flag('--sheet')} picks another: {listing(others)}." if others else ""
-    name = f"{source.name} (sheet {title!r})" if others else source.name
-    lines = Lines(_rows(book[title], source), name)
     if len(lines.peek(2)) < 2:
         raise RtldaError(f"{name} holds no table.{hint}")
     if others and not sheet:
-        return lines, [f"Read the first sheet, {title!r}.{hint}"]
+        which = "first" if title == pages[0].name else "first visible"
+        return lines, [f"Read the {which} sheet, {title!r}.{hint}"]
     return lines, []
 
 
-def _open(source: Source) -> Any:
-    import openpyxl
-
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            return openpyxl.load_workbook(source.seekable(), read_only=True, data_only=True)
-    except Exception:  # zip, XML and openpyxl each raise their own kinds
-        raise _damaged(source) from None
+        yield
+    except (RtldaError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException:  # zip, XML and calamine each raise their own kinds, and Rust's is no Exception
+        raise RtldaError(
+            f"{source.name} is a damaged or password-protected workbook, or a zip archive. "
+            "Unzip it, or save it again as .xlsx."
+        ) from None
 
 
-def _rows(page: Any, source: Source) -> Iterator[Line]:
-    """The rows that are not blank, each as wide as the widest so far."""
-    width = 0
-    try:
-        page.reset_dimensions()  # some programs declare the wrong size
-        for number, row in enumerate(page.iter_rows(values_only=True), 1):
-            cells = [_text(value) for value in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            width = max(width, len(cells))
-            if cells:
-                yield number, "\t".join(cells + [""] * (width - len(cells)))
-    except Exception:
-        raise _damaged(source) from None
+def _lines(page: Any, source: Source) -> Iterator[Line]:
+    """The rows that are not blank."""
+    genes = cache(partial(_genes_as_dates, page))  # only looked for once there is a date
+    with _reading(source):
+        for number, row in _rows(page):
+            line = _line(row, genes)
+            if line.lstrip("\t"):
+                yield number, line
 
 
-def _text(value: Any) -> str:
+def _rows(page: Any) -> Iterator[tuple[int, list[Any]]]:
+    """Each row from column A on, with its number. A merged cell's value is in every cell that it covers."""
+    if page.start is None:
+        return
+    width = page.end[1] + 1
+    waiting: list[tuple[Corner, Corner]] = sorted(page.merged_cell_ranges, reverse=True)
+    merged: list[tuple[int, slice, Any]] = []  # the last row, the columns and the value
+    for i, cells in enumerate(page.iter_rows(preserve_errors=True)):
+        row = [""] * (width - len(cells)) + cells
+        merged = [block for block in merged if block[0] >= i]
+        filled = width - row.count("") if waiting else 0
+        while waiting and waiting[-1][0][0] <= i:
+            (_, left), (bottom, right) = waiting.pop()
+            is_title = filled == 1 and right > left
+            if left < width and not is_title:
+                merged.append((bottom, slice(left, right + 1), row[left]))
+        for _, columns, value in merged:
+            row[columns] = [value] * len(row[columns])
+        yield i + 1, row
+
+
+def _genes_as_dates(page: Any) -> set[datetime.date]:
+    """The dates that Excel made of names such as SEPT2: a few, of one year, down or across a long run of names."""
+    columns: dict[int, set[Any]] = {}
+    runs: list[set[Any]] = []
+    for row in page.iter_rows():
+        cells = {j: value for j, value in enumerate(row) if type(value) is not float and value != ""}
+        for j, value in cells.items():
+            columns.setdefault(j, set()).add(value)
+        if len(cells) == len(row) - (row[0] == "") and not runs:  # the header
+            runs.append(set(cells.values()))
+    genes: set[datetime.date] = set()
+    for run in [*runs, *columns.values()]:
+        dates = {value for value in run if isinstance(value, datetime.date)}
+        if len(run) - len(dates) > IDS_PER_DATE * len(dates) and len({date.year for date in dates}) == 1:
+            genes |= dates
+    return genes
+
+
+def _line(row: list[Any], genes: Callable[[], set[datetime.date]]) -> TypedRow:
+    shown, exact = [], []
+    for kind, run in groupby(row, type):
+        if kind is float:  # JSON writes a run of numbers many times quicker than repr does
+            text = (orjson.dumps(list(run)).decode()[1:-1] + ",").replace(".0,", ",").replace(",", "\t")
+            shown.append(text)
+            exact.append(_THREE_DECIMALS.sub(_with_fourth_decimal, text))
+        else:
+            text = "".join([_text(value, genes) + "\t" for value in run])
+            shown.append(text)
+            exact.append(text)
+    line = TypedRow("".join(shown)[:-1])
+    line.exact = "".join(exact)[:-1]
+    return line
+
+
+def _with_fourth_decimal(found: re.Match[str]) -> str:
+    """1.234 could be read as thousands, and 1.2340 cannot."""
+    return found[0][:-1] + "0\t"
+
+
+def _text(value: Any, genes: Callable[[], set[datetime.date]]) -> str:
     """A cell as a tab-separated file would hold it."""
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if value is None:
-        return ""
-    if isinstance(value, datetime.datetime):
-        return f"{value.day}-{value:%b}"  # as Excel shows a gene that it took for a date
     if isinstance(value, str):
-        text = " ".join(value.split())
+        text = " ".join(value.replace("\0", " ").split())
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
-    return str(value)
-
-
-def _damaged(source: Source) -> RtldaError:
-    return RtldaError(f"{source.name} is a damaged workbook, or a zip archive. Unzip it, or save it again as .xlsx.")
+    if isinstance(value, datetime.date):
+        return f"{value.day}-{value:%b}" if value in genes() else str(value).removesuffix(" 00:00:00")
+    return str(getattr(value, "value", value))  # an error, such as #DIV/0!, has its text there
