@@ -21,7 +21,7 @@ def _key_after_r(name: str) -> str:
     return key(re.sub(r"^x(?=\d)", "", dotted))
 
 
-def _unversioned(name: str) -> str:
+def unversioned(name: str) -> str:
     """An Ensembl or RefSeq id without its version. Other ids end in '.1' for other reasons."""
     found = _VERSIONED.fullmatch(name)
     return found[1] if found else name
@@ -30,7 +30,7 @@ def _unversioned(name: str) -> str:
 def match(ids: list[str], cells: list[str]) -> list[list[int]]:
     """For each id, the positions of the cells that name it: exactly if any do, or else in a looser spelling."""
     found: list[list[int]] = [[] for _ in ids]
-    for spelling in (str, _unversioned, key, _key_after_r):
+    for spelling in (str, unversioned, key, _key_after_r):
         waiting = {i: spelling(ids[i]) for i, rows in enumerate(found) if not rows}
         if not waiting:
             break
