@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from .. import spelling
 from ..data.dataset import MAX_CELLS, Dataset, numbered
 from ..errors import RtldaError
 from ..spelling import command, flag
-from . import table, tidy
-from .formats import cls, delimited, detect
+from . import file_names, table, tidy
+from .formats import cls, detect
+from .layout import measures, summary_rows
 from .options import Options
 from .source import STANDARD_INPUT, Lines, PathLike, opened
 
@@ -25,7 +27,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
     """One file, in any format, before sheets are joined and classes are chosen."""
     with opened(path, options.encoding) as source:
         if read_binary := detect.binary_reader(source):
-            return tidy.tidy(read_binary(source, options), source.name)
+            return _tidied(read_binary(source, options), options, source.name)
         lines, separator, notes = detect.lines_of(source, options.sheet)
         head = lines.peek(detect.HEAD_LINES)
         if table.is_table(head):
@@ -35,12 +37,17 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
         if source.is_json:
             raise _not_a_table(source.name)
         _refuse_huge(path, lines)
-        read_text = detect.text_reader(head)
         try:
-            data = read_text(lines, options) if read_text else delimited.read(lines, options, separator)
+            data = detect.read_text(lines, options, separator)
         except RtldaError as error:  # the table may be on another sheet
             raise RtldaError(" ".join([str(error), *notes])) from None
-        return tidy.tidy(data, lines.name).noting(*notes)
+        return _tidied(data, options, lines.name).noting(*notes)
+
+
+def _tidied(data: Dataset, options: Options, where: str) -> Dataset:
+    if options.samples_in != "rows":
+        data = measures.of_dataset(data, options.measure, where)
+    return tidy.tidy(summary_rows.set_aside(data, keep=options.gene_ids), where)
 
 
 def _labels_alone(labels: list[str]) -> Dataset:
@@ -67,10 +74,20 @@ def _refuse_huge(path: PathLike, lines: Lines) -> None:
 
 def read_tables(files: Sequence[PathLike], options: Options, cls_order: str | None, lenient: bool) -> Dataset:
     """The samples of all the files, or of standard input if there are none."""
-    tables = [read_table(path, options, cls_order) for path in files or ["-"]]
+    paths = [os.fspath(path) for path in files or ["-"]]
+    tables = [read_table(paths[0], options, cls_order)]
+    tables += [_sharing_ids(read_table(path, options, cls_order), tables[0]) for path in paths[1:]]
     for path, one in zip(files or [STANDARD_INPUT], tables):
         if not one.genes and not (lenient and len(tables) == 1):
             raise RtldaError(
                 f"{os.fspath(path)} has no columns of numbers. A label file goes after {flag('--labels')}."
             )
-    return tidy.join(tables, [os.fspath(path) for path in files])
+    tables = file_names.with_files(file_names.named(tables, paths), paths, options)
+    return replace(tidy.join(tables, paths), set_aside=list(dict.fromkeys(x for one in tables for x in one.set_aside)))
+
+
+def _sharing_ids(data: Dataset, first: Dataset) -> Dataset:
+    """Hold the ids once if they are the first file's. In a file of one sample, they far outweigh the values."""
+    if data.genes == first.genes and data.gene_info == first.gene_info:
+        return replace(data, genes=first.genes, gene_info=first.gene_info)
+    return data

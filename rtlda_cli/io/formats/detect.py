@@ -4,23 +4,48 @@ from collections.abc import Callable
 
 from ...data.dataset import Dataset
 from ...errors import RtldaError
+from ...spelling import flag
 from ..options import Options
 from ..source import Lines, Source
-from . import arff, gct, geo_series, geo_soft, h5ad, parquet, res, xlsx
+from . import (
+    arff,
+    delimited,
+    gct,
+    geo_series,
+    geo_soft,
+    h5ad,
+    measured,
+    one_sample,
+    orange,
+    parquet,
+    r_data,
+    res,
+    top,
+    xlsx,
+)
 
-TextReader = Callable[[Lines, Options], Dataset]
 BinaryReader = Callable[[Source, Options], Dataset]
 
 HEAD_LINES = 5  # what a text format's `matches` is shown
 
 # Each has `matches(head)` and `read(lines, options)`. Text that matches none is read as delimited.
-TEXT_FORMATS = [gct, res, geo_series, geo_soft, arff]
+TEXT_FORMATS = [gct, res, geo_series, geo_soft, arff, orange]
 # Each has a `SIGNATURE`, which its files start with, and `read(source, options)`.
 BINARY_FORMATS = [parquet, h5ad]
 
 
-def text_reader(head: list[str]) -> TextReader | None:
-    return next((module.read for module in TEXT_FORMATS if module.matches(head)), None)
+def read_text(lines: Lines, options: Options, separator: str | None) -> Dataset:
+    head = lines.peek(HEAD_LINES)
+    for module in TEXT_FORMATS:
+        if module.matches(head):
+            return module.read(lines, options)
+    lines = top.first_table(lines)
+    start = None if options.samples_in == "rows" else top.find(lines, separator)
+    if start and (data := one_sample.read(lines, start, options) or measured.read(lines, start, options)):
+        return data
+    if options.measure:
+        raise RtldaError(f"{flag('--measure', options.measure)}: {lines.name} has no measure of that name.")
+    return delimited.read(lines, options, separator)
 
 
 def binary_reader(source: Source) -> BinaryReader | None:
@@ -34,4 +59,5 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, str | None, list
     if source.start.startswith(xlsx.SIGNATURE):
         lines, notes = xlsx.lines_of(source, sheet)
         return lines, "\t", notes
+    r_data.refuse(source)
     return source.lines(), None, []

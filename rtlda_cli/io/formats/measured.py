@@ -1,0 +1,58 @@
+"""Delimited text with several columns for each sample: Illumina's exports, MAGE-TAB's matrices and their like."""
+
+import re
+from dataclasses import replace
+
+from ...data.dataset import Dataset
+from .. import body
+from ..layout import arrange, measures
+from ..layout.grid import Grid
+from ..numbers import is_number
+from ..options import Options
+from ..source import Lines
+from .top import Top
+
+_MAGE_TAB = re.compile(r"(?i)(hybridi[sz]ation|assay|scan|normali[sz]ation|sample|extract|source) ?(name )?ref")
+
+
+def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
+    """None, with no line taken, if the table is not of this kind."""
+    header, header_rows = top.header, 1
+    second = body.split(top.lines[0], top.separator)
+    if found := _in_second_row(header, second):
+        header, header_rows = [*second, *header[len(second) :]], 2
+    elif not (found := _in_names(top, options)):
+        return None
+    choice = measures.choose(found, options.measure, lines.name)
+    lines.take(top.skipped + header_rows)
+
+    # Whatever is no sample's measure describes the genes, even if it is a number.
+    text = sorted(set(range(len(header))) - measures.columns_of(found))
+    sample_of = {j: sample for sample, j in choice.columns.items()}
+    numeric = sorted(sample_of)
+    titles = [sample_of.get(j, name) for j, name in enumerate(header)]
+    decimal = top.decimal(options, [j for j in numeric if j < len(top.header)])
+    texts, values = body.read(lines, body.Columns(lines.name, titles, text, numeric, top.separator, decimal))
+    grid = Grid(lines.name, titles, dict(zip(text, texts)), numeric, values)
+    return choice.recorded(arrange.to_dataset(grid, replace(options, samples_in="columns")))
+
+
+def _in_second_row(header: list[str], second: list[str]) -> measures.Measures:
+    if any(map(is_number, second[1:])):
+        return {}
+    found = measures.in_second_row(header, second)
+    if _MAGE_TAB.fullmatch(header[0]):
+        return found
+    # Otherwise the row may hold the samples' classes, unless it has the words of measures and each sample has all.
+    crossed = len({tuple(columns) for columns in found.values()}) == 1
+    known = [name for name in found if measures.is_measure(name)]
+    return found if crossed and (len(known) > 1 or any(map(measures.is_unit, known))) else {}
+
+
+def _in_names(top: Top, options: Options) -> measures.Measures:
+    found = measures.in_names(top.header, options.measure)
+    if not found or top.describes_samples(options):
+        return {}
+    # A few columns such as tumor_mean and tumor_sd, beside many plain ones, only sum those up.
+    numeric = set(top.numeric()) - {0}
+    return found if len(numeric & measures.columns_of(found)) > len(numeric) / 2 else {}
