@@ -92,7 +92,14 @@ def test_summary_rows(tmp_path, tally, container):
 
 
 def test_an_abundant_gene_is_no_summary(put):
-    assert rtlda.read(put("t", wide(["gene", *SAMPLES], X) + "HBB\t90000\t80000\t70000\t60000\n")).genes[-1] == "HBB"
+    assert rtlda.read(put("s.txt", wide(["g", 5], X[:1]) + "HBB\t900000\n")).genes[-1] == "HBB"
+
+
+def test_files_of_several_samples_are_an_annotation_when_asked_for(put):
+    paths = [put(name, wide(["gene", *SAMPLES[i : i + 2]], X[i : i + 2])) for name, i in (("a", 0), ("b", 2))]
+    assert not rtlda.read(*paths).classes
+    data = rtlda.read(*paths, annotations=["file"])
+    assert data.sample_info["file"] == ["a", "a", "b", "b"] and not data.classes
 
 
 def two_measures(first, second):
