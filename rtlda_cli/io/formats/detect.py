@@ -54,9 +54,7 @@ def binary_reader(source: Source) -> BinaryReader | None:
 
 def lines_of(source: Source, sheet: str | None) -> tuple[Lines, str | None, list[str]]:
     """The lines of a text file or a workbook, their separator if it is known, and notes."""
-    if source.start.startswith(xlsx.OLD_SIGNATURE):
-        raise RtldaError(f"{source.name} is an old .xls or a password-protected workbook. Save it as .xlsx or CSV.")
-    if source.start.startswith(xlsx.SIGNATURE):
+    if source.start.startswith((xlsx.SIGNATURE, xlsx.OLD_SIGNATURE)):
         lines, notes = xlsx.lines_of(source, sheet)
         return lines, "\t", notes
     r_data.refuse(source)

@@ -86,7 +86,7 @@ def _read_narrow(lines: Lines, columns: body.Columns) -> tuple[list[list[str]], 
     rows = [text for _, text in taken]
     separator, width, decimal = columns.separator, len(columns.names), columns.decimal
     whole = separator.join(rows)
-    is_plain = {row.count(separator) for row in rows} == {width - 1} and columns.quote not in whole
+    is_plain = {row.count(separator) for row in rows} == {width - 1} and '"' not in whole
     if is_plain and decimal and decimal.mark != separator and len(rows) <= MAX_GENES:
         cells = whole.split(separator)
         numeric = [cell for j in columns.numeric for cell in cells[j::width]]
