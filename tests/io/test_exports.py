@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xlwt
 
 import rtlda_cli as rtlda
 from rtlda_cli.errors import RtldaError
@@ -185,6 +186,16 @@ def test_orange(put, kinds):
     data = rtlda.read(put("t", "".join("\t".join(map(str, row)) + "\n" for row in rows)))
     assert_whole(data)
     assert data.labels == ["a", "a", "b", "b"]
+
+
+def test_xls(tmp_path):
+    book = xlwt.Workbook()
+    page = book.add_sheet("counts")
+    for i, row in enumerate([["gene", *SAMPLES], *zip(GENES, *X.tolist())]):
+        for j, cell in enumerate(row):
+            page.write(i, j, cell)
+    book.save(tmp_path / "t")
+    assert_whole(rtlda.read(tmp_path / "t"))
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, pa.Codec("zstd").compress])

@@ -11,7 +11,7 @@ from ...spelling import flag
 from .. import body, numbers
 from ..layout import measures, summary_rows
 from ..options import Options
-from ..source import Lines
+from ..source import Lines, TypedRow
 from .top import Top
 
 UNNAMED = "\0"  # the sample's id until its file gives it one; no file holds this character
@@ -87,10 +87,12 @@ def _read_narrow(lines: Lines, columns: body.Columns) -> tuple[list[list[str]], 
     separator, width, decimal = columns.separator, len(columns.names), columns.decimal
     whole = separator.join(rows)
     is_plain = {row.count(separator) for row in rows} == {width - 1} and '"' not in whole
-    if is_plain and decimal and decimal.mark != separator and len(rows) <= MAX_GENES:
+    is_plain = is_plain and len(rows) <= MAX_GENES and not isinstance(rows[0], TypedRow)
+    if is_plain and decimal and decimal.mark != separator:
         cells = whole.split(separator)
         numeric = [cell for j in columns.numeric for cell in cells[j::width]]
-        if (values := numbers.bulk(numeric, separator, decimal, len(numeric))) is not None:
+        may_be_thousands = decimal.assumed and "." in "".join(numeric)
+        if not may_be_thousands and (values := numbers.bulk(numeric, separator, decimal, len(numeric))) is not None:
             return [list(map(str.strip, cells[j::width])) for j in columns.text], values.reshape(-1, len(rows)).T
     lines.put_back(taken)
     return body.read(lines, columns)
