@@ -24,7 +24,8 @@ figure { margin: 0; width: 48%; break-inside: avoid; }
 figure svg { width: 100%; height: auto; }
 figcaption { font-size: .87rem; color: #4a5565; }
 @media screen and (max-width: 44rem) { figure { width: 100%; } }
-@media print { body { font-size: 10pt; margin: 0; max-width: none; } th, td { padding: .15rem .4rem; } }
+@media print { body { font-size: 10pt; margin: 0; max-width: none; } th, td { padding: .15rem .4rem; }
+               table { font-size: 9pt; } th { overflow-wrap: anywhere; } }
 """
 
 
