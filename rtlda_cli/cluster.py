@@ -5,7 +5,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,7 @@ class Cluster:
         self.distributed = require("distributed", "dask", spelling.flag("--scheduler"))
         self.setting = spelling.flag("--scheduler", address)
         self.shipped: dict[int, tuple[object, Any]] = {}
+        self.fetcher = ThreadPoolExecutor(1)
         try:
             self.client = self.distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -50,7 +51,7 @@ class Cluster:
         try:
             self._check_workers()
         except BaseException:
-            self.client.close()
+            self.close()
             raise
 
     def _check_workers(self) -> None:
@@ -92,14 +93,16 @@ class Cluster:
             ) from None
 
     def _result(self, future: Any) -> list[Any]:
-        """Dask itself would wait for ever for a new worker."""
-        last_seen, patience = time.monotonic(), POLL_SECONDS
-        while time.monotonic() - last_seen < RESTART_SECONDS:
-            try:
-                return future.result(timeout=patience)
-            except TimeoutError:
-                if future.done():  # the result exists, and needs longer to arrive
-                    patience *= 2
-                if self.client.nthreads():
-                    last_seen = time.monotonic()
-        raise RtldaError(f"{self.setting} lost its last worker before the work was done. Start some with: dask worker")
+        """Dask itself would wait for ever for a new worker, and its own timeout abandons a transfer half done."""
+        fetched = self.fetcher.submit(future.result)
+        last_seen = time.monotonic()
+        while not wait([fetched], POLL_SECONDS).done:
+            if self.client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > RESTART_SECONDS:
+                raise RtldaError(f"{self.setting} lost its last worker. Start some with: dask worker")
+        return fetched.result()
+
+    def close(self) -> None:
+        self.client.close()  # which also ends a fetch that is still waiting
+        self.fetcher.shutdown()

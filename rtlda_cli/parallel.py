@@ -1,7 +1,9 @@
 """Run independent tasks here, on more cores, or on a Dask cluster, with the same results."""
 
+import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -39,6 +41,22 @@ def _run_in_worker(
     return _run(function, shared, items)
 
 
+@contextmanager
+def _hangup_held() -> Iterator[None]:
+    """Processes started within never see SIGHUP, which would kill the one that frees joblib's shared memory.
+
+    A closing terminal sends it to all of them. The command answers it for them, by ending them in order.
+    """
+    if not spelling.on_command_line or not hasattr(signal, "SIGHUP"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _run_in_processes(function: Any, shared: Any, batches: list[Sequence[Any]], jobs: int) -> Iterator[list[Any]]:
     from concurrent.futures import BrokenExecutor
 
@@ -47,7 +65,9 @@ def _run_in_processes(function: Any, shared: Any, batches: list[Sequence[Any]], 
     pool = Parallel(n_jobs=min(jobs, len(batches)), batch_size=1, return_as="generator")
     run = delayed(_run_in_worker)
     try:
-        yield from pool(run(function, shared, batch, spelling.on_command_line) for batch in batches)
+        with _hangup_held():
+            results = pool(run(function, shared, batch, spelling.on_command_line) for batch in batches)
+        yield from results
     except BrokenExecutor:
         raise RtldaError(
             f"A worker process was stopped, probably for lack of memory. Try {spelling.flag('--jobs', 1)}."
@@ -79,7 +99,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self.cluster:
-            self.cluster.client.close()
+            self.cluster.close()
 
     def map(
         self,

@@ -59,7 +59,7 @@ def cluster():
     settings["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     # Whoever was about to fetch from a worker that dies keeps calling it for this long, 30 s by default.
     with (
-        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as running,
     ):
         yield running

@@ -114,7 +114,11 @@ def main() -> None:
         sys.exit(error.exit_code)
     except MemoryError:
         sys.exit("Error: Out of memory. Use a smaller --k, fewer --jobs, or a larger machine.")
-    except (RtldaError, OSError) as error:
+    except RtldaError as error:
+        message, *choices = error.lines
+        say(f"Error: {message}", *choices)
+        sys.exit(1)
+    except OSError as error:
         say(f"Error: {error}")
         sys.exit(1)
     except typer.Abort:

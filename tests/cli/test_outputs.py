@@ -135,7 +135,8 @@ def wait_until(condition):
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
-def test_a_signal_leaves_no_child(sh, tmp_path, name):
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_leaves_no_child(sh, tmp_path, name, send):
     psutil = pytest.importorskip("psutil")
 
     def is_alive(child):
@@ -145,10 +146,10 @@ def test_a_signal_leaves_no_child(sh, tmp_path, name):
             return False
 
     line = ["rtlda", "simulate", "--repeats", "1000000", "--jobs", "2", "-o", "r.json"]
-    with psutil.Popen(line, cwd=tmp_path, env=sh.env, stderr=subprocess.PIPE) as process:
+    with psutil.Popen(line, cwd=tmp_path, env=sh.env, stderr=subprocess.PIPE, start_new_session=True) as process:
         wait_until(lambda: sum(child.cpu_times().user > 0.5 for child in process.children()) >= 2)
         children = process.children(recursive=True)
-        process.send_signal(signal.Signals[name])
+        send(process.pid, signal.Signals[name])
         assert process.wait(60) == 128 + signal.Signals[name]
         wait_until(lambda: not any(map(is_alive, children)))
         assert process.stderr.read() == b"" and not written(tmp_path)
