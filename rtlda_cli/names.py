@@ -22,6 +22,7 @@ _ROLES = {
 }
 ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")  # roles that describe samples
 GENE_FIELDS = ("gene", "symbol", "description", "position")
+UNNAMED = "unnamed "  # and its position: the id of a gene that has none
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"})
 
 
@@ -56,6 +57,11 @@ def find(name: str, among: list[str]) -> str | None:
         return name
     matches = [entry for entry in among if same(entry) == same(name)]
     return matches[0] if len(matches) == 1 else None
+
+
+def are_positions(ids: list[str]) -> bool:
+    """Whether these are 0, 1, 2, ... or 1, 2, 3, ..., whoever wrote them."""
+    return bool(ids) and ids[0] in ("0", "1") and all(name == str(i) for i, name in enumerate(ids, int(ids[0])))
 
 
 def in_order(names: set[str]) -> list[str]:

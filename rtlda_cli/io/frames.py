@@ -63,7 +63,7 @@ def _from_array(array: Any) -> Dataset:
 def _from_frame(frame: Any, labels: Any) -> Dataset:
     options = Options(samples_in="rows", annotations=[labels] if isinstance(labels, str) else [])
     # Even 0, 1, 2, ... are ids here: a Series of labels is aligned on them.
-    grid = to_grid(frame, _WHERE, options, index_has_ids=True)
+    grid = replace(to_grid(frame, _WHERE, options, index_has_ids=True), index_is_ids=True)
     return tidy(arrange.to_dataset(grid, options), _WHERE)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import names
 from ..data import missing
 from ..data.arrays import positions
 from ..data.dataset import Dataset, check_size, numbered
@@ -14,6 +15,7 @@ from ..spelling import flag
 from ..steps import scale
 from ..steps.kinds import UNLOGGED, kind_of
 from .annotations import gene_annotations
+from .layout.ids import placeholders
 
 MIN_SHARED_GENES = 0.5  # of the smallest table; files that share fewer come from different platforms
 MAX_SCALE_RATIO = 10  # between typical values; raw intensities are tens of times their logarithms, or more
@@ -30,10 +32,18 @@ def tidy(data: Dataset, where: str) -> Dataset:
     _refuse_repeated_samples(data.samples, where)
     if dates := [match[0] for match in _DATE.finditer("\n".join(data.genes))]:
         data = data.noting(f"Some gene ids look like dates, perhaps made by a spreadsheet: {listing(dates)}.")
-    if blank := data.genes.count(""):
-        genes = [gene or f"unnamed {j + 1}" for j, gene in enumerate(data.genes)]
-        data = replace(data, genes=genes).noting(f"{count(blank, 'gene')} without an id got one by position.")
+    data = _with_every_gene_named(data)
     return _average_repeats(replace(data, gene_info=gene_annotations(data.gene_info)))
+
+
+def _with_every_gene_named(data: Dataset) -> Dataset:
+    """Rows that have no id are not one gene, so each is named by its position."""
+    none = placeholders(data.genes)
+    if none.isdisjoint(data.genes):
+        return data
+    genes = [f"{names.UNNAMED}{j + 1}" if gene in none else gene for j, gene in enumerate(data.genes)]
+    blank = sum(gene in none for gene in data.genes)
+    return replace(data, genes=genes).noting(f"{count(blank, 'gene')} without an id got one by position.")
 
 
 def _refuse_repeated_samples(samples: list[str], where: str) -> None:
@@ -93,6 +103,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         notes=notes,
         samples_numbered=all(table.samples_numbered for table in tables),
         genes_numbered=all(table.genes_numbered for table in tables),
+        set_aside=list(dict.fromkeys(one for table in tables for one in table.set_aside)),
         left_out=_all_left_out(tables),
     )
     if missing.IMPUTED not in joined.gene_info:
@@ -118,12 +129,16 @@ def _shared_genes(tables: list[Dataset], where: str) -> list[str]:
     shared = set(tables[0].genes).intersection(*(table.genes for table in tables[1:]))
     sizes = [len(table.genes) for table in tables]
     # Ids 1, 2, 3, ... are only positions, whoever wrote them, so they match only in tables of one size.
-    by_position = any(table.genes == numbered(len(table.genes)) for table in tables)
+    by_position = any(names.are_positions(table.genes) for table in tables)
     if not shared or len(shared) < MIN_SHARED_GENES * min(sizes) or (by_position and len(set(sizes)) > 1):
         raise RtldaError(
             f"{where} have {listing(sizes)} genes, and share the ids of {len(shared):,}. Files are joined on gene "
             f"id, so they must come from one platform. A label file goes after {flag('--labels')}."
         )
+    if any(table.genes != tables[0].genes for table in tables):
+        if any(table.genes_numbered for table in tables):
+            raise RtldaError(f"{where}: a table without gene ids can be joined only to others that are like it.")
+        shared = {gene for gene in shared if not gene.startswith(names.UNNAMED)}
     return [gene for gene in tables[0].genes if gene in shared]
 
 

@@ -16,6 +16,7 @@ from ..steps import scale
 from ..steps.base import FittedStep
 from ..steps.replay import Replay
 from . import classifier as classifying
+from . import gene_matching
 from .classifier import Classifier
 from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
 from .pipeline import Pipeline
@@ -97,6 +98,7 @@ class Model:
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
         data = data.lift(replay.subject, replay.time, *self.columns)
+        data = gene_matching.matched(data, self.steps, self.fingerprints.genes, self.raw_genes)
         data = self._through_steps(data, replay)
         taken = replay.completed(data, self.intake_genes, self.fill)
 

@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from ... import names
-from ...data.dataset import Dataset, numbered
+from ...data.dataset import Dataset, SetAside, numbered
 from ...errors import RtldaError, listing
 from ...spelling import flag
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key
-from . import ids, not_genes, orientation
+from . import ids, not_genes, not_samples, orientation
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
 
 
 def to_dataset(grid: Grid, options: Options) -> Dataset:
+    skipped = _skipped(grid)
     grid, notes = _without_empty_columns(grid)
     id_column = ids.id_column(grid)
     if options.samples_in:
@@ -28,7 +29,15 @@ def to_dataset(grid: Grid, options: Options) -> Dataset:
         if in_rows and grid.numeric:
             notes.append(f"Read with samples in rows. {flag('--samples-in', 'columns')} reads it the other way.")
     arrange = _by_rows if in_rows else _by_columns
-    return arrange(grid, id_column, options).noting(*notes)
+    data = arrange(grid, id_column, options).noting(*notes)
+    return replace(data, set_aside=skipped + data.set_aside)
+
+
+def _skipped(grid: Grid) -> list[SetAside]:
+    """The named columns that `columns` took neither as text nor as values."""
+    read = {*grid.text, *grid.numeric}
+    unread = dict.fromkeys(name for j, name in enumerate(grid.header) if name and j not in read)
+    return [SetAside(name, "calls or p-values, not measurements") for name in unread]
 
 
 def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
@@ -73,9 +82,11 @@ def _row_samples(grid: Grid, id_column: int | None, options: Options) -> tuple[l
 
 def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     """Each numeric column is a sample."""
+    grid, aside = not_samples.without_gene_columns(grid, options)
+    notes = [f"Not read as samples: {listing(one.name for one in aside)}."] if aside else []
+    grid, counters = _without_row_numbers(grid, id_column)
     _refuse_text_samples(grid, id_column, options)
     samples, sample_fields, gene_fields = grid.numeric_names, _named_rows(grid.above), grid.fields(id_column)
-    notes = []
     header_is_classes = _are_class_names(samples)
     if header_is_classes:
         sample_fields.insert(0, ("class", samples))
@@ -96,9 +107,21 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         annotations(gene_fields),
         notes=notes,
         samples_numbered=header_is_classes,
-        genes_numbered=id_column is None,
+        genes_numbered=id_column is None or _only_counts(grid, id_column),
+        set_aside=counters + not_samples.gene_properties(grid) + aside,
     )
     return not_genes.without_annotations(not_genes.drop_total_row(data), in_rows=False)
+
+
+def _without_row_numbers(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
+    counters = [j for j in grid.text if j < (id_column or 0) and ids.holds_row_numbers(grid, j)]
+    aside = [SetAside(grid.header[j] or f"column {j + 1}", "row numbers, not ids") for j in counters]
+    return replace(grid, text={j: cells for j, cells in grid.text.items() if j not in counters}), aside
+
+
+def _only_counts(grid: Grid, id_column: int) -> bool:
+    """Whether the genes' only ids are row numbers. GEO's ID_REF may be 1, 2, 3 too, but it names probes."""
+    return names.has_role(grid.header[id_column], "counter") and names.are_positions(grid.text[id_column])
 
 
 def _named_rows(above: list[Field]) -> list[Field]:

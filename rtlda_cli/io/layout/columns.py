@@ -1,7 +1,8 @@
-"""Which columns of a text table hold text, which hold values, and which are skipped."""
+"""Which columns of a table hold text, which hold values, and which are skipped, whatever holds the table."""
 
 import re
 from collections import Counter
+from typing import Protocol
 
 from ... import names
 from ..numbers import is_missing, is_number
@@ -12,23 +13,56 @@ _CALLS = re.compile(r"(?i)call|detect")
 _P_VALUES = re.compile(r"(?i)detection.?p|(^|[\W_])p.?val(ue)?$")
 
 
+class Cells(Protocol):
+    """Some rows of a table, as its container shows them."""
+
+    def column(self, j: int) -> list[str]: ...
+
+    def holds_text(self, j: int) -> bool: ...
+
+
+class TextCells:
+    """Rows of a text table, in which only the cells themselves tell text from numbers."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows = rows
+
+    def column(self, j: int) -> list[str]:
+        return [row[j] for row in self.rows]
+
+    def holds_text(self, j: int) -> bool:
+        """Whether most cells are not numbers. A few bad cells are reported later, by line."""
+        filled = _filled(self.column(j))
+        return sum(map(is_number, filled)) < len(filled) / 2
+
+
 def classify(header: list[str], rows: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
-    """The positions of the text columns and of the numeric ones, judged by some `rows` of values."""
+    """The positions of a text table's text columns and of its numeric ones, judged by some `rows` of values."""
+    return sort(header, TextCells(rows), options)
+
+
+def sort(header: list[str], cells: Cells, options: Options) -> tuple[list[int], list[int]]:
+    """The positions of the text columns and of the numeric ones. Numbers are weighed again once all are read."""
     text: list[int] = []
     numeric: list[int] = []
-    repeats, roles = Counter(header), _text_roles(header[0])
-    for j, (name, *cells) in enumerate(zip(header, *rows)):
-        filled = [cell for cell in cells if not is_missing(cell)]
-        if numeric and _is_detection(name, filled):
+    repeats, roles = Counter(header), _text_roles(next(filter(None, header[:2]), ""))
+    is_first = True  # blank columns do not count
+    for j, name in enumerate(header):
+        if numeric and _is_detection(name, cells, j):
             continue
         # A name that repeats is a class name over a sample, whatever it says.
         by_name = names.same(name) in options.named or (repeats[name] == 1 and names.has_role(name, *roles))
-        is_first = not numeric and not any(header[i] or rows[0][i] for i in text)  # blank columns do not count
-        if by_name or _holds_text(name, filled) or (is_first and ids.numbers_are_ids(header, rows, j)):
+        is_blank = not name and not _filled(cells.column(j))
+        if by_name or is_blank or cells.holds_text(j) or (is_first and _numbers_are_ids(header, cells, j)):
             text.append(j)
         else:
             numeric.append(j)
+        is_first = is_first and is_blank
     return text, numeric
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if not is_missing(cell)]
 
 
 def _text_roles(corner: str) -> tuple[str, ...]:
@@ -38,16 +72,15 @@ def _text_roles(corner: str) -> tuple[str, ...]:
     return (*names.ANNOTATIONS, *names.GENE_FIELDS)
 
 
-def _is_detection(name: str, filled: list[str]) -> bool:
+def _is_detection(name: str, cells: Cells, j: int) -> bool:
     """Whether a column holds present/absent calls or detection p-values, which follow a sample's values."""
-    has_calls = bool(filled) and set(filled) <= {"A", "P", "M"}
-    if has_calls and (not name or _CALLS.search(name)):
-        return True
+    if not name or _CALLS.search(name):
+        filled = _filled(cells.column(j))
+        if filled and set(filled) <= {"A", "P", "M"}:
+            return True
     return bool(_P_VALUES.search(name))
 
 
-def _holds_text(name: str, filled: list[str]) -> bool:
-    """Whether most cells are not numbers, or the column is blank. A few bad cells are reported later, by line."""
-    if not name and not filled:
-        return True
-    return sum(map(is_number, filled)) < len(filled) / 2
+def _numbers_are_ids(header: list[str], cells: Cells, j: int) -> bool:
+    beside = [cell for i in range(j + 1, min(len(header), j + 1 + ids.NEIGHBOURS)) for cell in cells.column(i)]
+    return ids.numbers_are_ids(header[j], cells.column(j), beside, name_repeats=header.count(header[j]) > 1)

@@ -1,32 +1,49 @@
-"""Which columns of a DataFrame hold text and which hold values. Its types say most of it."""
+"""Show a DataFrame to `columns`, and make a `Grid` of it. Its types say which columns hold text."""
 
 from typing import Any
 
 import numpy as np
 
 from ... import names
+from ...data.arrays import spaced
 from ...errors import RtldaError, listing
 from ..objects import as_matrix, as_texts
 from ..options import Options
+from . import columns
 from .grid import Grid
 
 MAX_CODES = 10  # a text column with more distinct numbers than this holds measurements, not codes
+ROWS_SEEN = 100
+
+
+class _FrameCells:
+    """Column 0 is the index, which is blank unless it has ids."""
+
+    def __init__(self, frame: Any, index_has_ids: bool) -> None:
+        self.frame, self.index_has_ids = frame, index_has_ids
+        self.rows = spaced(len(frame), ROWS_SEEN)
+        self.is_text = [True, *(dtype.kind not in "fiu" for dtype in frame.dtypes)]
+
+    def column(self, j: int) -> list[str]:
+        if j:
+            return as_texts(self.frame.iloc[self.rows, j - 1])
+        return as_texts(self.frame.index[self.rows]) if self.index_has_ids else []
+
+    def holds_text(self, j: int) -> bool:
+        return self.is_text[j]
 
 
 def to_grid(frame: Any, where: str, options: Options, *, index_has_ids: bool) -> Grid:
     """The index is column 0 of the grid, and is left out unless `index_has_ids`."""
-    header = [str(frame.index.name or ""), *as_texts(frame.columns)]
+    header = [str(frame.index.name or "") if index_has_ids else "", *as_texts(frame.columns)]
+    text_columns, numeric = columns.sort(header, _FrameCells(frame, index_has_ids), options)
     text = {0: as_texts(frame.index)} if index_has_ids else {}
-    numeric = []
-    for j, (name, dtype) in enumerate(zip(header[1:], frame.dtypes), 1):
-        by_name = names.same(name) in options.named or names.has_role(name, *names.ANNOTATIONS, *names.GENE_FIELDS)
-        if dtype.kind in "fiu" and not by_name:
-            numeric.append(j)
-            continue
-        column = frame.iloc[:, j - 1]
+    for j in text_columns[1:]:
+        name, column = header[j], frame.iloc[:, j - 1]
         text[j] = as_texts(column)
+        is_known = names.same(name) in options.named or names.has_role(name, *names.ANNOTATIONS, *names.GENE_FIELDS)
         may_be_ids = j == 1
-        if not by_name and not may_be_ids and dtype.kind == "O" and dtype != "category":
+        if not is_known and not may_be_ids and column.dtype.kind == "O" and column.dtype != "category":
             _refuse_numbers_as_text(column, name, where)
     chosen = frame if len(numeric) == frame.shape[1] else frame.iloc[:, [j - 1 for j in numeric]]
     return Grid(where, header, text, numeric, as_matrix(chosen.to_numpy(dtype=float, na_value=np.nan), where))

@@ -16,6 +16,7 @@ class Grid:
     numeric: list[int]  # the positions of the columns of `values`
     values: Array
     above: list[Field] = field(default_factory=list)  # annotation rows, with one cell for each numeric column
+    index_is_ids: bool = False  # even if it only counts the rows
 
     @property
     def numeric_names(self) -> list[str]:

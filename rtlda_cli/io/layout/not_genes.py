@@ -30,10 +30,15 @@ ABOUT_SAMPLES, CLASS_COPY = "describes the samples, and is not a gene", "a copy 
 
 def without_annotations(data: Dataset, *, in_rows: bool) -> Dataset:
     """The table less its counters, numeric ids and clinical numbers. `in_rows` is where the samples were."""
-    if data.genes_numbered or not data.values.size:
+    if _by_position(data) or not data.values.size:
         return data
     found = _by_signs(data) if len(data.genes) >= FEW_GENES else _in_a_small_table(data)
     return _as_annotations(data, dict.fromkeys(_by_name_alone(data, in_rows), ABOUT_SAMPLES) | found)
+
+
+def _by_position(data: Dataset) -> bool:
+    """Where genes are known only by position, new samples must have them all, so none is set aside."""
+    return data.genes_numbered or names.are_positions(data.genes)
 
 
 def _by_name_alone(data: Dataset, in_rows: bool) -> list[int]:
@@ -103,7 +108,7 @@ def _ordinary(data: Dataset, ids: wording.GeneIds, worded: set[int]) -> evidence
 
 def without_class_copies(data: Dataset) -> Dataset:
     """A labelled table less the numbers that only spell its classes: one value for each class, not all the same."""
-    if len(data.classes) < 2 or data.genes_numbered or data.values.ndim != 2 or not data.genes:
+    if len(data.classes) < 2 or _by_position(data) or data.values.ndim != 2 or not data.genes:
         return data
     suspects = _constant_in_each_class(data)
     if not suspects:
