@@ -15,6 +15,7 @@ from ...errors import RtldaError, listing
 from ...spelling import flag
 from ..annotations import annotations
 from . import evidence, wording
+from .ids import placeholders
 
 EDGE = 5  # annotations are added at either end of a table; further in, AGE or TIME is a gene's symbol
 FEW_GENES = 20  # a smaller table may hold measurements of any kind and scale, such as lengths and weights
@@ -76,7 +77,7 @@ def _by_signs(data: Dataset) -> dict[int, str]:
     screen = values[spaced(len(values), SCREENED)]
     odd_values = ordinary.other_kind(screen) | ordinary.other_scale(screen) | evidence.ordered(screen)
     odd_values &= np.fmax.reduce(screen, axis=0) > np.fmin.reduce(screen, axis=0)  # most zeros end here
-    suspects = sorted(worded.union(np.flatnonzero(odd_values).tolist()))
+    suspects = _with_names(data, sorted(worded.union(np.flatnonzero(odd_values).tolist())))
 
     columns = values[:, suspects]
     signs = np.array(
@@ -86,7 +87,8 @@ def _by_signs(data: Dataset) -> dict[int, str]:
             ordinary.other_kind(columns) & evidence.varied(columns),
             ordinary.other_scale(columns),
             evidence.ordered(columns),
-        ]
+        ],
+        dtype=bool,
     )
     found = {}
     for i in np.flatnonzero(signs.any(axis=0)):
@@ -96,6 +98,12 @@ def _by_signs(data: Dataset) -> dict[int, str]:
         elif signs[:, i].sum() >= SIGNS_NEEDED:
             found[j] = NUMERIC_ID if _is_id(data.genes[j], column) else ABOUT_SAMPLES
     return found if 2 * len(found) < len(data.genes) else {}  # what most columns are like is what genes are like
+
+
+def _with_names(data: Dataset, suspects: list[int]) -> list[int]:
+    """A word for "none", and the id that rtlda gives in its place, say nothing against a gene."""
+    none = placeholders([data.genes[j] for j in suspects])
+    return [j for j in suspects if data.genes[j] not in none and not data.genes[j].startswith(names.UNNAMED)]
 
 
 def _ordinary(data: Dataset, ids: wording.GeneIds, worded: set[int]) -> evidence.Ordinary:
@@ -110,7 +118,7 @@ def without_class_copies(data: Dataset) -> Dataset:
     """A labelled table less the numbers that only spell its classes: one value for each class, not all the same."""
     if len(data.classes) < 2 or _by_position(data) or data.values.ndim != 2 or not data.genes:
         return data
-    suspects = _constant_in_each_class(data)
+    suspects = _with_names(data, _constant_in_each_class(data))
     if not suspects:
         return data
     ids, seen = wording.GeneIds(data.genes), evidence.glimpse(data.values, np.arange(len(data.genes)))
