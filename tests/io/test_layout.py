@@ -115,6 +115,11 @@ def test_a_marker_among_genotypes_is_a_gene():
     assert "g7" in as_dataset(frame, LABELS).genes
 
 
+def test_low_counts_match_a_few_samples_classes_by_chance():
+    frame = made.frame(np.random.default_rng(0).poisson(0.5, (6, 500))).assign(Y_RNA=[0, 0, 0, 1, 1, 1])
+    assert len(as_dataset(frame, list("aaabbb")).genes) == 501
+
+
 def test_a_small_table_keeps_its_measurements():
     rng = np.random.default_rng(0)
     sizes = {"Sepal.Length": rng.normal(5, 1, N), "weight": rng.integers(900, 5000, N), "petals": 4 + Y}

@@ -153,19 +153,19 @@ def _constant_in_each_class(data: Dataset) -> list[int]:
 def _is_copy(data: Dataset, j: int, ids: wording.GeneIds, coded: float, seen: Array) -> bool:
     """Whether gene j, which has one value in each class, is no gene. `coded` is the share with as few values."""
     name, column = data.genes[j], evidence.present(data.values[:, j])
-    if not wording.CLASS_WORDS.isdisjoint(wording.words(name)):
-        return True
+    has_word = not wording.CLASS_WORDS.isdisjoint(wording.words(name))
     if len(data.genes) < FEW_GENES:
-        return False
+        return has_word
     codes, sizes = np.unique(column, return_counts=True)
-    if ids.unlike(name):
-        return bool(sizes.min() > 1)
+    log_orders = math.lgamma(len(column) + 1) - sum(math.lgamma(size + 1) for size in sizes)
+    chance = max(1, coded * len(data.genes)) * math.exp(-log_orders)
+    if ids.unlike(name):  # few genes have such a name, so few had the chance
+        return has_word or chance * wording.RARE < MAX_CHANCE
     others = evidence.present(seen[:, evidence.varied(seen) & ~np.isin(seen, codes).all(axis=0)])
     at_floor_and_ceiling = others.size and set(codes) == {others.min(), others.max()}
     if coded > MAX_CODED or at_floor_and_ceiling:
         return False
-    log_orders = math.lgamma(len(column) + 1) - sum(math.lgamma(size + 1) for size in sizes)
-    return max(1, coded * len(data.genes)) * math.exp(-log_orders) < MAX_CHANCE and sizes.min() >= evidence.MIN_VARIED
+    return chance < MAX_CHANCE and sizes.min() >= evidence.MIN_VARIED
 
 
 def _as_annotations(data: Dataset, reasons: dict[int, str]) -> Dataset:
