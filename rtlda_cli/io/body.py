@@ -92,12 +92,16 @@ class _Peeler:
         self.after = self.width - self.before - size
         self.adjacent = bool(numeric) and numeric[-1] - self.before + 1 == size
         self.text = [j if j < self.before else j - size for j in columns.text]  # positions among the peeled cells
+        self.only_id = (self.before, self.after, self.text) == (1, 0, [0])  # the usual table
 
     def peel(self, line: str) -> tuple[list[str], str] | None:
         """A line's text cells and its run of numbers. None if it has to be split cell by cell."""
         separator = self.separator
         if not self.adjacent or line.count(separator) != self.width - 1:
             return None
+        if self.only_id and '"' not in line:
+            name, _, middle = line.partition(separator)
+            return [name.strip()], middle
         *cells, middle = line.split(separator, self.before)
         if self.after:
             middle, *tail = middle.rsplit(separator, self.after)

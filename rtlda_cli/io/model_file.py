@@ -1,5 +1,6 @@
 """Models as versioned JSON. docs/saved-files.md describes the format."""
 
+from dataclasses import asdict, is_dataclass
 from typing import IO
 
 import numpy as np
@@ -81,6 +82,7 @@ def load_model(path: PathLike) -> Model:
 def _model(document: Saved) -> Model:
     classes, genes = texts(document["classes"]), texts(document["genes"])
     steps, learned_steps = (saved_steps.fitted(document[key]) for key in ("steps", "learned_steps"))
+    _expect_settings(document["steps"] + document["learned_steps"], saved_steps.of_fitted(steps + learned_steps))
     gene_shape = steps[-1].gene_shape if steps else ()
     intake = learned_steps[0].genes if learned_steps else genes
     gene_info = {name: texts(cells) for name, cells in document["gene_info"].items()}
@@ -107,6 +109,14 @@ def _model(document: Saved) -> Model:
         _fingerprints(document["fingerprints"], int(np.prod(gene_shape))),
         texts(document["warnings"]),
     )
+
+
+def _expect_settings(entries: list[Saved], loaded: list[Saved]) -> None:
+    """A setting that a step's entry has lost would otherwise take its default, and change the calls in silence."""
+    for entry, step in zip(entries, loaded):
+        for name, part in step.items():
+            settings = asdict(part) if is_dataclass(part) and not isinstance(part, type) else part
+            expect(not isinstance(settings, dict) or settings.keys() <= entry[name].keys())
 
 
 def _pipeline(method: Saved, classes: int) -> Pipeline:

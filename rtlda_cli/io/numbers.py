@@ -91,7 +91,7 @@ def bulk(rows: list[str], separator: str, decimal: Decimal, expected: int) -> Ar
     from pyarrow import csv
 
     # As one long column, Arrow's cost does not depend on the shape of the table.
-    text = "\n".join([*rows, ""]).encode().replace(separator.encode(), b"\n")
+    text = "\n".join([*rows, ""]).encode().translate(bytes.maketrans(separator.encode(), b"\n"))
     try:
         column = csv.read_csv(
             pa.py_buffer(text),

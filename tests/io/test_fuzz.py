@@ -86,7 +86,7 @@ GENE_TABLES = {
 def damaged_text(content, chance):
     """A few changes, each to one character, one cell, one line, or all the cells that are alike."""
     for _ in range(chance.randint(1, 3)):
-        pattern = chance.choice([rb"(?s).", rb'[^\s,;<>"]+', rb'[^\s,;<>"]+', rb"[^\n>]*[\n>]"])
+        pattern = chance.choice([rb"(?s).", rb'[^\s,;<>"]+', rb'[^\s,;<>"]+', rb"[^\n>]+[\n>]?"])
         parts = list(re.finditer(pattern, content))
         if not parts:
             break
