@@ -115,6 +115,8 @@ def two_measures(first, second):
         ("{}_norm_count", "{}_raw_count"),
         ("{}_other", "{}_counts"),
         ("{}_TPM", "{}"),
+        ("{}FPKM", "{}Count"),
+        ("{} (TPM)", "{} (count)"),
         ("MIN_Signal-{}", "AVG_Signal-{}"),
         ("{}.Detection Pval", "{}.AVG_Signal"),
     ],
@@ -123,6 +125,17 @@ def test_the_usual_measure_is_taken(put, forms):
     data = rtlda.read(put("t", wide(*two_measures(*forms))))
     assert_whole(data)
     assert len(data.set_aside) == 1 and any("measure" in note for note in data.notes)
+
+
+def test_a_row_of_classes_under_measures(put):
+    header, columns = two_measures("{}_FPKM", "{}_count")
+    assert rtlda.read(put("t", wide(["class", *"xxxxyyyy"], columns, "\t".join(header) + "\n"))).labels == [*"xxyy"]
+
+
+@pytest.mark.parametrize(("first", "after"), [("ENSG99", ""), ("A1BG", "__no_feature\t9\t8\t7\t6\n")])
+def test_counts_of_several_samples_need_a_header(put, first, after):
+    with pytest.raises(RtldaError, match="Add a header"):
+        rtlda.read(put("t", wide([first, 31, 45, 12, 77], X) + after))
 
 
 def test_measures_in_parquet(tmp_path):

@@ -45,7 +45,10 @@ def read_text(lines: Lines, options: Options, separator: str | None) -> Dataset:
         return data
     if options.measure:
         raise RtldaError(f"{flag('--measure', options.measure)}: {lines.name} has no measure of that name.")
-    return delimited.read(lines, options, separator)
+    data = delimited.read(lines, options, separator)
+    if start and start.was_a_gene(data):
+        raise lines.error("the first row holds counts, not names. Add a header row that names the samples.")
+    return data
 
 
 def binary_reader(source: Source) -> BinaryReader | None:

@@ -3,11 +3,13 @@
 import re
 from dataclasses import replace
 
+from ... import names
 from ...data.dataset import Dataset
 from .. import body
+from ..annotations import Field
 from ..layout import arrange, measures
 from ..layout.grid import Grid
-from ..numbers import is_number
+from ..numbers import is_missing, is_number
 from ..options import Options
 from ..source import Lines
 from .top import Top
@@ -32,9 +34,24 @@ def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
     numeric = sorted(sample_of)
     titles = [sample_of.get(j, name) for j, name in enumerate(header)]
     decimal = top.decimal(options, [j for j in numeric if j < len(top.header)])
+    above = _take_annotation_rows(lines, top.separator, numeric, options)
     texts, values = body.read(lines, body.Columns(lines.name, titles, text, numeric, top.separator, decimal))
-    grid = Grid(lines.name, titles, dict(zip(text, texts)), numeric, values)
+    grid = Grid(lines.name, titles, dict(zip(text, texts)), numeric, values, above)
     return choice.recorded(arrange.to_dataset(grid, replace(options, samples_in="columns")))
+
+
+def _take_annotation_rows(lines: Lines, separator: str, numeric: list[int], options: Options) -> list[Field]:
+    """The rows under the header that describe the samples, such as one of classes."""
+    fields = []
+    while len(ahead := lines.peek(2)) == 2 and len(row := body.split(ahead[0], separator)) > numeric[-1]:
+        cells = [row[j] for j in numeric]
+        filled = [cell for cell in cells if not is_missing(cell)]
+        is_text = len(filled) > 1 and not any(map(is_number, filled))
+        if not (is_text or names.has_role(row[0], "class") or names.same(row[0]) in options.named):
+            break
+        fields.append((row[0], cells))
+        lines.take(1)
+    return fields
 
 
 def _in_second_row(header: list[str], second: list[str]) -> measures.Measures:

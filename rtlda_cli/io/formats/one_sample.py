@@ -1,7 +1,5 @@
 """Files of one sample, which do not name it: HTSeq, STAR, salmon, kallisto, RSEM, and any ids with one value."""
 
-import re
-
 import numpy as np
 
 from ... import names
@@ -20,7 +18,6 @@ STRANDS = ["stranded_first", "stranded_second"]  # GDC's names for STAR's last t
 STRANDED = 0.8  # share of the reads on one strand; an unstranded library has half, and a stranded one over 0.9
 MIN_READS = 1000  # fewer say little about the library
 _STAR = ["gene", "unstranded", *STRANDS]
-_HEADING = re.compile(r"(.* )?(ids?|names?|symbols?|ref|genes?|probes?)|v1")
 
 
 def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
@@ -61,10 +58,9 @@ def _supplied_header(top: Top, numeric: list[int]) -> list[str] | None:
         return None
     if len(top.header) == len(_STAR) and first == "N_unmapped":
         return _STAR
-    is_heading = names.has_role(first, "id", *names.GENE_FIELDS) or _HEADING.fullmatch(names.plain(first))
     ids = [first, *(row[0] for row in top.rows())]
     are_values = any(numbers.is_number(cell) and not cell.isdecimal() for cell in ids)
-    if numeric != [len(top.header) - 1] or are_values or is_heading:
+    if numeric != [len(top.header) - 1] or are_values or top.starts_with_heading():
         return None
     return ["gene", *(f"column {j + 1}" for j in range(1, numeric[0])), measures.BARE]
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ... import names
-from ...data.dataset import MAX_SAMPLES
+from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
+from ..layout import summary_rows
 from ..numbers import Decimal, is_missing, is_number
 from ..options import Options
 from ..source import Lines
@@ -16,6 +17,7 @@ LINES = 40  # enough to be past any preamble
 ROWS = 12  # under the header, that show which columns hold numbers
 MAX_COLUMNS = 2 * MAX_SAMPLES  # a wider table has its genes in columns
 _SECTION = re.compile(r"\[[\w ]+\][\t,; ]*")  # Illumina's [Header], [Sample Probe Profile], ...
+_HEADING = re.compile(r"(.* )?(ids?|names?|symbols?|ref|genes?|probes?)|v1")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,19 @@ class Top:
 
     def decimal(self, options: Options, columns: list[int]) -> Decimal | None:
         return options.decimal_for([row[j] for row in self.rows() for j in columns], self.separator)
+
+    def starts_with_heading(self) -> bool:
+        """Whether the first cell names a column of ids, and is not an id itself."""
+        first = self.header[0]
+        return names.has_role(first, "id", *names.GENE_FIELDS) or bool(_HEADING.fullmatch(names.plain(first)))
+
+    def was_a_gene(self, data: Dataset) -> bool:
+        """Whether the row that `data` took for its header is a gene's counts, as from HTSeq on several samples."""
+        if self.starts_with_heading() or is_number(self.header[0]) or not all(map(str.isdecimal, self.header[1:])):
+            return False
+        shapes = {re.sub(r"\d+", "0", row[0]) for row in [self.header, *self.rows()]}
+        last_rows = [*data.genes[-1:], *(one.name for one in data.set_aside)]
+        return len(self.header) > 1 and (len(shapes) == 1 or any(map(summary_rows.is_summary, last_rows)))
 
     def describes_samples(self, options: Options) -> bool:
         """Whether a column is one that only a table with samples in rows would have."""

@@ -35,7 +35,7 @@ _USUAL = [
     re.compile(r"avg signal"),
     re.compile(r"(signal|value|intensity|expression)"),
 ]
-_BREAK = re.compile(r"[\W_]+")
+_BREAK = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])")  # s1_count or s1Count
 BARE = "value"  # the measure of a column that has only its sample's name, as s1 beside s1_FPKM
 MAX_AFFIX = 60  # characters at either end of a name in which a measure is looked for
 MAX_TRIALS = 10  # of the commonest affixes, so that the time grows only with the header's length
@@ -100,7 +100,7 @@ def _usual(measures: list[str]) -> str | None:
 
 def in_names(header: list[str], wanted: str | None) -> Measures:
     """The measures that stand before or after the samples' names. Empty if each column is a sample."""
-    words = set(_BREAK.split(" ".join(header).casefold()))
+    words = {word.casefold() for word in _BREAK.split(" ".join(header))}
     if not wanted and not any(map(_MEASURE.fullmatch, words)):
         return {}
     found = []
@@ -134,7 +134,7 @@ def _cuts(name: str, after: bool) -> list[tuple[str, str]]:
         pairs = [(name[: gap.start()], name[gap.end() :]) for gap in breaks][::-1]
     else:
         pairs = [(name[gap.end() :], name[: gap.start()]) for gap in _BREAK.finditer(name, 0, MAX_AFFIX)]
-    return [(name, ""), *(pair for pair in pairs if all(pair))]
+    return [(name, ""), *((sample, affix.strip("()[]")) for sample, affix in pairs if sample and affix)]
 
 
 def _crossed(cuts: list[list[tuple[str, str]]], anchor: str) -> Measures:
