@@ -36,7 +36,9 @@ def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
     decimal = top.decimal(options, [j for j in numeric if j < len(top.header)])
     above = _take_annotation_rows(lines, top.separator, numeric, options)
     texts, values = body.read(lines, body.Columns(lines.name, titles, text, numeric, top.separator, decimal))
-    grid = Grid(lines.name, titles, dict(zip(text, texts)), numeric, values, above)
+    place = {j: i for i, j in enumerate(sorted(text + numeric))}  # once the other measures are gone
+    cells = {place[j]: column for j, column in zip(text, texts)}
+    grid = Grid(lines.name, [titles[j] for j in place], cells, [place[j] for j in numeric], values, above)
     return choice.recorded(arrange.to_dataset(grid, replace(options, samples_in="columns")))
 
 

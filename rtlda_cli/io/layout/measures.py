@@ -38,6 +38,7 @@ _USUAL = [
 _BREAK = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])")  # s1_count or s1Count
 BARE = "value"  # the measure of a column that has only its sample's name, as s1 beside s1_FPKM
 MAX_AFFIX = 60  # characters at either end of a name in which a measure is looked for
+SCREENED = 100  # names at either end of a header; every sample's columns have the words of measures
 MAX_TRIALS = 10  # of the commonest affixes, so that the time grows only with the header's length
 
 Measures = dict[str, dict[str, int]]  # for each measure, the column of each sample
@@ -100,7 +101,7 @@ def _usual(measures: list[str]) -> str | None:
 
 def in_names(header: list[str], wanted: str | None) -> Measures:
     """The measures that stand before or after the samples' names. Empty if each column is a sample."""
-    words = {word.casefold() for word in _BREAK.split(" ".join(header))}
+    words = {word.casefold() for word in _BREAK.split(" ".join(header[:SCREENED] + header[-SCREENED:]))}
     if not wanted and not any(map(_MEASURE.fullmatch, words)):
         return {}
     found = []
