@@ -97,7 +97,7 @@ def test_weka_syntax(put, separator, end):
     data = rtlda.read(put("m", "\n".join(head) + "\n" + text(rows, separator, end + "\n")))
     assert np.array_equal(data.values, X) and (data.samples, data.genes) == (SAMPLES, GENES)
     assert data.labels == ["Crohn's, 5%"] * 5 + ['a "b"'] * 4
-    assert ("{weight}" in [entry.name for entry in data.set_aside]) == ("{" in end)
+    assert [entry.name for entry in data.set_aside] == (["{weight}"] if "{" in end else [])
 
 
 def edited(content, edit):

@@ -46,7 +46,8 @@ def read(lines: Lines, options: Options) -> Dataset:
     if len(candidates) == 1 and not any(names.has_role(header[j], "class") for j in text):
         trailing.append(("class", candidates[0]))
     columns |= {j: column for j, (_, column) in enumerate(trailing, len(header))}
-    grid = Grid(lines.name, header + [name for name, _ in trailing], columns, numeric, values)
+    unmoved = ["" if j in cells and j not in columns else name for j, name in enumerate(header)]
+    grid = Grid(lines.name, unmoved + [name for name, _ in trailing], columns, numeric, values)
     data = arrange.to_dataset(grid, replace(options, samples_in="rows"))
     if weights - {"1", "1.0"}:
         data = replace(data, set_aside=[*data.set_aside, SetAside("{weight}", "every sample counts equally")])
