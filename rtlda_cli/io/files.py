@@ -83,7 +83,7 @@ def read_tables(files: Sequence[PathLike], options: Options, cls_order: str | No
                 f"{os.fspath(path)} has no columns of numbers. A label file goes after {flag('--labels')}."
             )
     tables = file_names.with_files(file_names.named(tables, paths), paths, options)
-    return replace(tidy.join(tables, paths), set_aside=list(dict.fromkeys(x for one in tables for x in one.set_aside)))
+    return tidy.join(tables, paths)
 
 
 def _sharing_ids(data: Dataset, first: Dataset) -> Dataset:
