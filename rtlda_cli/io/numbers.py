@@ -85,13 +85,22 @@ def number(cell: str, decimal: Decimal) -> float:
     return value
 
 
+def _one_cell_per_line(rows: list[str], separator: str) -> Array:
+    """The rows as bytes, with line breaks for separators. Arithmetic does this several times quicker than replace()."""
+    text = np.frombuffer("\n".join([*rows, ""]).encode(), np.uint8)
+    change = (text == ord(separator)).view(np.uint8)
+    change *= ord(separator) ^ ord("\n")
+    change ^= text
+    return change
+
+
 def bulk(rows: list[str], separator: str, decimal: Decimal, expected: int) -> Array | None:
     """The cells of `rows`, in order. None unless they are `expected` plain numbers or missing values."""
     import pyarrow as pa
     from pyarrow import csv
 
     # As one long column, Arrow's cost does not depend on the shape of the table.
-    text = "\n".join([*rows, ""]).encode().translate(bytes.maketrans(separator.encode(), b"\n"))
+    text = _one_cell_per_line(rows, separator)
     try:
         column = csv.read_csv(
             pa.py_buffer(text),
