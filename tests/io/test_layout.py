@@ -110,6 +110,10 @@ def test_a_gene_that_separates_the_classes_is_a_gene(values):
     assert as_dataset(frame, LABELS).genes == list(frame.columns)
 
 
+def test_a_number_far_off_the_scale_is_no_gene_though_named_like_one():
+    assert "g7" in as_dataset(table().assign(g7=np.linspace(40.5, 90, N))).sample_info
+
+
 def test_a_marker_among_genotypes_is_a_gene():
     frame = made.frame(np.random.default_rng(0).integers(2, size=(N, P))).assign(g7=Y)
     assert "g7" in as_dataset(frame, LABELS).genes

@@ -12,7 +12,7 @@ from ...spelling import flag
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key
-from . import ids, not_genes, not_samples, orientation
+from . import columns, ids, not_genes, not_samples, orientation
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
@@ -36,7 +36,7 @@ def to_dataset(grid: Grid, options: Options) -> Dataset:
 def _skipped(grid: Grid) -> list[SetAside]:
     """The named columns that `columns` took neither as text nor as values."""
     read = {*grid.text, *grid.numeric}
-    unread = dict.fromkeys(name for j, name in enumerate(grid.header) if name and j not in read)
+    unread = dict.fromkeys(name for j, name in enumerate(grid.header) if j not in read and columns.names_calls(name))
     return [SetAside(name, "calls or p-values, not measurements") for name in unread]
 
 

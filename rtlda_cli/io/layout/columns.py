@@ -72,6 +72,11 @@ def _text_roles(corner: str) -> tuple[str, ...]:
     return (*names.ANNOTATIONS, *names.GENE_FIELDS)
 
 
+def names_calls(name: str) -> bool:
+    """Whether a column of calls or p-values could have this name."""
+    return bool(_CALLS.search(name) or _P_VALUES.search(name))
+
+
 def _is_detection(name: str, cells: Cells, j: int) -> bool:
     """Whether a column holds present/absent calls or detection p-values, which follow a sample's values."""
     if not name or _CALLS.search(name):

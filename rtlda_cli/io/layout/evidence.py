@@ -10,6 +10,8 @@ GENES_SEEN, SAMPLES_SEEN = 1000, 40  # evenly spread, so that judging a large ta
 MIN_RISING = 5  # fewer measurements than this often rise by chance
 MIN_COUNTED = 8  # fewer counts than this rise in even steps by chance, in one gene of many thousands
 MIN_VARIED = 3  # values above a gene's floor; fewer are whole numbers by chance
+MAX_EXCEPTIONS = 3  # among the genes seen, which may themselves be clinical numbers named like genes
+FAR = 2  # ranges of the genes' values, beyond the margin of one
 MAX_SKEW = 4  # of the upper half of the values' range to the lower; past it, real genes are of any size
 
 
@@ -19,7 +21,7 @@ def present(values: Array) -> Array:
 
 def whole(values: Array) -> Array:
     """For each column, whether it has no fractions."""
-    return ~(np.abs(values - np.rint(values)) > 0).any(axis=0)
+    return ~(values > np.floor(values)).any(axis=0)
 
 
 def varied(values: Array) -> Array:
@@ -31,6 +33,11 @@ def ordered(values: Array) -> Array:
     """For each column, whether it holds whole numbers that only rise, or only fall."""
     steps = np.diff(values, axis=0)
     return ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)) & whole(values) & (len(values) >= MIN_RISING)
+
+
+def consecutive(values: Array) -> Array:
+    """For each column, whether it holds consecutive numbers in any order."""
+    return (np.diff(np.sort(values, axis=0), axis=0) == 1).all(axis=0) & (len(values) >= MIN_COUNTED)
 
 
 def counts_off(column: Array) -> bool:
@@ -61,15 +68,25 @@ class Ordinary:
         low, middle, high = np.quantile(present(seen), [0.02, 0.5, 0.98])
         is_skewed = high - middle >= MAX_SKEW * (middle - low)
         margin = np.inf if is_skewed else high - low
-        return cls(bool(is_whole.all()), not is_whole.any(), low - margin, high + margin)
+        few = min(MAX_EXCEPTIONS, is_whole.size // 10)
+        return cls(bool((~is_whole).sum() <= few), bool(is_whole.sum() <= few), low - margin, high + margin)
 
     def other_kind(self, values: Array) -> Array:
         """For each column, whether it is whole numbers among fractions, or fractions among whole numbers."""
         if self.all_whole:
             return ~whole(values)
-        return whole(values) & self.all_fractions
+        return whole(values) if self.all_fractions else np.zeros(values.shape[1], dtype=bool)
 
     def other_scale(self, values: Array) -> Array:
         """For each column, whether most of its values are far outside those of the genes."""
         outside = (values < self.low) | (values > self.high)
         return 2 * outside.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
+
+    def far_off(self, values: Array) -> Array:
+        """For each column, whether all of its values are outside, and their mean far outside, with a gap between."""
+        reach = FAR * (self.high - self.low) / 3  # the range, with a margin as wide on either side
+        mean = np.nansum(values, axis=0) / np.maximum(1, (~np.isnan(values)).sum(axis=0))
+        outside = self.other_scale(values)
+        never_inside = outside & ~((values >= self.low) & (values <= self.high)).any(axis=0)
+        far = never_inside & ((mean < self.low - reach) | (mean > self.high + reach))
+        return far & (2 * far.sum() >= outside.sum())  # or else they are only the end of the genes' own tail

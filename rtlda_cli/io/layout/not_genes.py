@@ -74,7 +74,7 @@ def _by_signs(data: Dataset) -> dict[int, str]:
     values, ids = data.values, wording.GeneIds(data.genes)
     worded = set(wording.having(data.genes, wording.SAMPLE_WORDS))
     ordinary = _ordinary(data, ids, worded)
-    screen = values[spaced(len(values), SCREENED)]
+    screen = np.ascontiguousarray(values[spaced(len(values), SCREENED)])
     odd_values = ordinary.other_kind(screen) | ordinary.other_scale(screen) | evidence.ordered(screen)
     odd_values &= np.fmax.reduce(screen, axis=0) > np.fmin.reduce(screen, axis=0)  # most zeros end here
     suspects = _with_names(data, sorted(worded.union(np.flatnonzero(odd_values).tolist())))
@@ -86,7 +86,8 @@ def _by_signs(data: Dataset) -> dict[int, str]:
             [ids.unlike(data.genes[j]) for j in suspects],
             ordinary.other_kind(columns) & evidence.varied(columns),
             ordinary.other_scale(columns),
-            evidence.ordered(columns),
+            ordinary.far_off(columns),
+            evidence.ordered(columns) | evidence.consecutive(columns),
         ],
         dtype=bool,
     )

@@ -6,15 +6,15 @@ from collections import Counter
 
 from ...data.arrays import spaced
 
-COMPARED = 1000  # names, evenly spread, that show how a table writes its ids
+COMPARED = 400  # names, evenly spread, that show how a table writes its ids
 RARE = 0.05  # share of the names below which a way of writing is not the table's own
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_HUMP = re.compile(r"([a-z])(?=[A-Z])")
 _SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 
 
 def _spaced_out(text: str) -> str:
-    return _HUMP.sub(" ", text).translate(_SPACES).lower()
+    return _HUMP.sub(r"\1 ", text).translate(_SPACES).lower()
 
 
 def words(name: str) -> list[str]:
