@@ -18,6 +18,7 @@ _ROLES = {
     "counter": r"|x( \d)?|v1|index|idx|n[or]?|num(ber)?|s ?no|row( ?(names?|id|no|num|number))?|(unnamed|level)( \d+)+",
     "symbol": r"(pr )?(gene ?|hgnc |hugo |mgi )?symbols?|identifier",
     "description": r"(pr )?(gene ?)?(description|title|annotation)|desc",
+    "total": r"(grand )?totals?|sum|mean|average",
     "position": r"chr|chrom(osome)?|start|end|strand|(gene )?length|gweight",
 }
 ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")  # roles that describe samples

@@ -148,6 +148,13 @@ def test_samples_that_are_named_like_statistics(put, samples):
     assert read(put, table()[:6].set_axis(samples.split()).T).samples == samples.split()
 
 
+@pytest.mark.parametrize("name", ["Total", "Gesamt"])
+def test_a_total_under_the_samples_is_no_sample(put, name):
+    frame = table().rename_axis("sample")
+    frame.loc[name] = frame.sum()
+    assert np.array_equal(read(put, frame).values, table())
+
+
 def test_a_column_in_doubt_names_the_flag(put):
     frame = table().T.assign(conservation=np.random.default_rng(0).random(P))
     with pytest.raises(RtldaError, match=r"'conservation' is unlike the samples.*samples_in"):

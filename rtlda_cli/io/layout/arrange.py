@@ -52,6 +52,7 @@ def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
 
 def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     """Each row is a sample."""
+    grid, aside = not_samples.without_total_row(grid, id_column)
     samples, fields = _row_samples(grid, id_column, options)
     gene_fields = [(name or "description", cells) for name, cells in grid.above]
     data = Dataset(
@@ -60,7 +61,9 @@ def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         grid.numeric_names,
         annotations(fields),
         annotations(gene_fields),
+        notes=[f"Ignored the last row, {one.name!r}: {one.reason}." for one in aside],
         samples_numbered=samples is None,
+        set_aside=aside,
     )
     data = not_genes.without_annotations(data, in_rows=True)
     return data.noting(ids.SAMPLES_NUMBERED_NOTE) if data.samples_numbered else data

@@ -21,7 +21,7 @@ def present(values: Array) -> Array:
 
 def whole(values: Array) -> Array:
     """For each column, whether it has no fractions."""
-    return ~(values > np.floor(values)).any(axis=0)
+    return np.logical_not((values > np.floor(values)).any(axis=0))
 
 
 def varied(values: Array) -> Array:
@@ -65,10 +65,11 @@ class Ordinary:
         is_whole = whole(seen[:, varied(seen)])
         if not is_whole.size:
             return cls(False, False, -np.inf, np.inf)
-        low, middle, high = np.quantile(present(seen), [0.02, 0.5, 0.98])
+        few = min(MAX_EXCEPTIONS, is_whole.size // 10)
+        lesser = np.argsort(np.nansum(np.abs(seen), axis=0))[: seen.shape[1] - few]
+        low, middle, high = np.quantile(present(seen[:, lesser]), [0.02, 0.5, 0.98])
         is_skewed = high - middle >= MAX_SKEW * (middle - low)
         margin = np.inf if is_skewed else high - low
-        few = min(MAX_EXCEPTIONS, is_whole.size // 10)
         return cls(bool((~is_whole).sum() <= few), bool(is_whole.sum() <= few), low - margin, high + margin)
 
     def other_kind(self, values: Array) -> Array:

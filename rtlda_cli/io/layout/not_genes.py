@@ -23,7 +23,6 @@ SCREENED = 8  # samples that every gene is looked at in; only the suspects are l
 SIGNS_NEEDED = 2
 MAX_CHANCE = 0.01  # that some real gene of the table matches the classes as well as a supposed copy does
 MAX_CODED = 0.25  # share of the genes with as few values as a code; past it, the table holds genotypes or calls
-_TOTALS = ("total", "sum", "grand total", "mean", "average")
 
 COUNTER, NUMERIC_ID = "a counter, not a gene", "an id, not a gene"
 ABOUT_SAMPLES, CLASS_COPY = "describes the samples, and is not a gene", "a copy of the class, not a gene"
@@ -192,6 +191,8 @@ def _as_cells(column: Array) -> list[str]:
 
 def drop_total_row(data: Dataset) -> Dataset:
     """Leave out the last row if it is a spreadsheet's summary of the others."""
-    if not data.genes or names.plain(data.genes[-1]) not in _TOTALS:
+    if not data.genes or not names.has_role(data.genes[-1], "total"):
         return data
-    return data.take_genes(range(len(data.genes) - 1)).noting(f"Ignored the last row, {data.genes[-1]!r}.")
+    name = data.genes[-1]
+    data = replace(data, set_aside=[*data.set_aside, SetAside(name, "a summary of the genes")])
+    return data.take_genes(range(len(data.genes) - 1)).noting(f"Ignored the last row, {name!r}.")

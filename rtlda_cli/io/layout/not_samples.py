@@ -1,8 +1,8 @@
-"""Columns of numbers that describe the genes, in a table that has its samples in columns."""
+"""Numbers that describe the genes, and lie among the samples."""
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -106,21 +106,24 @@ class _Values:
         self.samples = self.seen[:, samples]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a gene may have no value
             self.typical = np.nanmedian(self.samples[:, spaced(len(samples), evidence.SAMPLES_SEEN)], axis=1)
-        self.summaries = {name: summary(self.samples, axis=1) for name, summary in _SUMMARIES.items()}
 
     def computed(self, i: int) -> str:
         """What column i is, if it can be worked out without measuring anything."""
         if evidence.counts_off(self.top[:, i]):
             return "row numbers, not a sample"
-        for name, summary in self.summaries.items():
-            gaps = evidence.present(np.abs(self.seen[:, i] - summary))
+        return self.summary(i)
+
+    def summary(self, i: int, among: Iterable[str] = _SUMMARIES) -> str:
+        """Which summary of the samples column i is, if any."""
+        for name in among:
+            gaps = evidence.present(np.abs(self.seen[:, i] - _SUMMARIES[name](self.samples, axis=1)))
             if len(gaps) >= MIN_GENES and gaps.max() < ROUNDING * self._noise():
                 return f"the {name} of the samples"
         return ""
 
     def _noise(self) -> float:
         """How far apart the samples usually are."""
-        return float(np.mean(evidence.present(self.summaries["maximum"] - self.summaries["minimum"])))
+        return float(np.mean(evidence.present(np.ptp(self.samples, axis=1))))
 
     def unlike(self, i: int) -> bool:
         """Whether column i is on another scale than the samples, or ranks the genes as none of them does."""
@@ -157,3 +160,18 @@ def _without(grid: Grid, found: dict[int, str]) -> Grid:
 def gene_properties(grid: Grid) -> list[SetAside]:
     """The lengths and positions that were read as text, on account of their names."""
     return [SetAside(grid.header[j], ABOUT_GENES) for j in grid.text if names.has_role(grid.header[j], "position")]
+
+
+def without_total_row(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
+    """With samples in rows, the grid less a last row that a spreadsheet has worked out from the others."""
+    rows = len(grid.values)
+    if rows <= MIN_SAMPLES or not grid.numeric or grid.index_is_ids:  # in Python, labels may go by position
+        return grid, []
+    name = "" if id_column is None else grid.text[id_column][-1]
+    reason = "a summary of the samples" if names.has_role(name, "total") else ""
+    if not reason and len(grid.numeric) >= MIN_GENES:
+        reason = _Values(grid.values.T, list(range(rows - 1))).summary(rows - 1, ("sum", "mean"))
+    if not reason:
+        return grid, []
+    text = {j: cells[:-1] for j, cells in grid.text.items()}
+    return replace(grid, text=text, values=grid.values[:-1]), [SetAside(name or f"row {rows}", reason)]

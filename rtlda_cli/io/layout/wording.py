@@ -34,7 +34,7 @@ CLASS_WORDS = vocabulary(
 CLINICAL_WORDS = vocabulary(
     "time days weeks months years year date survival os pfs dfs rfs dmfs followup follow event censored dead death "
     "relapse recurrence age sex gender stage grade score size weight height bmi dose treatment smoking smoker batch "
-    "plate site centre center patient subject donor sample rin purity percent pct count reads depth"
+    "plate site centre center patient subject donor sample rin purity percent pct count reads depth total"
 )
 SAMPLE_WORDS = ID_WORDS | CLASS_WORDS | CLINICAL_WORDS  # words that describe a sample
 
