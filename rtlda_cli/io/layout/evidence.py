@@ -12,7 +12,8 @@ MIN_COUNTED = 8  # fewer counts than this rise in even steps by chance, in one g
 MIN_VARIED = 3  # values above a gene's floor; fewer are whole numbers by chance
 MAX_EXCEPTIONS = 3  # among the genes seen, which may themselves be clinical numbers named like genes
 FAR = 2  # ranges of the genes' values, beyond the margin of one
-MAX_SKEW = 4  # of the upper half of the values' range to the lower; past it, real genes are of any size
+MAX_LOG = 30  # larger values are not logarithms, and a real gene may be many times the others
+MAX_SKEW = 3  # of the upper half of the values' range to the lower; past it, real genes are of any size
 
 
 def present(values: Array) -> Array:
@@ -69,7 +70,7 @@ class Ordinary:
         lesser = np.argsort(np.nansum(np.abs(seen), axis=0))[: seen.shape[1] - few]
         low, middle, high = np.quantile(present(seen[:, lesser]), [0.02, 0.5, 0.98])
         is_skewed = high - middle >= MAX_SKEW * (middle - low)
-        margin = np.inf if is_skewed else high - low
+        margin = np.inf if is_skewed or high > MAX_LOG else high - low
         return cls(bool((~is_whole).sum() <= few), bool(is_whole.sum() <= few), low - margin, high + margin)
 
     def other_kind(self, values: Array) -> Array:
