@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .steps.select import GeneCount
     from .training.model import Model
     from .training.pipeline import Pipeline
-    from .training.prediction import Prediction
+    from .training.prediction import Adjust, Prediction
     from .training.study import Study
     from .validation.evaluation import Evaluation
 
@@ -109,17 +109,21 @@ def predict(
     data: Any,
     labels: Any = None,
     *,
+    adjust: "Adjust" = "none",
     together: str | None = None,
     impute_missing: bool = False,
     any_scale: bool = False,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Prediction":
-    """Replay the model's steps on raw samples and classify them. Genes are matched by id."""
+    """Replay the model's steps on raw samples and classify them. Genes are matched by id.
+
+    With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
+    """
     from .steps.replay import Replay
     from .training.prediction import predict
 
-    return predict(model, as_dataset(data, labels), Replay(impute_missing, any_scale, subject, time), together)
+    return predict(model, as_dataset(data, labels), Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
 def _set_up(

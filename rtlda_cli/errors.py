@@ -16,6 +16,10 @@ class RtldaError(ValueError):
         super().__init__("\n".join(self.lines))
 
 
+class OtherLaboratory(RtldaError):
+    """New samples that a model cannot take as they are, but might once it is adjusted to them."""
+
+
 def listing(items: Iterable[object], most: int = 6) -> str:
     """'a, b, c and 4 more'."""
     names = [shorten(str(item)) for item in items]

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,6 +10,10 @@ def command(
     *,
     model: Annotated[str, typer.Argument(help="A file written by rtlda fit.")],
     source: Input,
+    adjust: Annotated[
+        Literal["none", "cohort"],
+        flag(NEW_SAMPLES, None, "Use the model as it is, or move it to the laboratory that these samples came from."),
+    ] = "none",
     together: Annotated[
         Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
     ] = None,
@@ -17,7 +21,7 @@ def command(
         bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
     ] = False,
     any_scale: Annotated[
-        bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale.", "--any-scale")
+        bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale, or shifted.", "--any-scale")
     ] = False,
     subject: Subject = None,
     time: Time = None,
@@ -42,7 +46,7 @@ def command(
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale}
     with progress.task("Predicting"):
-        prediction = api.predict(fitted, data, together=together, subject=subject, time=time, **guards)
+        prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)
     default = "text" if emit.to_terminal(report.output) else "tsv"
     say(*prediction.notes)
     if emit.format_of(report, default) != "text":  # the text holds the verdict itself

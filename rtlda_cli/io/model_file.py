@@ -17,6 +17,7 @@ from ..training.decision import Decision
 from ..training.fingerprints import SUMS, Fingerprints
 from ..training.model import Model
 from ..training.pipeline import Pipeline
+from ..transfer.reference import Reference
 from . import model_versions, saved_steps
 from .output import replacing
 from .source import PathLike, opened
@@ -52,6 +53,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "centre": classifier.centre,
         "decision": classifier.decision,
         "rule": classifier.rule.saved(),
+        "reference": classifier.reference,
         "fingerprints": model.fingerprints,
     }
     stream.write(saved.encode(document))
@@ -95,6 +97,7 @@ def _model(document: Saved) -> Model:
         array(document["centre"], len(genes), *gene_shape),
         pipeline.rule.load(document["rule"], Shape(len(classes), len(genes), steps)),
         _decision(document["decision"], len(classes)),
+        document["reference"] and Reference.load(document["reference"], len(classes), len(genes)),
     )
     return Model(
         classes,

@@ -11,7 +11,7 @@ def from_version_1(document: Saved) -> Saved:
     """Version 1 listed every rule's settings side by side, and kept visits apart from the steps."""
     method = dict(document["method"])
     method["settings"] = {name: method.pop(name) for name in ("ridge", "lam", "nu", "degree")}
-    new = document | {"method": method, "learned_steps": []}
+    new: Saved = document | {"method": method, "learned_steps": [], "reference": None}
     if "correction" in document["rule"]:  # a linear rule's cutoff, which is now part of the decision
         offsets = np.add(document["decision"]["offsets"], document["rule"]["correction"])
         new["decision"] = document["decision"] | {"offsets": offsets}

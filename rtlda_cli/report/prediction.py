@@ -13,7 +13,9 @@ def verdict(prediction: Prediction) -> list[str]:
 
 def document(prediction: Prediction) -> Document:
     columns, classes, wrong = prediction.columns, prediction.classes, prediction.scored
-    data = {"classes": classes, "warnings": prediction.warnings, "predictions": records(columns)}
+    data: dict = {"classes": classes, "warnings": prediction.warnings, "predictions": records(columns)}
+    if prediction.adjustment:
+        data["adjustment"] = prediction.adjustment
     if wrong:
         data |= {"labelled": len(wrong), "errors": sum(wrong), "error": sum(wrong) / len(wrong)}
     rounded = {f"p_{name}": [f"{p:.3f}" for p in columns[f"p_{name}"]] for name in classes}

@@ -44,7 +44,7 @@ class Preprocessed(FittedStep):
     def apply(self, data: Dataset) -> Dataset:
         values = data.values
         missing.fill_in(values, self.fill)
-        _transform_arrays(values, self.recipe, data.samples)
+        transform_arrays(values, self.recipe, data.samples)
         if self.centre is not None:
             values -= self.centre
             values /= self.spread
@@ -185,7 +185,7 @@ def _clip(values: Array, recipe: Recipe) -> None:
         np.clip(values, recipe.floor, recipe.ceiling, out=values)
 
 
-def _transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> None:
+def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> None:
     """Everything that is done to each array (a row of `values`) on its own, in place."""
 
     def refuse(bad: Array, problem: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
+from ..errors import OtherLaboratory, RtldaError, count, listing
 from ..spelling import flag
 from . import scale
 
@@ -35,15 +35,16 @@ class Replay:
         lack = f"The new samples lack {len(absent):,} of the {count(len(wanted), 'gene')} that the model needs"
         impute = flag("--impute-missing", True)
         if 2 * len(absent) > len(wanted):
-            raise RtldaError(
+            raise OtherLaboratory(
                 f"{lack}. Its ids look like {listing(absent, 3)}; theirs like {listing(data.genes, 3)}. They may be "
                 "from another platform, use another kind of id, or have been filtered. Give predict the raw samples, "
-                f"with all genes. {impute} fills in up to half."
+                f"with all genes. {impute} fills in up to half, and {flag('--adjust', 'cohort')} works with fewer."
             )
         if not self.impute_missing:
-            raise RtldaError(
+            raise OtherLaboratory(
                 f"{lack} ({listing(absent)}), probably because the table was filtered. Give predict the raw samples, "
-                f"with all genes, or fill these from the training samples with {impute}."
+                f"with all genes, or fill these from the training samples with {impute}. For another "
+                f"laboratory or platform, use {flag('--adjust', 'cohort')}."
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 
@@ -68,10 +69,11 @@ class Replay:
         if self.any_scale or not off.any():
             return
         low, high, seen = trained[0][0], trained[1][0], scale.levels(values[off])[0].mean()
-        raise RtldaError(
+        raise OtherLaboratory(
             f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) "
             f"seem to be on another scale: their mean absolute value is about {seen:.3g}, "
             f"against {low:.3g} to {high:.3g} in training, or their spread differs as much. The likely cause is "
             "that one set was logged or normalized and the other was not. Give predict the values as training "
-            f"received them, or insist with {flag('--any-scale', True)}."
+            f"received them, move the model to them with {flag('--adjust', 'cohort')}, "
+            f"or insist with {flag('--any-scale', True)}."
         )

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array, flat
+from ..errors import RtldaError
 from ..rules.base import FittedRule, Samples
+from ..transfer.reference import HeldOutSummary, Reference
 from . import calibration
-from .decision import Decision, decide
+from .decision import Decision, decide, inner_folds
 from .pipeline import Pipeline
-from .scoring import separation_of
+from .scoring import InnerScores, inner_scores, separation_of
 from .study import Study
 from .tuning import tune
 
@@ -23,6 +25,7 @@ class Classifier:
     centre: Array
     rule: FittedRule
     decision: Decision
+    reference: Reference | None = None  # of a model, unless its rows are visits or it is of version 1
 
     def scores(
         self, values: Array, covariates: Array | None = None, together: Array | None = None
@@ -44,16 +47,32 @@ class Classifier:
 
 
 def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[Classifier, Study]:
-    """The classifier, and the study after the pipeline's steps, which its `genes` refer to."""
+    """The classifier, and the study after the pipeline's steps, which its `genes` refer to.
+
+    With `probabilities` it is ready for new samples: it has a temperature and a `Reference`.
+    """
     pipeline, inner = tune(study, study.rows, pipeline)
     final = study.after(pipeline.steps, study.rows)
     genes = final.best_genes(final.rows, pipeline.k or final.genes)
     train = final.samples(final.rows, genes)
     rule = pipeline.rule.fit(train)
     separation = separation_of(rule, train, study.mean_noise(study.rows)) if pipeline.cutoff == "corrected" else None
+    centre, reference = final.matrix.centre_of(genes), None
+    if probabilities and centre.ndim == 1:
+        inner = inner or _inner_scores(study, pipeline)
+        reference = Reference.of(train, centre, HeldOutSummary.of(inner.scores, inner.codes))
     del train
     (decision,) = decide(study, study.rows, [pipeline], [separation], [inner], probabilities)
-    return Classifier(pipeline, genes, final.matrix.centre_of(genes), rule, decision), final
+    return Classifier(pipeline, genes, centre, rule, decision, reference), final
+
+
+def _inner_scores(study: Study, pipeline: Pipeline) -> InnerScores:
+    try:
+        return inner_scores(study, study.rows, [pipeline], inner_folds(pipeline))[0]
+    except RtldaError:
+        if pipeline.calibrate or pipeline.cutoff in ("corrected", "equal-error"):
+            raise
+        return InnerScores.none(study.classes)  # the papers' rule may fit all samples, and yet no inner fold
 
 
 def score_columns(pipeline: Pipeline, classes: list[str], raw: Array, added: Array) -> dict[str, list]:

@@ -95,6 +95,19 @@ class Model:
         """The sample annotations that its steps read."""
         return [column for step in self.steps + self.learned_steps for column in step.columns]
 
+    def matched(self, data: Dataset) -> Dataset:
+        """New samples, with their genes under the ids that the rule uses."""
+        return data
+
+    def repeats_among(self, data: Dataset) -> list[str]:
+        """A warning, if any of these raw samples repeats a training sample on the training platform."""
+        try:
+            replay = Replay()
+            self.replay(data, replay)
+        except RtldaError:
+            return []
+        return replay.warnings
+
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
         data = data.lift(replay.subject, replay.time, *self.columns)

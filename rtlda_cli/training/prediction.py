@@ -1,16 +1,30 @@
 """Classify new samples with a model."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from .. import names
 from ..data.arrays import Array, indicator, number
 from ..data.dataset import Dataset
-from ..errors import RtldaError, listing
+from ..errors import OtherLaboratory, RtldaError, count, listing
+from ..settings import check_choice
 from ..spelling import flag
 from ..steps.replay import Replay
-from .classifier import score_columns
+from ..transfer import shift
+from ..transfer.adjustment import Adjustment, adjust, share_of_rule
+from ..transfer.cohort_values import cohort_values
+from ..transfer.reference import Reference
+from ..transfer.shift import Shift
+from .calibration import softmax
+from .classifier import Classifier, score_columns
 from .model import Model
+
+Adjust = Literal["none", "cohort"]
+
+LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie
+LEAST_SHARE, LEAST_GENES = 0.03, 5  # of the rule, that the cohort must have
 
 
 @dataclass(eq=False)
@@ -21,6 +35,7 @@ class Prediction:
     classes: list[str]
     warnings: list[str]
     notes: list[str]
+    adjustment: dict[str, Any] | None = None  # share_of_rule, mix and boundary_sd
 
     @property
     def scored(self) -> list[bool]:
@@ -34,35 +49,138 @@ class Prediction:
         return pd.DataFrame(self.columns)
 
 
-def predict(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Prediction:
-    data = model.replay(data.lift(together), replay)
-    classifier, classes = model.classifier, model.classes
-    labels = [names.find(label, classes) or label for label in data.labels]
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """New samples and their scores (samples x classes, with the cutoff and the priors added)."""
+
+    data: Dataset  # its rows are those that were scored: samples, subjects, or sets
+    scores: Array
+    probabilities: Array
+    shift: Shift | None = None
+    adjustment: Adjustment | None = None
+
+    def adjustment_facts(self, classes: list[str]) -> dict[str, Any] | None:
+        if (done := self.adjustment) is None:
+            return None
+        mix = dict(zip(classes, done.mix.tolist()))
+        return {"share_of_rule": done.share_of_rule, "mix": mix, "boundary_sd": done.boundary_doubt}
+
+
+def score_as_it_is(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
+    """A shift is measured, but not refused. Raises `OtherLaboratory` for lacking genes or another scale."""
+    data, classifier = model.replay(data.lift(together), replay), model.classifier
+    found = None
+    if classifier.reference:
+        found = shift.measure(classifier.reference, classifier.rule.gene_weights(), data.values, _patients(data))
+    rows, sets = _sets(data, model.classes, together) if together else (data, None)
+    scores = np.add(*classifier.scores(data.values, data.design, sets))
+    return Scored(rows, scores, classifier.probabilities(scores), found)
+
+
+def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
+    """Each sample's scores depend on the other samples, but on no label."""
+    classifier, option = model.classifier, flag("--adjust", "cohort")
+    weights, reference = adjustable(classifier)
+    if others := [step.name for step in model.learned_steps if not step.is_undone_by_adjusting]:
+        raise RtldaError(f"{option} works on genes, so it cannot move a model with the step {others[0]}.")
+    if len(data.samples) < LEAST_COHORT:
+        raise RtldaError(
+            f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
+        )
+    data = model.matched(data.lift(together))
+    present, values = cohort_values(data, model.steps, model.genes)
+    share = share_of_rule(weights, reference, present)
+    if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
+        raise RtldaError(
+            f"The new samples have {len(present):,} of the model's {count(len(model.genes), 'gene')}, which carry "
+            f"{max(share, 0):.0%} of the rule: too little for {option}. Its ids look like {listing(model.genes, 3)}; "
+            f"theirs like {listing(data.genes, 3)}. {flag('--genes')} translates ids, and {flag('--shared-with')} "
+            "trains a model on the genes that both have."
+        )
+    replay.warnings += model.repeats_among(data)
+    done = adjust(weights, reference, present, values)
+    rows, sets = _sets(data, model.classes, together) if together else (data, None)
+    scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
+    return Scored(rows, scores, softmax(scores), adjustment=done)
+
+
+def adjustable(classifier: Classifier) -> tuple[Array, Reference]:
+    """What adjusting needs of a classifier."""
+    weights, reference, option = classifier.rule.gene_weights(), classifier.reference, flag("--adjust", "cohort")
+    if weights is None:
+        raise RtldaError(f"{option} is for linear rules. Fit the model again with {flag('--rule', 'blend')}.")
+    if reference is None:
+        raise RtldaError(f"This model is from an earlier release, and lacks what {option} needs. Fit it again.")
+    if reference.held_out is None:
+        raise RtldaError(f"This model was trained on too few samples for {option}. Fit it again on more.")
+    return weights, reference
+
+
+def shift_message(found: Shift) -> str:
+    return (
+        "These samples seem to come from another laboratory or platform than the training samples: the rule's genes "
+        f"are shifted by about {found.size:.1f} standard deviations, which is enough to change calls."
+    )
+
+
+def predict(model: Model, data: Dataset, replay: Replay, together: str | None, adjust: Adjust) -> Prediction:
+    check_choice("--adjust", adjust, get_args(Adjust))
+    scored = (score_adjusted if adjust == "cohort" else score_as_it_is)(model, data, replay, together)
+    if scored.shift and scored.shift.changes_calls:
+        if not replay.any_scale:
+            raise OtherLaboratory(
+                f"{shift_message(scored.shift)} Move the model to them with {flag('--adjust', 'cohort')}, or use it "
+                f"as it is with {flag('--any-scale', True)}."
+            )
+        replay.warnings.append(shift_message(scored.shift))
+
+    data, classes = scored.data, model.classes
+    labels = known_labels(data, classes)
     if unknown := sorted(set(labels) - {"", *classes}):
         replay.warnings.append(f"The model has no class {listing(unknown)}, so those samples are not scored.")
-    ids, sets = data.samples, None
-    if together:
-        ids, labels, sets = _sets(data, labels, together)
-
-    raw, added = classifier.scores(data.values, data.design, sets)
-    probabilities = classifier.probabilities(raw + added)
     columns = {
-        "sample": ids,
-        "predicted": [classes[code] for code in (raw + added).argmax(axis=1)],
-        "score": score_columns(classifier.pipeline, classes, raw, added)["score"],
-        **{f"p_{name}": column for name, column in zip(classes, probabilities.T.tolist())},
+        "sample": data.samples,
+        "predicted": [classes[code] for code in scored.scores.argmax(axis=1)],
+        "score": score_columns(model.classifier.pipeline, classes, scored.scores, np.zeros_like(scored.scores))[
+            "score"
+        ],
+        **{f"p_{name}": column for name, column in zip(classes, scored.probabilities.T.tolist())},
     }
     if data.classes:
         columns["class"] = labels
-    return Prediction(columns, classes, replay.warnings, data.notes)
+    facts = scored.adjustment_facts(classes)
+    notes = [*data.notes, adjustment_note(facts)] if facts else data.notes
+    return Prediction(columns, classes, replay.warnings, notes, facts)
 
 
-def _sets(data: Dataset, labels: list[str], column: str) -> tuple[list[str], list[str], Array]:
-    """The names and labels of sets known to share a class, and which rows are in each (sets x samples)."""
+def adjustment_note(facts: dict[str, Any]) -> str:
+    mix = ", ".join(f"{name} {share:.0%}" for name, share in facts["mix"].items())
+    return (
+        f"The model was moved to these samples without their labels, so each call depends on the other samples. "
+        f"Their genes carry {facts['share_of_rule']:.0%} of the rule. The estimated mix is {mix}. The boundary is "
+        f"known to within {facts['boundary_sd']:.2f} standard deviations of a class, and the probabilities allow "
+        "for that."
+    )
+
+
+def known_labels(data: Dataset, classes: list[str]) -> list[str]:
+    """The labels, in the model's spelling where it has such a class."""
+    return [names.find(label, classes) or label for label in data.labels]
+
+
+def _patients(data: Dataset) -> int:
+    """At most how many independent samples there are."""
+    columns = [cells for name, cells in data.sample_info.items() if names.has_role(name, "subject") and all(cells)]
+    return min([len(data.samples), *(len(set(cells)) for cells in columns)])
+
+
+def _sets(data: Dataset, classes: list[str], column: str) -> tuple[Dataset, Array]:
+    """A row with a name and a label for each set known to share a class, and who is in each (sets x samples)."""
     keys = [key or sample for key, sample in zip(data.annotation(column, "--together"), data.samples)]
     shared: dict[str, set[str]] = {}
-    for key, label in zip(keys, labels):
+    for key, label in zip(keys, known_labels(data, classes)):
         shared.setdefault(key, set()).update({label} - {""})
     if mixed := [key for key, found in shared.items() if len(found) > 1]:
         raise RtldaError(f"{flag('--together', column)}: {listing(mixed)} has members labelled with different classes.")
-    return list(shared), [min(found, default="") for found in shared.values()], indicator(number(keys), len(shared))
+    rows = Dataset(np.empty((len(shared), 0)), list(shared), [], notes=data.notes)
+    return rows.with_labels([min(found, default="") for found in shared.values()]), indicator(number(keys), len(shared))
