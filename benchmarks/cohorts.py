@@ -4,6 +4,7 @@ Needs RTLDA_REFERENCE_DIR. Errors are balanced, in percent, averaged over a task
 """
 
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,15 @@ def _halves(task: str) -> dict:
     return {"halves": len(refused), "refused": sum(refused)}
 
 
+def _pooled(task: str) -> dict:
+    cohorts = {Path(name).name: data for name, data in cohorts_of(task).items()}
+    frames = [pd.DataFrame(data.values, columns=data.genes).assign(batch=name) for name, data in cohorts.items()]
+    labels = [label for data in cohorts.values() for label in data.labels]
+    data = rtlda.preprocess(pd.concat(frames, join="inner", ignore_index=True), labels, preset="logged")
+    (result,) = rtlda.evaluate(data, rule="blend", batch="batch").to_dict()["results"]
+    return {"task": task, "`--batch`": 100 * np.mean([one["balanced_error"] for one in result["by_batch"].values()])}
+
+
 def main() -> None:
     tasks = [(path.name,) for path in sorted(COHORTS.iterdir()) if path.is_dir()]
     ours = each(_pairs, tasks).set_index("task")
@@ -73,6 +83,9 @@ def main() -> None:
     table = ours[["as it is", "whole", "lopsided"]].join(combat.add_prefix("ComBat and glmnet, "))
     table.loc["mean"] = table.mean()
     show(table, 1)
+    pooled = each(_pooled, [(task,) for task, pairs in ours.pairs.items() if pairs > 2]).set_index("task")
+    pooled.loc["mean"] = pooled.mean()
+    show(pooled, 1)
     halves = each(_halves, tasks).sum()
     print(f"Accepted as it is, though ten points worse: {ours['silently wrong'].sum()} of {ours.pairs.sum()} pairs.")
     print(f"Refused by a model of the other half: {halves.refused} of {halves.halves} halves.")

@@ -77,7 +77,7 @@ def evaluate(
     from .parallel import Workers
     from .validation.assessment import assess
     from .validation.evaluation import Evaluation
-    from .validation.schemes import scheme_for
+    from .validation.schemes import batch_scheme, scheme_for
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
@@ -85,7 +85,10 @@ def evaluate(
     study, pipelines = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
-    scheme = scheme_for(study, loo, cv, repeats, pipelines[0].seed, given)
+    if batch := pipelines[0].batch:
+        scheme = batch_scheme(study, batch, other_folds=bool(loo or cv or repeats) or given is not None)
+    else:
+        scheme = scheme_for(study, loo, cv, repeats, pipelines[0].seed, given)
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
         results = assess(study, pipelines, scheme, epmc, permutations, workers)

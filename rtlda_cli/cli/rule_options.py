@@ -27,6 +27,9 @@ class RuleOptions(NamedTuple):
     group_pattern: Annotated[
         Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
     ] = None
+    batch: Annotated[
+        Text, flag(FOLDS, "COLUMN", "Samples come from several batches or cohorts. file is each sample's input file.")
+    ] = None
     seed: Seed = 0
 
 
@@ -43,7 +46,7 @@ RuleSettings: Any = group_of("RuleSettings", _rule_flags())
 
 def named_columns(options: RuleOptions, settings: Any) -> list[str | None]:
     """The sample annotations that these flags name."""
-    columns = [options.subject, options.group]
+    columns = [options.subject, options.group, options.batch]
     for keyword, value in settings._asdict().items():
         if declared(owners()[keyword][0])[keyword].column:
             columns += value if isinstance(value, list) else [value]

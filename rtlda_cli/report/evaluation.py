@@ -37,6 +37,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         Text(_legend(data, unit)),
         _metrics(data),
         _intervals(results),
+        *_batches(results),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
         *_learned(results),
@@ -135,6 +136,27 @@ def _intervals(results: list[dict[str, Any]]) -> Table:
     return Table.of("Their 95% intervals", columns)
 
 
+def _batches(results: list[dict[str, Any]]) -> list[Block]:
+    rows = [
+        {
+            "k": result["k"],
+            "Batch": name,
+            "Samples": ", ".join(f"{label} {own['size']}" for label, own in batch["by_class"].items()),
+            "Error": batch["error"],
+            "95% interval": _range(batch["intervals"]["error"]),
+            "Balanced error": batch["balanced_error"],
+            "AUC": batch["auc"],
+        }
+        for result in results
+        for name, batch in result.get("by_batch", {}).items()
+    ]
+    legend = (
+        "Each batch was classified by a rule from the other batches, moved to it without its labels. The intervals "
+        "count patients, not laboratories: the next laboratory may differ as much as these rows do."
+    )
+    return [Table.of("By batch", columns_of(rows)), Text(legend)] if rows else []
+
+
 def _learned(results: list[dict[str, Any]]) -> list[Table]:
     tuned = [
         {
@@ -195,6 +217,8 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
         row |= {f"{measure}_{name}": own[measure] for measure in ("size", "errors", "error", "epmc")}
     row |= {f"chosen_{name}": choice["final"] for name, choice in result["tuning"].items()}
     row |= result["balance"] or {}
+    for name, batch in result.get("by_batch", {}).items():
+        row |= {f"{measure}_batch_{name}": batch[measure] for measure in ("error", "balanced_error", "auc")}
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
     for measure in WITH_INTERVALS:
         row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))

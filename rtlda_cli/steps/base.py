@@ -15,7 +15,7 @@ from .replay import Replay
 class FittedStep(ABC):
     name: ClassVar[str]  # its `Step`'s
     listed: ClassVar[bool] = True  # whether reports list it among the steps
-    is_undone_by_adjusting: ClassVar[bool] = False  # whether moving a model to a cohort takes its place
+    is_for_training_only: ClassVar[bool] = False  # a model leaves it out; it must not change the genes
     checks_scale: ClassVar[bool] = False  # whether `replay` refuses samples on another scale
 
     genes: list[str]  # the ones that it needs

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.arrays import Array, flat
 from ..errors import RtldaError
 from ..rules.base import FittedRule, Samples
+from ..spelling import flag
 from ..transfer.reference import HeldOutSummary, Reference
 from . import calibration
 from .decision import Decision, decide, inner_folds
@@ -41,6 +42,17 @@ class Classifier:
         if together is not None:
             raw, learned = together @ raw, together @ learned
         return raw, self.rule.offsets(new, together) + learned + self.decision.prior_offsets
+
+    def adjustable(self, name: str, value: str | None = None) -> tuple[Array, Reference]:
+        """The weights and the reference that moving it to a cohort needs. `name` is the flag that asks for that."""
+        weights, option = self.rule.gene_weights(), flag(name, value)
+        if weights is None:
+            raise RtldaError(f"{option} is for linear rules, such as {flag('--rule', 'blend')}.")
+        if self.reference is None:
+            raise RtldaError(f"This model is from an earlier release, and lacks what {option} needs. Fit it again.")
+        if self.reference.held_out is None:
+            raise RtldaError(f"The rule was trained on too few samples for {option}.")
+        return weights, self.reference
 
     def probabilities(self, scores: Array) -> Array:
         return calibration.softmax(scores / self.decision.temperature)

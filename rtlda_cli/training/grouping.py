@@ -111,10 +111,12 @@ def _copies(samples: list[str]) -> str:
     return " and ".join(samples) if len(samples) == 2 else f"({listing(samples, 5)})"
 
 
-def confounding_warnings(data: Dataset, grouping: Grouping) -> list[str]:
+def confounding_warnings(data: Dataset, grouping: Grouping, removed: str | None = None) -> list[str]:
     """Warn of each batch that follows the class. Refuse to hold out batches when a class has only one."""
     warnings = []
     for found in find_confounding(data, grouping.groups):
+        if removed and names.same(found.column) == names.same(removed):
+            continue
         held_out = np.array_equal(found.batches, grouping.groups)
         if held_out and np.count_nonzero(group_table(class_codes(data), grouping.groups), axis=0).min() < 2:
             raise RtldaError(

@@ -54,7 +54,8 @@ class Model:
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
         classifier, final = classifying.fit(study, pipeline)
         data, genes = study.data, [final.data.genes[j] for j in classifier.genes]
-        taken = positions(final.learned[0].genes, data.genes) if final.learned else classifier.genes
+        learned = [step for step in final.learned if not step.is_for_training_only]
+        taken = positions(learned[0].genes, data.genes) if learned else classifier.genes
         intake = data.take_genes(taken).values
         unsummed = {data.genes[j] for j in taken} if isinstance(classifier.rule, Spanning) else set()
         warnings = [without_ids(warning, data.samples) for warning in study.warnings]
@@ -63,7 +64,7 @@ class Model:
             data.classes,
             list(data.class_sizes.values()),
             data.steps,
-            final.learned,
+            learned,
             genes,
             final.data.describe_genes(classifier.genes),
             missing.medians(flat(intake)).reshape(intake.shape[1:]),

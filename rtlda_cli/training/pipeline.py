@@ -35,6 +35,7 @@ class Pipeline:
     cutoff: Cutoff = "corrected"
     calibrate: bool = True
     seed: int = 0
+    batch: str | None = None  # the annotation whose batches are held out whole, each as a new laboratory
 
     @property
     def needs_tuning(self) -> bool:

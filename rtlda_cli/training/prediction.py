@@ -15,10 +15,9 @@ from ..steps.replay import Replay
 from ..transfer import shift
 from ..transfer.adjustment import Adjustment, adjust, share_of_rule
 from ..transfer.cohort_values import cohort_values
-from ..transfer.reference import Reference
 from ..transfer.shift import Shift
 from .calibration import softmax
-from .classifier import Classifier, score_columns
+from .classifier import score_columns
 from .model import Model
 
 Adjust = Literal["none", "cohort"]
@@ -80,9 +79,10 @@ def score_as_it_is(model: Model, data: Dataset, replay: Replay, together: str | 
 def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
     """Each sample's scores depend on the other samples, but on no label."""
     classifier, option = model.classifier, flag("--adjust", "cohort")
-    weights, reference = adjustable(classifier)
-    if others := [step.name for step in model.learned_steps if not step.is_undone_by_adjusting]:
-        raise RtldaError(f"{option} works on genes, so it cannot move a model with the step {others[0]}.")
+    weights, reference = classifier.adjustable("--adjust", "cohort")
+    if model.learned_steps:
+        step = model.learned_steps[0].name
+        raise RtldaError(f"{option} works on genes, so it cannot move a model with the step {step}.")
     if len(data.samples) < LEAST_COHORT:
         raise RtldaError(
             f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
@@ -102,18 +102,6 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
     return Scored(rows, scores, softmax(scores), adjustment=done)
-
-
-def adjustable(classifier: Classifier) -> tuple[Array, Reference]:
-    """What adjusting needs of a classifier."""
-    weights, reference, option = classifier.rule.gene_weights(), classifier.reference, flag("--adjust", "cohort")
-    if weights is None:
-        raise RtldaError(f"{option} is for linear rules. Fit the model again with {flag('--rule', 'blend')}.")
-    if reference is None:
-        raise RtldaError(f"This model is from an earlier release, and lacks what {option} needs. Fit it again.")
-    if reference.held_out is None:
-        raise RtldaError(f"This model was trained on too few samples for {option}. Fit it again on more.")
-    return weights, reference
 
 
 def shift_message(found: Shift) -> str:

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from ..data import batches
 from ..data.dataset import Dataset
-from ..data.labels import require_labels
+from ..data.labels import class_codes, require_labels
+from ..errors import RtldaError
 from ..rules import make_rule, owners
 from ..rules.base import Rule
 from ..settings import check_keywords
 from ..spelling import command, flag
 from ..steps import scale, select
+from ..steps.batches import RemoveBatches
 from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.select import GeneCount
 from . import leaks
@@ -31,6 +34,7 @@ class Request:
     calibrate: bool = True
     seed: int = 0
     group_pattern: str | None = None
+    batch: str | None = None
 
     @classmethod
     def from_keywords(cls, function: str, keywords: dict[str, Any], others: Sequence[str] = ()) -> "Request":
@@ -44,16 +48,19 @@ class Request:
 
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:
     """Arrange the rows as the rule needs them, find what belongs together, and look for leaks."""
-    data = data.lift(None if group == "none" else group, request.subject)
+    data = data.lift(None if group == "none" else group, request.subject, request.batch)
     warnings = _scale_warning(data)
     require_labels(data)
     data = request.rule.arrange(data, request.subject)
     require_labels(data)  # again, as arranging may drop samples
 
+    if request.batch:
+        data = _in_batches(data, request.batch)
+
     subject = request.subject if data.unit == Dataset.unit else None
     grouping = group_samples(data, group or subject, request.group_pattern, own_folds)
     data = data.lift(*grouping.columns)  # a numeric id that was read as a gene
-    confounded = confounding_warnings(data, grouping)
+    confounded = confounding_warnings(data, grouping, removed=request.batch)
     warnings = [*confounded, *warnings, *grouping.warnings]
     notes = [*data.remarks, *grouping.notes]
 
@@ -62,6 +69,13 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     if leaks.looks_preselected(study):
         warnings.insert(len(confounded), leaks.PRESELECTED)
     return study
+
+
+def _in_batches(data: Dataset, column: str) -> Dataset:
+    if data.values.ndim > 2 or select.split_last(data.deferred)[0]:
+        raise RtldaError(f"{flag('--batch')} works on single samples and their genes, with a linear rule.")
+    batches.check_batches(data, column, class_codes(data))
+    return batches.refilled(data, column)
 
 
 def _scale_warning(data: Dataset) -> list[str]:
@@ -80,6 +94,8 @@ def pipelines_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> li
     steps, selected_k = select.split_last(study.data.deferred)
     priors = parse_priors(request.priors, study.data.classes)
     pipeline = Pipeline(request.rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
+    if request.batch:
+        pipeline = replace(pipeline, steps=(RemoveBatches(request.batch),), batch=request.batch)
     pipeline.check(study.classes)
     pipeline = replace(pipeline, rule=request.rule.suited_to(study.data).with_cutoff(request.cutoff))
     if request.cutoff == "balanced" and not request.rule.has_balanced_cutoff:

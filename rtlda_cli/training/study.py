@@ -80,7 +80,9 @@ class Study:
         return self.data.design
 
     def relabelled(self, codes: Array) -> "Study":
-        return replace(self, sums=ClassSums(self.matrix, codes))
+        labels = [self.data.classes[code] for code in codes]
+        data = replace(self.data, sample_info=self.data.sample_info | {"class": labels})
+        return replace(self, data=data, sums=ClassSums(self.matrix, codes))
 
     def after(self, steps: tuple[Step, ...], train: Array) -> "Study":
         """All rows, put through steps that learn from the rows `train` alone, and that apply without labels."""

@@ -55,7 +55,7 @@ def _ranked_in_other_folds(study: Study, pipelines: list[Pipeline], workers: Wor
     repeats = AUC_REPEATS if len(study.codes) <= SMALL_STUDY else 1
     folds = inner(study.codes, study.groups, n_folds, pipelines[0].seed, repeats)
     uncut = [
-        replace(pipeline, rule=pipeline.rule.with_cutoff("priors"), priors="equal", cutoff="priors")
+        replace(pipeline, rule=pipeline.rule.with_cutoff("priors"), priors="equal", cutoff="priors", batch=None)
         for pipeline in pipelines
     ]
     return [one.held_out(study, folds) for one in refit(study, folds, uncut, workers)]

@@ -16,6 +16,7 @@ from ..training.priors import log_priors
 from ..training.scoring import InnerScores, score_fold
 from ..training.study import Study
 from ..training.tuning import tune
+from .by_batch import score_batch
 from .shared_correction import shared_corrections
 
 MANY_FOLDS = 30  # with more, the folds share the inner fits of the corrected cutoff
@@ -56,6 +57,8 @@ class _Fold(NamedTuple):
 def _fold(study: Study, task: tuple[Array, list[Pipeline], Array | None]) -> list[_Fold]:
     """The task holds the rows to score, and each pipeline's correction if that is known."""
     test, pipelines, corrections = task
+    if pipelines[0].batch:
+        return [_batch(study, test, pipeline) for pipeline in pipelines]
     train = np.delete(study.rows, test)
     tuned, inners = (list(column) for column in zip(*(tune(study, train, pipeline) for pipeline in pipelines)))
     scored = score_fold(study, train, test, tuned)
@@ -67,6 +70,13 @@ def _fold(study: Study, task: tuple[Array, list[Pipeline], Array | None]) -> lis
         genes = [scores.gene_ids[j] for j in scores.genes] if pipeline.steps else scores.genes
         done.append(_Fold(pipeline, decision, scores.raw, scores.offsets, genes))
     return done
+
+
+def _batch(study: Study, test: Array, pipeline: Pipeline) -> _Fold:
+    """Adjusted scores are log probabilities, which need neither a cutoff nor a temperature."""
+    fitted, scores = score_batch(study, test, pipeline)
+    decision = Decision(np.zeros(study.classes), fitted.decision.log_priors)
+    return _Fold(fitted.pipeline, decision, scores, np.zeros_like(scores), fitted.genes)
 
 
 def refit(
@@ -111,7 +121,7 @@ def cross_validate(
 
 def _is_simple(pipeline: Pipeline, folds: Array) -> bool:
     """Whether its folds can do without inner splits of their own."""
-    if pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
+    if pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
         return False
     return pipeline.cutoff != "corrected" or folds.max() >= MANY_FOLDS
 

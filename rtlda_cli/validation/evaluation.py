@@ -127,6 +127,7 @@ class Evaluation:
             own["epmc"] = epmc
         return {
             "k": result.k,
+            "rule": result.pipeline.rule.name,
             **measured,
             "interval": list(result.interval),
             "brier": result.brier,
@@ -138,6 +139,7 @@ class Evaluation:
             "tuning": result.tuning,
             "balance": None,
             **result.facts,
+            **({"by_batch": result.by_batch()} if result.pipeline.batch else {}),
             "stability_top": top_size(result.study.genes) if result.uses_all_genes else None,
             "top_genes": records(result.genes(self._times_chosen(result), min(TOP_GENES, len(result.final.genes)))),
         }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, number
 from ..data.folds import group_table, is_leave_one_out
 from ..metrics.errors import balanced_error, margins
 from ..metrics.held_out import HeldOut
@@ -47,6 +47,15 @@ def shuffle(codes: Array, groups: Array, rng: np.random.Generator) -> Array:
     return np.where(pure[groups], member[groups], source)
 
 
+def _shuffle_within(strata: Array, study: Study, rng: np.random.Generator) -> Array:
+    """`shuffle` inside each batch, which keeps its mix of classes."""
+    source = study.rows
+    for one in range(strata.max() + 1):
+        rows = np.flatnonzero(strata == one)
+        source[rows] = rows[shuffle(study.codes[rows], number(study.groups[rows]), rng)]
+    return source
+
+
 def _held_out(study: Study, folds: Array, pipelines: list[Pipeline], wanted: Array | None = None) -> list[HeldOut]:
     return [result.held_out(study, folds) for result in cross_validate(study, folds, pipelines, Workers(), wanted)]
 
@@ -68,7 +77,8 @@ def _is_hopeless(study: Study, folds: Array, pipelines: list[Pipeline], observed
 def _as_good(study: Study, task: tuple[Array, list[Pipeline], list[Statistic], int]) -> list[bool]:
     """Whether one shuffle does as well as the real labels, for each pipeline."""
     folds, pipelines, observed, index = task
-    source = shuffle(study.codes, study.groups, np.random.default_rng([pipelines[0].seed, 1, index]))
+    rng = np.random.default_rng([pipelines[0].seed, 1, index])
+    source = _shuffle_within(folds[0], study, rng) if pipelines[0].batch else shuffle(study.codes, study.groups, rng)
     study = study.relabelled(study.codes[source])
     if not is_leave_one_out(folds):  # folds travel with the labels, so they stay as stratified as the real ones
         folds = folds[:, source]

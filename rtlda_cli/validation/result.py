@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, number
+from ..data.batches import batches_of
 from ..data.folds import is_leave_one_out
 from ..metrics import epmc, errors
+from ..metrics.cohort import cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.interval import Interval
 from ..metrics.measures import Measures
@@ -65,7 +67,8 @@ class Result:
         """(repeats x samples) x classes. Where the folds learned no temperature, other samples' scores give one."""
         temperature = self.folds.temperature.ravel().copy()
         scores, codes = self.held.pooled_scores, self.held.pooled_codes
-        if self.pipeline.calibrate and not needs_inner_scores(self.pipeline, probabilities=False):
+        has_temperature = self.pipeline.batch or needs_inner_scores(self.pipeline, probabilities=False)
+        if self.pipeline.calibrate and not has_temperature:
             parts = np.tile(self.held.groups % BRIER_PARTS, self.held.repeats)
             for part in set(parts.tolist()):
                 others = parts != part
@@ -75,6 +78,17 @@ class Result:
     @cached_property
     def brier(self) -> float:
         return errors.brier(self.held.pooled_codes, self.probabilities)
+
+    def by_batch(self) -> dict[str, dict[str, Any]]:
+        """The measures of each held-out batch."""
+        assert self.pipeline.batch
+        data, held, found = self.study.data, self.held, {}
+        for fold, name in enumerate(batches_of(data, self.pipeline.batch)[0]):
+            rows = held.folds[0] == fold
+            own = HeldOut(held.scores[:, rows], held.codes[rows], number(held.groups[rows]), 0 * held.folds[:, rows])
+            measures = cohort_measures(own, self.probabilities[rows], data.classes, self.positive)
+            found[name] = {"samples": int(rows.sum()), **measures}
+        return found
 
     @cached_property
     def epmc(self) -> Array:

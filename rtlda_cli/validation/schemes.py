@@ -7,9 +7,11 @@ import numpy as np
 
 from ..data import folds as splitting
 from ..data.arrays import Array
+from ..data.batches import batches_of
 from ..errors import RtldaError
 from ..spelling import flag
 from ..training.study import Study
+from .by_batch import check_each_can_be_held_out
 
 MAX_REPEATS = 1000
 # For a study of at most so many units: the most folds, and about how many folds all the repeats should add up to.
@@ -42,6 +44,16 @@ def scheme_for(study: Study, loo: bool, cv: int | None, repeats: int | None, see
     scheme = _stratified(study, cv, repeats or 1, seed)
     _require_every_class(study, scheme.folds, f"Leave out {flag('--cv')}, or use another {flag('--seed')}.")
     return scheme
+
+
+def batch_scheme(study: Study, column: str, other_folds: bool) -> Scheme:
+    if other_folds:
+        raise RtldaError(
+            f"{flag('--batch')} holds out each batch whole, so it takes no other folds. Within a batch, a rule could "
+            "tell the class from the batch's mix."
+        )
+    check_each_can_be_held_out(study, column)
+    return Scheme(batches_of(study.data, column)[1][None], "each batch held out as a new laboratory")
 
 
 def default_size(units_per_class: Array, units: int) -> tuple[int, int]:
