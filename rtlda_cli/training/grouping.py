@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .. import names
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.folds import group_table
@@ -115,7 +116,7 @@ def confounding_warnings(data: Dataset, grouping: Grouping, removed: str | None 
     """Warn of each batch that follows the class. Refuse to hold out batches when a class has only one."""
     warnings = []
     for found in find_confounding(data, grouping.groups):
-        if removed and names.same(found.column) == names.same(removed):
+        if removed and names.same(found.name) == names.same(removed):
             continue
         held_out = np.array_equal(found.batches, grouping.groups)
         if held_out and np.count_nonzero(group_table(class_codes(data), grouping.groups), axis=0).min() < 2:
