@@ -24,6 +24,7 @@ _ROLES = {
 ANNOTATIONS = ("subject", "sample", "time", "class", "outcome", "nuisance")  # roles that describe samples
 GENE_FIELDS = ("gene", "symbol", "description", "position")
 UNNAMED = "unnamed "  # and its position: the id of a gene that has none
+FILE = "file"  # the annotation that holds each sample's input file, which is never taken for a class or a patient
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"})
 
 

@@ -18,7 +18,7 @@ Subject = Annotated[Text, flag(VISITS, "COLUMN", "Which subject each sample is f
 Time = Annotated[Text, flag(VISITS, "COLUMN", "When each sample was taken.")]
 Output = Annotated[
     Text,
-    flag(OUTPUT, "FILE", "Write here: .gct and .csv are plain exports, anything else rtlda's table.", "-o", "--output"),
+    flag(OUTPUT, "FILE", "Write here: .gct and .csv are plain exports, and .tsv is rtlda's table.", "-o", "--output"),
 ]
 
 

@@ -39,7 +39,9 @@ class PatientColumn:
 
 def find_patients(data: Dataset) -> list[PatientColumn]:
     """The columns whose groups belong together. Each adds to those before it. Labels are used if there are any."""
-    columns = {name: cells for name, cells in data.sample_info.items() if name != "class"} | _ids_among_genes(data)
+    columns = {
+        name: cells for name, cells in data.sample_info.items() if name not in ("class", names.FILE)
+    } | _ids_among_genes(data)
     partitions = {name: partition(cells) for name, cells in columns.items()}
     partitions = {name: groups for name, groups in partitions.items() if groups.max() + 1 < len(groups)}
     # GEO sometimes stores the class itself under "individual" or "subject".

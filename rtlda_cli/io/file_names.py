@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from ..data.dataset import Dataset
+from ..names import FILE
 from .formats.one_sample import UNNAMED
-from .options import Options
 
-FILE = "file"  # the annotation that holds the name of each sample's file
 # What programs add to a sample's name.
 _ENDING = re.compile(
     r"(?i)([._-](gz|txt|[tc]sv|tab|out|xlsx?|sf|htseq|star|rsem|genes|isoforms|results)"
@@ -53,14 +52,9 @@ def _short(paths: Sequence[str]) -> list[str]:
     return bare if len(set(bare)) == len(bare) else list(paths)
 
 
-def with_files(tables: list[Dataset], paths: Sequence[str], options: Options) -> list[Dataset]:
-    """Annotate each sample with its file, unless its table has such an annotation.
-
-    Files that share out the samples could pass for classes or patients, so that takes a setting that names `FILE`.
-    """
-    one_each = all(len(one.samples) == 1 for one in tables)
-    harmless = one_each and (len(tables) > 2 or bool(options.sample_ids))  # two values pass for two classes
-    if not harmless and FILE not in options.named:
+def with_files(tables: list[Dataset], paths: Sequence[str]) -> list[Dataset]:
+    """Annotate each sample of several files with its file, unless its table has such an annotation."""
+    if len(tables) == 1:
         return tables
     return [
         replace(one, sample_info={FILE: [name] * len(one.samples)} | one.sample_info)

@@ -82,7 +82,7 @@ def read_tables(files: Sequence[PathLike], options: Options, cls_order: str | No
             raise RtldaError(
                 f"{os.fspath(path)} has no columns of numbers. A label file goes after {flag('--labels')}."
             )
-    tables = file_names.with_files(file_names.named(tables, paths), paths, options)
+    tables = file_names.with_files(file_names.named(tables, paths), paths)
     return tidy.join(tables, paths)
 
 

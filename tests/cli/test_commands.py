@@ -58,7 +58,7 @@ def test_descriptions_reach_rankings_and_reports(sh, put):
         ("evaluate nowhere.csv", "Cannot read nowhere.csv"),
         ("evaluate", "standard input is empty"),
         ("evaluate m.tsv", "--labels"),
-        ("preprocess m.tsv", "--preset logged"),
+        ("preprocess m.tsv --preset dudoit", "--preset logged"),
         ("evaluate --dataset srbct --epmc hyodo", "smoothed"),
         ("evaluate --dataset colon --epmc rmt --rule rda", "smoothed"),
         ("evaluate m.tsv --labels s.tsv --rule rda --lambda 0 --nu 0", "--nu"),

@@ -27,7 +27,7 @@ def dental(tmp_path):
 
 def test_long_and_wide_tables_agree(sh, dental, tmp_path):
     def scores(source):
-        sh(f"rtlda evaluate {source} {FIXED} --loo --predictions p.tsv")
+        sh(f"rtlda evaluate {source} {FIXED} --loo --cutoff priors --predictions p.tsv")
         return dict(pd.read_csv(tmp_path / "p.tsv", sep="\t", index_col=0).score)
 
     want = scores("--dataset dental")

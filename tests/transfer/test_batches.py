@@ -49,7 +49,8 @@ def test_noise_in_batches_with_different_mixes_gives_chance():
     tables = [batches(seed=seed, signal=0).iloc[:, -302:] for seed in range(15)]
     found = made.rows(rtlda.evaluate(table, "label", batch="site", k=50) for table in tables)
     assert found.balanced_error.mean() == approx(0.5, abs=0.06)
-    assert rtlda.evaluate(tables[0], "label", k=50, cv=3).results[0].error < 0.35  # what ignoring them gives
+    ignored = made.rows(rtlda.evaluate(table, "label", k=50, cv=3) for table in tables)
+    assert ignored.balanced_error.mean() < 0.4
 
 
 def test_a_patient_of_the_held_out_batch_is_not_trained_on():

@@ -35,7 +35,7 @@ def choose(
         labels, source = _from_pattern(data, pattern, column)
         return _labelled(data, labels, meant).noting(f"Classes come from the pattern {pattern!r} in {source}.")
     if not column:
-        taken = set(map(names.same, spoken_for)) - {"class"}
+        taken = set(map(names.same, spoken_for)) - {"class"} | {names.FILE}
         free = [
             name
             for name, cells in data.sample_info.items()
