@@ -15,6 +15,7 @@ from ..spelling import flag
 from ..steps import scale
 from ..steps.kinds import UNLOGGED, kind_of
 from .annotations import gene_annotations
+from .formulas import unguarded
 from .layout.ids import placeholders
 
 MIN_SHARED_GENES = 0.5  # of the smallest table; files that share fewer come from different platforms
@@ -29,6 +30,7 @@ def tidy(data: Dataset, where: str) -> Dataset:
     check_size(len(data.samples), len(data.genes), where)
     if not data.samples:
         raise RtldaError(f"{where} has no samples.")
+    data = unguarded(data)
     _refuse_repeated_samples(data.samples, where)
     if dates := [match[0] for match in _DATE.finditer("\n".join(data.genes))]:
         data = data.noting(f"Some gene ids look like dates, perhaps made by a spreadsheet: {listing(dates)}.")

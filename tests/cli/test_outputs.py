@@ -161,3 +161,16 @@ def test_a_signal_leaves_no_partial_file(sh, tmp_path):
         wait_until(lambda: len(list(tmp_path.glob(".*.part"))) == 2)
         process.terminate()
     assert sorted(os.listdir(tmp_path)) == ["m.tsv", "s.tsv", "unread"]
+
+
+@pytest.mark.parametrize(("name", "labels"), PAIRS)
+@pytest.mark.parametrize("classes", [("+ve", "-ve"), ("=not one", "+ve")])
+def test_text_like_a_formula_comes_back(sh, data, tmp_path, name, labels, classes):
+    samples, genes = ["+a", "'=b", "@c", *data.samples[3:]], ["-x", "'y", *data.genes[2:]]
+    data = replace(data, samples=samples, genes=genes, sample_info={"+note": ["=1+1"] * 9})
+    data = data.with_labels([classes[label == "AML"] for label in LABELS])
+    rtlda.write(data, tmp_path / name)
+    back = rtlda.read(tmp_path / name, labels=tmp_path / labels)
+    assert (back.samples, back.genes, back.sample_info) == (samples, genes, data.sample_info)
+    sh(f"rtlda evaluate {name} --labels {labels} --loo --predictions p.csv")
+    assert rtlda.read(tmp_path / name, labels=tmp_path / "p.csv", label_column="class").labels == data.labels

@@ -63,6 +63,14 @@ def test_ordinary_files_are_read_under_the_same_cap(put, sh):
         assert "ALL (5), AML (4)" in sh(CAPPED + "rtlda inspect m").stdout
 
 
+def test_too_many_samples_are_refused_at_the_header_but_as_many_genes_are_read(put):
+    rows = [["gene", *map("s{}".format, range(50_001))], *([f"g{j}", *[j + 0.5] * 50_001] for j in range(3))]
+    with pytest.raises(rtlda.RtldaError, match="header names 50,001 samples.*limit of 50,000"):
+        rtlda.read(put("m", text(rows)))
+    rows[0][0] = "sample"
+    assert len(rtlda.read(put("m", text(rows))).genes) == 50_001
+
+
 def test_cells_that_are_only_formatted_do_not_count(put):
     content = workbook_ending_in(b'<row r="32"><c r="XFD32" s="0"/></row><row r="1048576" s="0"/>')
     assert np.array_equal(rtlda.read(put("m", content)).values, X)

@@ -5,6 +5,7 @@ import re
 from ... import names
 from ...errors import listing
 from ...spelling import flag
+from ..formulas import unguard
 from ..source import Lines
 from .genepattern import MAX_DIGITS
 
@@ -51,7 +52,7 @@ def _classes_and_labels(lines: Lines) -> tuple[list[str], list[str]]:
     named = rest[0].removeprefix("#") if rest else ""
     classes = named.split()
     if len(classes) != n_classes:  # between tabs, names may hold spaces
-        classes = [name.strip() for name in named.split("\t") if name.strip()]
+        classes = [unguard(name.strip()) for name in named.split("\t") if name.strip()]
     labels = " ".join(rest[1:]).split()
     if len(labels) != n_samples or len(classes) != n_classes:
         raise lines.error(

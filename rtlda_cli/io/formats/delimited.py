@@ -2,9 +2,13 @@
 
 from collections import Counter
 
-from ...data.dataset import MAX_GENES, Dataset
+import numpy as np
+
+from ...data.dataset import MAX_GENES, MAX_SAMPLES, Dataset
+from ...errors import RtldaError
+from ...spelling import flag
 from .. import body
-from ..layout import arrange, header
+from ..layout import arrange, header, ids, orientation
 from ..layout.grid import Grid
 from ..numbers import DECIMAL_COLUMNS, is_number
 from ..options import Options
@@ -55,11 +59,25 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
     except header.HeaderError as error:
         raise lines.error(str(error), None if error.row is None else head[error.row][0]) from None
     lines.put_back(head[top.end :])
+    _refuse_too_many_samples(top, lines.name, options)
     cells = [row[j] for row in top.value_rows for j in top.numeric[:DECIMAL_COLUMNS]]
     decimal = options.decimal_for(cells, separator)
     texts, values = body.read(lines, body.Columns(lines.name, top.names, top.text, top.numeric, separator, decimal))
     grid = Grid(lines.name, top.names, dict(zip(top.text, texts)), top.numeric, values, top.above)
     return arrange.to_dataset(grid, options)
+
+
+def _refuse_too_many_samples(top: header.Header, where: str, options: Options) -> None:
+    """A header may name this many genes, but not this many samples. The first rows show which it is."""
+    if len(top.numeric) <= MAX_SAMPLES or options.samples_in == "rows" or not top.value_rows:
+        return
+    text = {j: [row[j] for row in top.value_rows] for j in top.text}
+    grid = Grid(where, top.names, text, top.numeric, np.zeros((len(top.value_rows), len(top.numeric))), top.above)
+    if options.samples_in or not orientation.samples_in_rows(grid, ids.id_column(grid), options):
+        raise RtldaError(
+            f"{where}: its header names {len(top.numeric):,} samples, past rtlda's limit of {MAX_SAMPLES:,}. "
+            f"If they are genes, give {flag('--samples-in', 'rows')}."
+        )
 
 
 def _take_head(lines: Lines, separator: str) -> list[Line]:

@@ -9,6 +9,7 @@ from ... import names
 from ...data.dataset import MAX_GENES, MAX_SAMPLES
 from ...errors import RtldaError
 from ..formats import cls, delimited, detect, geo_series
+from ..formulas import unguard
 from ..source import Lines, PathLike, opened
 from . import sdrf
 
@@ -31,7 +32,7 @@ class Sheet:
 
     def __post_init__(self) -> None:
         """Trim the cells, and drop comments and empty rows and columns."""
-        rows = [[cell.strip() for cell in row] for row in self.rows]
+        rows = [[unguard(cell.strip()) for cell in row] for row in self.rows]
         width = max(map(len, rows), default=0)
         rows = [row for row in rows if any(row) and not _is_comment(row, width)]
         if not rows:
