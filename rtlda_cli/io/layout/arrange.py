@@ -65,7 +65,7 @@ def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         samples_numbered=samples is None,
         set_aside=aside,
     )
-    data = not_genes.without_annotations(data, in_rows=True)
+    data = not_genes.without_annotations(summary_rows.set_aside(data, options.gene_ids), in_rows=True)
     return data.noting(ids.SAMPLES_NUMBERED_NOTE) if data.samples_numbered else data
 
 
@@ -113,7 +113,8 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         genes_numbered=id_column is None or _only_counts(grid, id_column),
         set_aside=counters + not_samples.gene_properties(grid) + aside,
     )
-    return not_genes.without_annotations(not_genes.drop_total_row(data), in_rows=False)
+    data = summary_rows.set_aside(not_genes.drop_total_row(data), options.gene_ids)
+    return not_genes.without_annotations(data, in_rows=False)
 
 
 def _without_row_numbers(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
