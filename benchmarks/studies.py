@@ -18,6 +18,7 @@ from scipy import signal, stats
 import rtlda_cli as rtlda
 
 REFERENCE = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing"))
+JOBS = int(os.environ.get("JOBS", -1))
 
 
 def show(table: pd.DataFrame, digits: int = 3) -> None:
@@ -29,7 +30,7 @@ def show(table: pd.DataFrame, digits: int = 3) -> None:
 
 
 def each(function, cases) -> pd.DataFrame:
-    return pd.DataFrame(Parallel(-1)(delayed(function)(*case) for case in cases))
+    return pd.DataFrame(Parallel(JOBS)(delayed(function)(*case) for case in cases))
 
 
 def public():

@@ -12,7 +12,7 @@ from ...spelling import flag
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key
-from . import columns, ids, not_genes, not_samples, orientation
+from . import columns, ids, not_genes, not_samples, orientation, summary_rows
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
