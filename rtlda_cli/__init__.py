@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .api import evaluate, fit, predict, preprocess, select
+    from .api import evaluate, fit, predict, preprocess, select, validate
     from .data.dataset import Dataset
     from .errors import RtldaError
     from .io.bundled import load_dataset
@@ -28,6 +28,7 @@ __all__ = [
     "save_model",
     "select",
     "simulate",
+    "validate",
     "write",
 ]
 

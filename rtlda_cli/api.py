@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .training.prediction import Adjust, Prediction
     from .training.study import Study
     from .validation.evaluation import Evaluation
+    from .validation.external import Validation
 
 # Each function imports what it needs, so that a stage of a pipe does not pay for the others.
 
@@ -129,15 +130,45 @@ def predict(
     return predict(model, as_dataset(data, labels), Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
+def validate(
+    model: "Model",
+    data: Any,
+    labels: Any = None,
+    *,
+    adjust: "Adjust | None" = None,
+    group: Any = None,
+    group_pattern: str | None = None,
+    positive: Any = None,
+    impute_missing: bool = False,
+    any_scale: bool = False,
+    subject: str | None = None,
+    time: str | None = None,
+) -> "Validation":
+    """Measure a model on a labelled cohort of raw samples: as it is, and where there is a shift also adjusted.
+
+    `adjust` asks for only one of the two. `group` is the name of an annotation, or one value for each sample.
+    """
+    from .steps.replay import Replay
+    from .validation.external import validate
+
+    table, column = _with_groups(data, labels, group)
+    replay = Replay(impute_missing, any_scale, subject, time)
+    return validate(model, table, replay, adjust, column, group_pattern, positive)
+
+
+def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | None]:
+    """The table, and the name of its annotation that holds the groups."""
+    if group is None or isinstance(group, str):
+        return as_dataset(data, labels), group
+    return as_dataset(data, labels, group=group), "group"
+
+
 def _set_up(
     caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
 ) -> "tuple[Study, list[Pipeline]]":
     from .training.prepare import Request, pipelines_for, prepare
 
     request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
-    if group is None or isinstance(group, str):
-        table = as_dataset(data, labels)
-    else:
-        table, group = as_dataset(data, labels, group=group), "group"
+    table, group = _with_groups(data, labels, group)
     study = prepare(table, request, group, own_folds)
     return study, pipelines_for(study, request, ks)

@@ -63,6 +63,15 @@ def report(document: Document, options: Report, default: str = "text", also: Fil
     files({**(also or {}), options.output: render(document, form, to_terminal(options.output))})
 
 
+def report_unless_displaced(document: Document, options: Report, also: Files) -> None:
+    """A table that is sent to standard output takes the report's place."""
+    if any(map(is_standard_output, also)) and not options.output:
+        warn(document.warnings)
+        files(also)
+    else:
+        report(document, options, also=also)
+
+
 def table(data: Dataset, output: str | None, also: Files | None = None) -> None:
     """The table itself, or for a terminal a summary of it."""
     also = also or {}

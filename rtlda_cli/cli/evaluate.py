@@ -141,7 +141,8 @@ def _table_files(evaluation: "Evaluation", extras: Extras) -> "Files":
 
 
 def _figure_files(evaluation: "Evaluation", folder: str, form: str) -> "Files":
-    from ..report.figures import drawings, image
+    from ..report.evaluation_figures import drawings
+    from ..report.figures import image
 
     return {
         os.path.join(folder, f"{draw.__name__}.{form}"): image(evaluation, [draw], form)[0]
@@ -151,19 +152,15 @@ def _figure_files(evaluation: "Evaluation", folder: str, form: str) -> "Files":
 
 def _write(evaluation: "Evaluation", report: Report, also: "Files") -> None:
     """Write the report together with the other files."""
-    from ..io.output import is_standard_output
     from ..report.evaluation import document
     from . import emit
 
     if form := _sheet_format(report):
-        from ..report.figures import drawings, image
+        from ..report.evaluation_figures import drawings
+        from ..report.figures import image
 
         also = also | {report.output: image(evaluation, drawings(evaluation), form)[0]}
         report = Report()  # the text goes to standard output
     command_line = shlex.join(["rtlda", *sys.argv[1:]])
     page = document(evaluation, command_line if emit.format_of(report) == "html" else None)
-    if any(map(is_standard_output, also)) and not report.output:  # that table takes the report's place
-        emit.warn(page.warnings)
-        emit.files(also)
-    else:
-        emit.report(page, report, also=also)
+    emit.report_unless_displaced(page, report, also)

@@ -23,6 +23,7 @@ COMMANDS = [
     "evaluate",
     "fit",
     "predict",
+    "validate",
     "simulate",
     "reproduce",
     "datasets",

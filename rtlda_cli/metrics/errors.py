@@ -34,9 +34,13 @@ def balanced_error(codes: Array, calls: Array) -> float:
 
 
 def brier(codes: Array, probabilities: Array) -> float:
-    """Half the squared distance from the truth, which for two classes is the usual (p - y)^2."""
+    return float(brier_losses(codes, probabilities).mean())
+
+
+def brier_losses(codes: Array, probabilities: Array) -> Array:
+    """Half of each sample's squared distance from the truth, which for two classes is the usual (p - y)^2."""
     truth = np.arange(probabilities.shape[1]) == codes[:, None]
-    return float(((probabilities - truth) ** 2).sum(axis=1).mean() / 2)
+    return ((probabilities - truth) ** 2).sum(axis=1) / 2
 
 
 def margins(scores: Array, codes: Array) -> Array:

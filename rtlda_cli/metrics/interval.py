@@ -25,6 +25,7 @@ FORGIVEN_ERRORS = 0.25  # for each class: a nearly perfect rule may still slip i
 PAST_CHANCE = 0.03  # how far a rule that learned nothing may be on the wrong side of chance
 LEAN = 0.1  # how far such a rule's class errors may be from even
 CLEARLY_WORSE = 0.05
+NEGLIGIBLE = 1e-6  # a lower bound under this is 0
 
 
 def binomial(rate: float, patients: float) -> Interval:
@@ -80,3 +81,25 @@ def patients_in_mean(rates: Array, patients: Array) -> float:
     p = (rates * patients + 0.5) / (patients + 1)  # never 0 or 1, which would have no variance
     variance = (p * (1 - p) / patients).sum() / classes**2
     return float(np.minimum(if_rates_were_equal, p.mean() * (1 - p.mean()) / variance))
+
+
+def bounded_mean(values: Array, groups: Array, patients: float) -> Interval:
+    """For the mean of values between 0 and 1, such as Brier's losses. `groups` numbers their patients.
+
+    Each bound reweights the patients by a Dirichlet distribution, with one more patient at that end of the range.
+    So it allows for a rare, confident mistake that the cohort happens to lack. For 0s and 1s it is `binomial`.
+    """
+    sizes = np.bincount(groups)
+    means, weights = np.bincount(groups, values) / sizes, patients * sizes / sizes.sum()
+    return _least_mean(means, weights), 1 - _least_mean(1 - means, weights)
+
+
+def _least_mean(values: Array, weights: Array) -> float:
+    """The lower tail of the beta distribution that has the reweighted mean's own mean and variance."""
+    values, weights = np.r_[values, 0.0], np.r_[weights, 1.0]
+    mean = float(np.average(values, weights=weights))
+    if mean < NEGLIGIBLE:
+        return 0.0
+    variance = float(np.average((values - mean) ** 2, weights=weights) / (weights.sum() + 1))
+    size = mean * (1 - mean) / variance - 1
+    return lower_quantile(TAIL, mean * size, (1 - mean) * size)

@@ -10,8 +10,8 @@ from ..rules.base import Rule
 from ..settings import reported
 from ..validation.evaluation import Evaluation
 from .document import Block, Document, Table, Text, columns_of
+from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, left_out_sentences
 
-NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
 WITH_INTERVALS = {
     "balanced_error": "Balanced error",
     "sensitivity": "Sensitivity",
@@ -32,7 +32,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
     blocks: list[Block] = [
         Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rule)}"),
-        *(Text(sentence) for sentence in _left_out(data["left_out"], NAMED_WHEN_LEFT_OUT)),
+        *(Text(sentence) for sentence in left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)),
         *_errors(data),
         Text(_legend(data, unit)),
         _metrics(data),
@@ -43,9 +43,10 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         *_learned(results),
     ]
     if command:
+        from .evaluation_figures import drawings
         from .figures import inline
 
-        blocks += inline(evaluation)
+        blocks += [inline(evaluation, draw) for draw in drawings(evaluation)]
     if command or len(results) == 1 or len(sizes) > 2:
         averaged = ", mean of the repeats" if data["repeats"] > 1 else ""
         for result in results[: 1 if len(sizes) == 2 else None]:
@@ -69,21 +70,6 @@ def _samples(mean: float) -> str:
     return f"{round(mean, 2):g}"
 
 
-def _range(bounds: list[float] | None) -> str:
-    return "{:.3f} to {:.3f}".format(*bounds) if bounds else ""
-
-
-def _left_out(reasons: dict[str, str], most: int) -> list[str]:
-    """One sentence for each reason, which names at most so many samples."""
-    by_reason: dict[str, list[str]] = {}
-    for sample, reason in reasons.items():
-        by_reason.setdefault(reason, []).append(sample)
-    return [
-        f"{count(len(samples), 'sample')} left out ({reason}): {listing(samples, most)}."
-        for reason, samples in by_reason.items()
-    ]
-
-
 def _settings(data: dict[str, Any], rule: Rule) -> str:
     priors = data["priors"]
     if not isinstance(priors, str):
@@ -103,7 +89,7 @@ def _errors(data: dict[str, Any]) -> list[Table]:
             row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
             rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
             by_class.append({"k": result["k"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
-        overall.append(row | {"Error": result["error"], "95% interval": _range(result["interval"])})
+        overall.append(row | {"Error": result["error"], "95% interval": bounds_text(result["interval"])})
     tables = [Table.of("How often the rule is wrong", columns_of(overall))]
     return tables if two else [*tables, Table.of("By class", columns_of(by_class))]
 
@@ -132,7 +118,7 @@ def _metrics(data: dict[str, Any]) -> Table:
 def _intervals(results: list[dict[str, Any]]) -> Table:
     columns = {"k": [result["k"] for result in results]}
     for measure, heading in WITH_INTERVALS.items():
-        columns[heading] = [_range(result["intervals"].get(measure)) for result in results]
+        columns[heading] = [bounds_text(result["intervals"].get(measure)) for result in results]
     return Table.of("Their 95% intervals", columns)
 
 
@@ -143,7 +129,7 @@ def _batches(results: list[dict[str, Any]]) -> list[Block]:
             "Batch": name,
             "Samples": ", ".join(f"{label} {own['size']}" for label, own in batch["by_class"].items()),
             "Error": batch["error"],
-            "95% interval": _range(batch["intervals"]["error"]),
+            "95% interval": bounds_text(batch["intervals"]["error"]),
             "Balanced error": batch["balanced_error"],
             "AUC": batch["auc"],
         }
@@ -222,4 +208,4 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
     for measure in WITH_INTERVALS:
         row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))
-    return row | {"left_out": " ".join(_left_out(data["left_out"], len(data["left_out"])))}
+    return row | {"left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"])))}

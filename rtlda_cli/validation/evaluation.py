@@ -9,6 +9,7 @@ import numpy as np
 from .. import __version__
 from ..data.arrays import Array
 from ..data.dataset import Dataset
+from ..metrics.calibration import calibration
 from ..spelling import flag
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
@@ -131,6 +132,7 @@ class Evaluation:
             **measured,
             "interval": list(result.interval),
             "brier": result.brier,
+            "calibration": calibration(result.held.pooled_codes, result.probabilities, result.positive),
             "p_value": result.p_value,
             "epmc_method": result.epmc_method,
             "epmc_optimistic": result.optimistic,

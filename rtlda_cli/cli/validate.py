@@ -1,0 +1,80 @@
+import shlex
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
+from .options import Input, Report, Subject, Text, Time
+
+
+def command(
+    *,
+    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.")],
+    source: Input,
+    adjust: Annotated[
+        Literal["none", "cohort"] | None,
+        flag(NEW_SAMPLES, None, "Show the model only as it is, or only moved. By default both, if there is a shift."),
+    ] = None,
+    impute_missing: Annotated[
+        bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
+    ] = False,
+    any_scale: Annotated[
+        bool, flag(NEW_SAMPLES, "", "Use the model as it is even on another scale.", "--any-scale")
+    ] = False,
+    group: Annotated[Text, flag(ESTIMATES, "COLUMN|none", "Samples that count as one patient.")] = None,
+    group_pattern: Annotated[
+        Text, flag(ESTIMATES, "REGEX", "The patient is what this matches in --group's column, or in the ids.")
+    ] = None,
+    positive: Annotated[
+        Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
+    ] = None,
+    subject: Subject = None,
+    time: Time = None,
+    report: Report,
+    predictions: Annotated[Text, flag(OUTPUT, "FILE", "Also write every call, score and probability.")] = None,
+) -> None:
+    """Test a saved model on an independent, labelled cohort.
+
+    Samples from another laboratory are scored with the model as it is, and
+    adjusted to them without their labels.
+    -o report.html adds figures and a methods paragraph.
+
+    Example:
+      rtlda validate model.json cohort.tsv --labels sheet.csv -o report.html
+    """
+    from .. import api, progress
+    from ..errors import require
+    from ..io.model_file import load_model
+    from ..io.output import check_paths
+    from ..report.validation import document
+    from . import emit
+    from .terminal import say
+
+    emit.check_report(report)
+    emit.check_columns_file(predictions)
+    check_paths([report.output, predictions], [model, *source.paths])
+    form = emit.format_of(report)
+    if form == "html":
+        require("matplotlib", "plot", "Drawing figures")
+
+    fitted = load_model(model)
+    data = source.read(group, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
+    with progress.task("Validating"):
+        validation = api.validate(
+            fitted,
+            data,
+            adjust=adjust,
+            group=group,
+            group_pattern=group_pattern,
+            positive=positive,
+            impute_missing=impute_missing,
+            any_scale=any_scale,
+            subject=subject,
+            time=time,
+        )
+    if form in ("tsv", "csv"):  # these have no place for notes
+        say(*validation.notes)
+    page = document(validation, shlex.join(["rtlda", *sys.argv[1:]]) if form == "html" else None)
+    also = emit.columns_file(predictions, validation.prediction_columns()) if predictions else {}
+    emit.report_unless_displaced(page, report, also)

@@ -1,0 +1,179 @@
+"""The report of `validate`: how a saved model did on a labelled cohort."""
+
+from typing import Any
+
+from ..errors import count, listing
+from ..metrics.cohort import SHARES
+from ..training.model import Model
+from ..validation.external import Validation
+from .document import Block, Document, Table, Text, columns_of
+from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, left_out_sentences
+
+MEASURES = {
+    "error": "Error",
+    "balanced_error": "Balanced error",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "auc": "AUC",
+    "brier": "Brier score",
+}
+NAMED_WHEN_WRONG = 12
+
+
+def document(validation: Validation, command: str | None = None) -> Document:
+    """With the `command`, the full report: figures and a methods paragraph too."""
+    data, model, unit = validation.to_dict(), validation.model, validation.results[0].scored.data.unit
+    results = data["results"]
+    blocks: list[Block] = [
+        Text(f"{_cohort(data, unit)}. The model has {_trained(data, unit)}."),
+        *(Text(sentence) for sentence in left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)),
+        _measures(data),
+        Text(_legend(data, unit)),
+        *(Text(f"Note: {note}", "note") for note in data["notes"]),
+    ]
+    for result in results:
+        blocks += _confusion(result, data["classes"])
+    if len(data["classes"]) > 2:
+        blocks.append(_by_class(results))
+    blocks += [_calibration(results), Text(_calibration_legend(data)), *_log_odds(data)]
+    if command:
+        from .validation_figures import figures
+
+        blocks += [*figures(validation), Text("Methods", "heading"), Text(_methods(data, model, unit))]
+        blocks.append(Text(command, "code"))
+    title = f"{model.classifier.pipeline.rule.title}, validated on a cohort"
+    return Document(title, blocks, data, columns_of([_flat(result, data) for result in results]), data["warnings"])
+
+
+def _sizes(sizes: dict[str, int], unit: str) -> str:
+    return f"{count(sum(sizes.values()), unit)} ({listing((f'{name} {size}' for name, size in sizes.items()), 12)})"
+
+
+def _cohort(data: dict[str, Any], unit: str) -> str:
+    sizes = _sizes({name: own["size"] for name, own in data["results"][0]["by_class"].items()}, unit)
+    return f"{sizes} from {count(data['patients'], 'patient')}" if data["group"] else sizes
+
+
+def _trained(data: dict[str, Any], unit: str) -> str:
+    return f"{count(data['genes'], 'gene')} and was trained on {_sizes(data['training_sizes'], unit)}"
+
+
+def _measures(data: dict[str, Any]) -> Table:
+    header, rows = ["Measure"], [[heading] for heading in MEASURES.values()]
+    for result in data["results"]:
+        header += [USES[result["adjust"]].capitalize(), "95% interval"]
+        for row, name in zip(rows, MEASURES):
+            row += ["" if result[name] is None else f"{result[name]:.3f}", bounds_text(result["intervals"].get(name))]
+    return Table(f"How the model did, for detecting {data['positive']}", header, rows)
+
+
+def _counting(data: dict[str, Any], unit: str) -> str:
+    if data["group"]:
+        return f"{unit}s with the same {data['group']} as one patient"
+    return f"each {unit} as one patient"
+
+
+def _legend(data: dict[str, Any], unit: str) -> str:
+    undefined = any(result[name] is None for result in data["results"] for name in MEASURES)
+    return (
+        f"The intervals count {_counting(data, unit)}. The predictive values, the error and the Brier score hold only "
+        f"at this cohort's mix of classes.{' A blank is undefined for this cohort.' if undefined else ''}"
+    )
+
+
+def _confusion(result: dict[str, Any], classes: list[str]) -> list[Block]:
+    rows = [[name, *map(str, row)] for name, row in zip(classes, result["confusion"]) if any(row)]
+    header = ["True class", *(f"called {name}" for name in classes)]
+    wrong = listing(result["misclassified"], NAMED_WHEN_WRONG) or "none"
+    return [Table(f"Confusion table, {USES[result['adjust']]}", header, rows), Text(f"Misclassified: {wrong}.")]
+
+
+def _by_class(results: list[dict[str, Any]]) -> Table:
+    rows = [
+        {"Model": USES[result["adjust"]], "Class": name, **{MEASURES[share]: own[share] for share in SHARES}}
+        for result in results
+        for name, own in result["by_class"].items()
+    ]
+    return Table.of("Each class against the rest", columns_of(rows))
+
+
+def _calibration(results: list[dict[str, Any]]) -> Table:
+    rows = [
+        {"Model": USES[result["adjust"]], **{name.capitalize(): value for name, value in result["calibration"].items()}}
+        for result in results
+    ]
+    return Table.of("Calibration", columns_of(rows))
+
+
+def _recalibration(data: dict[str, Any]) -> str:
+    if len(data["classes"]) == 2:
+        return f"a logistic regression of the class on the predicted log odds of {data['positive']}"
+    return (
+        "a multinomial logistic regression of the class on the log probabilities, with one slope; the intercept is "
+        f"that of {data['positive']} less the mean of the others"
+    )
+
+
+def _calibration_legend(data: dict[str, Any]) -> str:
+    legend = (
+        f"These are from {_recalibration(data)}. Ideally the slope is 1 and the intercept 0. A slope under 1 means "
+        "that the probabilities are too sure. The intercept also moves when the cohort's mix of classes differs from "
+        "the model's priors."
+    )
+    if any(result["calibration"]["slope"] is None for result in data["results"]):
+        legend += " There is no estimate where the scores separate the classes completely, or there is only one class."
+    return legend
+
+
+def _log_odds(data: dict[str, Any]) -> list[Block]:
+    headings = {"mean": "Mean", "sd": "SD", "training_mean": "Training mean", "training_sd": "Training SD"}
+    rows = [
+        {"Model": USES[result["adjust"]], "Class": name, **{headings[key]: value for key, value in own.items()}}
+        for result in data["results"]
+        for name, own in result["log_odds"].items()
+    ]
+    of = data["positive"] if len(data["classes"]) == 2 else "the true class, averaged over the other classes"
+    legend = f"Scores are the log odds of {of}. Training samples were scored while they were held out."
+    if any(row["Training mean"] is None for row in rows):
+        legend += " A blank means that the model keeps no training scores on this scale."
+    return [Table.of("Scores beside the training ones", columns_of(rows)), Text(legend)]
+
+
+def _use(results: list[dict[str, Any]]) -> str:
+    if (facts := results[-1]["adjustment"]) is None:
+        return "The model, with its preprocessing and cutoff, was applied unchanged."
+    first = "The model was applied unchanged, and again after it was" if len(results) > 1 else "The model was"
+    return (
+        f"{first} adjusted to the cohort without using the cohort's labels: each gene was centred and brought to its "
+        "training spread, and the boundary was placed by a mixture model of the scores that did not assume the mix "
+        f"of classes. The cohort's genes carried {facts['share_of_rule']:.0%} of the rule. Each adjusted call "
+        "therefore depends on the other samples of the cohort."
+    )
+
+
+def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
+    pairs = ", averaged over pairs of classes," if len(data["classes"]) > 2 else ""
+    left_out = f" The measures leave out {count(len(data['left_out']), 'further sample')}." if data["left_out"] else ""
+    return (
+        f"We validated a classifier, {model.classifier.pipeline.rule.citation}, on a cohort of {_cohort(data, unit)}."
+        f"{left_out} It has {_trained(data, unit)}. {_use(data['results'])} Sensitivity, specificity and predictive "
+        f"values refer to {data['positive']}, and predictive values hold at this cohort's mix of classes. The 95% "
+        f"intervals count {_counting(data, unit)}. Those for rates are Clopper-Pearson intervals on the effective "
+        f"number of patients; the AUC{pairs} was treated as such a rate; and the interval for the Brier score is a "
+        "beta approximation to the Bayesian bootstrap of patients, with one worst case added for each bound. The "
+        f"calibration slope and intercept are from {_recalibration(data)}. The analysis used rtlda {data['rtlda']}, "
+        "with this command:"
+    )
+
+
+def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
+    row = {"adjust": result["adjust"], **{name: data[name] for name in ("samples", "patients", "positive")}}
+    for name in MEASURES:
+        row[name] = result[name]
+        row[f"{name}_low"], row[f"{name}_high"] = result["intervals"].get(name, (None, None))
+    row |= {f"calibration_{name}": value for name, value in result["calibration"].items()}
+    for name, own in result["by_class"].items():
+        row |= {f"{measure}_{name}": own[measure] for measure in ("size", "errors", "error")}
+    return row | {"left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"])))}

@@ -1,0 +1,220 @@
+"""Test a saved model on a labelled cohort. Every score is made before any label is looked at."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, get_args
+
+import numpy as np
+
+from .. import __version__
+from ..data.arrays import Array, positions
+from ..data.dataset import Dataset
+from ..data.labels import require_labels
+from ..errors import OtherLaboratory, RtldaError, count, listing
+from ..findings.twins import find_twins
+from ..metrics.cohort import as_cohort, cohort_measures
+from ..metrics.held_out import HeldOut
+from ..metrics.positive import positive_class
+from ..settings import check_choice
+from ..spelling import flag
+from ..steps.replay import Replay
+from ..training import prediction
+from ..training.classifier import score_columns
+from ..training.grouping import group_samples
+from ..training.model import Model
+from ..training.prediction import Adjust, Scored
+from . import log_odds
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One way of using the model. `scored` has every sample; `held` has the `rows` that are in one of its classes."""
+
+    scored: Scored
+    rows: Array
+    held: HeldOut
+
+    @property
+    def adjust(self) -> Adjust:
+        return "none" if self.scored.adjustment is None else "cohort"
+
+    @property
+    def probabilities(self) -> Array:
+        return self.scored.probabilities[self.rows]
+
+    @property
+    def samples(self) -> list[str]:
+        return [self.scored.data.samples[row] for row in self.rows]
+
+
+@dataclass(eq=False)
+class Validation:
+    """What `validate` returns: a result for the model as it is, adjusted, or both."""
+
+    model: Model
+    results: list[Outcome]
+    positive: int
+    grouped_by: str | None
+    left_out: dict[str, str]
+    warnings: list[str]
+    notes: list[str]
+
+    @cached_property
+    def measured(self) -> list[dict[str, Any]]:
+        return [self._measure(result) for result in self.results]
+
+    def _measure(self, result: Outcome) -> dict[str, Any]:
+        classes, held, shift = self.model.classes, result.held, result.scored.shift
+        return {
+            "adjust": result.adjust,
+            **cohort_measures(held, result.probabilities, classes, self.positive),
+            "misclassified": [result.samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
+            "log_odds": log_odds.summary(self.model, held, result.adjust == "cohort", self.positive),
+            "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},
+            "adjustment": result.scored.adjustment_facts(classes),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        model, held = self.model, self.results[0].held
+        return {
+            "rtlda": __version__,
+            "samples": len(held.codes),
+            "patients": held.units,
+            "group": self.grouped_by,
+            "classes": model.classes,
+            "positive": model.classes[self.positive],
+            "rule": model.classifier.pipeline.rule.name,
+            "genes": len(model.genes),
+            "training_sizes": dict(zip(model.classes, model.class_sizes)),
+            "left_out": self.left_out,
+            "warnings": self.warnings,
+            "notes": self.notes,
+            "results": self.measured,
+        }
+
+    def prediction_columns(self) -> dict[str, list]:
+        """Every call, of unlabelled samples too: one row for each result and sample."""
+        tables = [self._calls(result) for result in self.results]
+        return {name: [cell for table in tables for cell in table[name]] for name in tables[0]}
+
+    def _calls(self, result: Outcome) -> dict[str, list]:
+        classes, data, scores = self.model.classes, result.scored.data, result.scored.scores
+        return {
+            "sample": data.samples,
+            "adjust": [result.adjust for _ in data.samples],
+            "class": prediction.known_labels(data, classes),
+            "predicted": [classes[code] for code in scores.argmax(axis=1)],
+            "score": score_columns(self.model.classifier.pipeline, classes, scores, np.zeros_like(scores))["score"],
+            **{f"p_{name}": column for name, column in zip(classes, result.scored.probabilities.T.tolist())},
+        }
+
+    def predictions(self) -> Any:
+        """`prediction_columns` as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.prediction_columns())
+
+
+def validate(
+    model: Model,
+    data: Dataset,
+    replay: Replay,
+    adjust: Adjust | None,
+    group: str | None,
+    group_pattern: str | None,
+    positive: object,
+) -> Validation:
+    if adjust is not None:
+        check_choice("--adjust", adjust, get_args(Adjust))
+    detected = positive_class(model.classes, positive)
+    data = data.lift(None if group == "none" else group, replay.subject)
+    if not data.classes:
+        require_labels(data)  # for its advice: one class is enough here, and so are some of the labels
+    scored = _score(model, data, replay, adjust)
+
+    # Genes may have been dropped on the way, and patients are best known by all of them.
+    are_samples = scored[0].data.unit == Dataset.unit
+    cohort = data if are_samples else scored[0].data
+    labels = prediction.known_labels(cohort, model.classes)
+    codes = positions(labels, model.classes)
+    rows = np.flatnonzero(codes >= 0)
+    warnings = [*replay.warnings, *_label_warnings(labels, model.classes)]
+    unusable = {
+        sample: f"the model has no class {label}" if label else "no label"
+        for sample, label, code in zip(cohort.samples, labels, codes)
+        if code < 0
+    }
+    labelled = cohort.without_samples(unusable)
+    grouping = group_samples(labelled, group or (replay.subject if are_samples else None), group_pattern, False)
+    if grouping.warnings:
+        warnings.append(_twin_warning(labelled, counted_once=group != "none"))
+
+    notes = list(scored[-1].data.notes)
+    if facts := scored[-1].adjustment_facts(model.classes):
+        notes.append(prediction.adjustment_note(facts))
+    results = [Outcome(one, rows, as_cohort(one.scores[rows], codes[rows], grouping.groups)) for one in scored]
+    return Validation(model, results, detected, grouping.by, labelled.left_out, list(dict.fromkeys(warnings)), notes)
+
+
+def _score(model: Model, data: Dataset, replay: Replay, adjust: Adjust | None) -> list[Scored]:
+    """As it is, adjusted, or both. The expression values decide which, never the results."""
+    if adjust == "cohort":
+        return [prediction.score_adjusted(model, data, replay)]
+    attempt = replace(replay, warnings=[])
+    try:
+        as_it_is = prediction.score_as_it_is(model, data, attempt)
+    except OtherLaboratory as obstacle:
+        if adjust == "none":
+            raise
+        return [_only_adjusted(model, data, replay, obstacle)]
+    replay.warnings += attempt.warnings
+    if not as_it_is.shift or not as_it_is.shift.changes_calls:
+        return [as_it_is]
+
+    shifted = prediction.shift_message(as_it_is.shift)
+    if adjust == "none":
+        replay.warnings.append(f"{shifted} {flag('--adjust', 'cohort')} moves the model to them.")
+        return [as_it_is]
+    try:
+        adjusted = prediction.score_adjusted(model, data, replay)
+    except RtldaError as refusal:
+        replay.warnings.append(f"{shifted} The model is shown only as it is. {refusal}")
+        return [as_it_is]
+    replay.warnings.append(f"{shifted} The model is shown as it is, and adjusted to them. Adjusting used no labels.")
+    return [as_it_is, adjusted]
+
+
+def _only_adjusted(model: Model, data: Dataset, replay: Replay, obstacle: OtherLaboratory) -> Scored:
+    try:
+        adjusted = prediction.score_adjusted(model, data, replay)
+    except RtldaError as refusal:
+        raise RtldaError(f"{obstacle} The model cannot be adjusted to them either. {refusal}") from None
+    cause = str(obstacle).partition(". ")[0]  # its advice has just been followed
+    replay.warnings.append(f"{cause}. So the model is shown only adjusted to them. Adjusting used no labels.")
+    return adjusted
+
+
+def _label_warnings(labels: list[str], classes: list[str]) -> list[str]:
+    unknown = sorted(set(labels) - {"", *classes})
+    absent = [name for name in classes if name not in labels]
+    warnings = []
+    if unknown:
+        example = flag("--merge", f"{(absent or classes)[0]}={unknown[0]}", quoted=True)
+        advice = (
+            f"Its classes are {listing(classes, 20)}. To give a label the model's name for it, write as in {example}."
+        )
+        if absent == classes:
+            raise RtldaError(f"The model has none of the classes {listing(unknown)}. {advice}")
+        strangers = count(sum(label in unknown for label in labels), "sample")
+        warnings.append(f"The model has no class {listing(unknown)}, so the measures leave out {strangers}. {advice}")
+    if absent == classes:
+        raise RtldaError(f"None of the samples that could be classified has a label. Check {flag('--labels')}.")
+    if absent:
+        warnings.append(f"No sample is of class {listing(absent)}, so the measures describe only the other classes.")
+    return warnings
+
+
+def _twin_warning(data: Dataset, counted_once: bool) -> str:
+    named = listing(" and ".join(data.samples[row] for row in rows) for rows in find_twins(data))
+    effect = "The intervals count them as one patient" if counted_once else "That makes the intervals too narrow"
+    return f"These samples are twins, with nearly identical values: {named}. {effect}."
