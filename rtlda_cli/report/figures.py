@@ -48,7 +48,7 @@ def scores_by_class(axes: Any, held: HeldOut, y: Array, samples: list[str], clas
     wrong = held.calls[0] != codes
     axes.axhline(0, color="grey", linewidth=0.8)
     axes.scatter(x, y, s=20, c=[colour(code) for code in codes], edgecolors=np.where(wrong, "black", "none"))
-    gap = 0.05 * np.ptp(y)
+    gap = 0.05 * np.ptp(axes.get_ylim())
     for code in range(len(classes)):
         rows = np.flatnonzero(wrong & (codes == code))
         height = -np.inf

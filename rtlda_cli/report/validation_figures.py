@@ -12,7 +12,7 @@ from .figures import colour, diagonal, inline, label, roc_curves, scores_by_clas
 from .wording import USES
 
 PER_BIN, MOST_BINS = 10, 10  # fewer samples say nothing of a share
-TRAINING_OFFSET = 0.32  # left of a class's place on the axis
+TRAINING_OFFSET = 0.4  # left of a class's place on the axis
 
 
 class Shown(NamedTuple):
@@ -24,15 +24,15 @@ def cohort_scores(axes: Any, shown: Shown) -> str:
     model, positive, result = shown.validation.model, shown.validation.positive, shown.result
     adjusted = result.adjust == "cohort"
     values = log_odds.of_cohort(model, result.held, adjusted, positive)
-    ringed = scores_by_class(axes, result.held, values, result.samples, model.classes)
     of = label(model.classes[positive]) if len(model.classes) == 2 else "the true class"
     axes.set(ylabel=f"log odds of {of}")
-    caption = f"Scores by true class, {USES[result.adjust]}. {ringed}"
+    caption = f"Scores by true class, {USES[result.adjust]}."
     if training := log_odds.of_training(model, adjusted, positive):
         means, spreads = training
         axes.errorbar(np.arange(len(means)) - TRAINING_OFFSET, means, 2 * spreads, fmt="s", color="grey", capsize=3)
         caption += " Grey bars are the held-out training samples' mean and two standard deviations either side."
-    return caption
+    ringed = scores_by_class(axes, result.held, values, result.samples, model.classes)
+    return f"{caption} {ringed}"
 
 
 def roc(axes: Any, shown: Shown) -> str:
