@@ -27,6 +27,7 @@ def preprocess(
     data: Any,
     labels: Any = None,
     *,
+    collapse: str | None = None,
     preset: str = "auto",
     floor: float | str | None = None,
     ceiling: float | str | None = None,
@@ -35,10 +36,15 @@ def preprocess(
     log: int | str | None = None,
     standardize: str | None = None,
 ) -> Dataset:
-    """Impute, clip, filter, log and standardize. A setting overrides the preset's; "none" turns it off."""
+    """Impute, clip, filter, log and standardize. A setting overrides the preset's; "none" turns it off.
+
+    `collapse="symbol"` first keeps one row for each gene symbol.
+    """
+    from .io.platforms import collapsed
     from .steps.preprocess import Preprocess
 
-    return Preprocess(preset, floor, ceiling, min_fold, min_range, log, standardize).run(as_dataset(data, labels))
+    table = collapsed(as_dataset(data, labels), collapse)
+    return Preprocess(preset, floor, ceiling, min_fold, min_range, log, standardize).run(table)
 
 
 def select(
@@ -114,20 +120,26 @@ def predict(
     labels: Any = None,
     *,
     adjust: "Adjust" = "none",
+    genes: Any = None,
     together: str | None = None,
     impute_missing: bool = False,
     any_scale: bool = False,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Prediction":
-    """Replay the model's steps on raw samples and classify them. Genes are matched by id.
+    """Replay the model's steps on raw samples and classify them. Genes are matched by id, or else by symbol.
 
+    `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
     """
+    from .io.platforms import annotated
     from .steps.replay import Replay
     from .training.prediction import predict
 
-    return predict(model, as_dataset(data, labels), Replay(impute_missing, any_scale, subject, time), together, adjust)
+    table = as_dataset(data, labels)
+    if genes:
+        table = annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
+    return predict(model, table, Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
 def validate(

@@ -31,9 +31,13 @@ class Input(NamedTuple):
         Text, flag(INPUT, "NAME", "Which column to take when each sample has several. The usual one by default.")
     ] = None
     genes: Annotated[
-        Text,
-        flag(INPUT, "FILE", "Symbols or descriptions by gene id, such as a GEO platform table."),
+        Texts,
+        flag(INPUT, "FILE", "Symbols or descriptions by gene id, such as a GEO platform table. Repeatable."),
     ] = None
+    collapse: Annotated[
+        Literal["symbol"] | None, flag(INPUT, None, "Keep one row for each gene symbol: that with the highest mean.")
+    ] = None
+    shared_with: Annotated[Text, flag(INPUT, "FILE", "Keep only the genes that this other table has too.")] = None
     annotations: Annotated[
         Texts,
         flag(INPUT, "NAME", "A numeric column that is not a gene. Repeatable.", "--annotation"),
@@ -70,7 +74,7 @@ class Input(NamedTuple):
         tables = self.files or []
         if not tables and not self.dataset:
             tables = ["-"]
-        return [*tables, *(self.labels or []), self.genes]
+        return [*tables, *(self.labels or []), *(self.genes or []), self.shared_with]
 
     def read(self, *columns: str | None, **more: Any) -> "Dataset":
         """`columns` are those that other flags name."""

@@ -29,8 +29,9 @@ def command(
 ) -> None:
     """Classify new, raw samples with a saved model.
 
-    The model repeats its own preprocessing, and matches genes by id. Labelled
-    samples are scored. A terminal gets text, and a pipe or a file gets TSV.
+    The model repeats its own preprocessing, and matches genes by id, or else by
+    symbol. Labelled samples are scored. A terminal gets text, and a pipe or a
+    file gets TSV.
 
     Example:
       rtlda predict model.json new_patients.gct

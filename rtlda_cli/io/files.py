@@ -1,7 +1,7 @@
 """Read files of values, each in whatever format its content shows, and join them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -72,8 +72,17 @@ def _refuse_huge(path: PathLike, lines: Lines) -> None:
         raise lines.error(f"holds about {cells:,} values, past rtlda's limit of {MAX_CELLS:,}.")
 
 
-def read_tables(files: Sequence[PathLike], options: Options, cls_order: str | None, lenient: bool) -> Dataset:
-    """The samples of all the files, or of standard input if there are none."""
+def read_tables(
+    files: Sequence[PathLike],
+    options: Options,
+    cls_order: str | None,
+    lenient: bool,
+    to_symbols: Callable[[Dataset], Dataset] | None = None,
+) -> Dataset:
+    """The samples of all the files, or of standard input if there are none.
+
+    Files of different platforms each go through `to_symbols` first. Those of one must keep the same probes.
+    """
     paths = [os.fspath(path) for path in files or ["-"]]
     tables = [read_table(paths[0], options, cls_order)]
     tables += [_sharing_ids(read_table(path, options, cls_order), tables[0]) for path in paths[1:]]
@@ -83,6 +92,8 @@ def read_tables(files: Sequence[PathLike], options: Options, cls_order: str | No
                 f"{os.fspath(path)} has no columns of numbers. A label file goes after {flag('--labels')}."
             )
     tables = file_names.with_files(file_names.named(tables, paths), paths)
+    if to_symbols and not tidy.share_ids(tables):
+        tables = list(map(to_symbols, tables))
     return tidy.join(tables, paths)
 
 

@@ -15,6 +15,7 @@ from ..settings import values_of
 from ..training.classifier import Classifier
 from ..training.decision import Decision
 from ..training.fingerprints import SUMS, Fingerprints
+from ..training.gene_matching import Numbering, inferred_numbering
 from ..training.model import Model
 from ..training.pipeline import Pipeline
 from ..transfer.reference import Reference
@@ -46,6 +47,8 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "warnings": model.warnings,
         "genes": model.genes,
         "gene_info": model.gene_info,
+        "numbering": model.numbering,
+        "symbols": model.symbols,
         "steps": saved_steps.of_fitted(model.steps),
         "learned_steps": saved_steps.of_fitted(model.learned_steps),
         "fill": model.fill,
@@ -99,6 +102,13 @@ def _model(document: Saved) -> Model:
         _decision(document["decision"], len(classes)),
         document["reference"] and Reference.load(document["reference"], len(classes), len(genes)),
     )
+    fingerprints = _fingerprints(document["fingerprints"], int(np.prod(gene_shape)))
+    if "numbering" in document:
+        numbering = _numbering(document["numbering"])
+    else:
+        numbering = inferred_numbering(steps, fingerprints.genes)
+    symbols = document.get("symbols", {})
+    texts(list(symbols.values()))
     return Model(
         classes,
         array(document["class_sizes"], len(classes)).astype(int).tolist(),
@@ -109,9 +119,18 @@ def _model(document: Saved) -> Model:
         array(document["fill"], len(intake), *gene_shape),
         array(document["levels"], 2, 2).tolist(),
         classifier,
-        _fingerprints(document["fingerprints"], int(np.prod(gene_shape))),
+        fingerprints,
         texts(document["warnings"]),
+        numbering=numbering,
+        symbols=symbols,
     )
+
+
+def _numbering(entry: Saved | None) -> Numbering | None:
+    if entry is None:
+        return None
+    expect(entry["first"] in (None, 0, 1) and isinstance(entry["width"], int | None))
+    return Numbering(entry["first"], entry["width"])
 
 
 def _expect_settings(entries: list[Saved], loaded: list[Saved]) -> None:

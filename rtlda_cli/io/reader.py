@@ -9,12 +9,13 @@ from ..data.dataset import Dataset
 from ..errors import RtldaError
 from ..settings import check_choice
 from ..spelling import flag
-from .files import read_tables
+from . import platforms
+from .files import read_table, read_tables
 from .layout import not_genes
 from .options import Options
 from .sheets import attach, join, subset
 from .sheets.classes import edit_classes, named_classes
-from .sheets.genes import annotate
+from .sheets.genes import GeneTables
 from .sheets.labels import choose
 from .sheets.matching import key
 from .sheets.sheet import Sheet, read_sheet
@@ -74,7 +75,9 @@ def read(
     samples_in: str | None = None,
     sheet: str | None = None,
     measure: str | None = None,
-    genes: PathLike | None = None,
+    genes: PathLike | Sequence[PathLike] | None = None,
+    collapse: str | None = None,
+    shared_with: PathLike | None = None,
     annotations: Sequence[str] = (),
     decimal: str | None = None,
     encoding: str | None = None,
@@ -83,12 +86,14 @@ def read(
 ) -> Dataset:
     """Read and join files ("-" is standard input). The settings are those of the flags with these names.
 
-    `expect_genes` helps to tell which way round a table is. `lenient` accepts a file of labels alone, and a
-    sheet with several possible label columns.
+    `expect_genes` are a model's ids. They help to tell which way round a table is, and are looked up in `genes` too.
+    `collapse` is then left to the model, which has its own choice of probes. `lenient` accepts a file of labels alone,
+    and a sheet with several possible label columns.
     """
     check_choice("--samples-in", samples_in, (None, "rows", "columns"))
     check_choice("--decimal", decimal, (None, "point", "comma"))
     check_choice("--cls-order", cls_order, (None, "index", "appearance"))
+    check_choice("--collapse", collapse, (None, "symbol"))
     _check_encoding(encoding)
     # Labels first: they are evidence on which way round the tables are.
     sheets, cls_labels = _read_label_files(_as_list(labels), encoding, cls_order)
@@ -105,9 +110,18 @@ def read(
         label_count=len(cls_labels),
         gene_ids=set(expect_genes),
     )
-    data = read_tables(files, options, cls_order, lenient)
-    if genes:
-        data = annotate(data, genes, encoding)
+    tables = GeneTables(_as_list(genes or None), encoding)
+
+    def to_symbols(one: Dataset) -> Dataset:
+        return platforms.collapsed(tables.annotate(one.lift(*named)), collapse)
+
+    data = read_tables(files, options, cls_order, lenient, to_symbols if collapse else None)
+    data = platforms.for_model(tables.annotate(data), tables, options.gene_ids)
+    other = None
+    if shared_with:
+        other = read_table(shared_with, Options(encoding=encoding, gene_ids=set(data.genes)))
+        other = tables.annotate(other)
+    tables.refuse_unused(data.genes)
     data, added = attach.sample_sheets(data, sheets)
     if cls_labels:
         data, added = attach.cls_labels(data, cls_labels), ["class"]
@@ -115,4 +129,7 @@ def read(
     merge, classes, drop_classes = _as_list(merge), _as_list(classes), _as_list(drop_classes)
     meant = named_classes(merge, classes, drop_classes)
     data = choose(data, added, _as_list(annotations), label_column, label_pattern, lenient, meant)
-    return not_genes.without_class_copies(edit_classes(data, merge, classes, drop_classes, drop_unlabelled))
+    data = not_genes.without_class_copies(edit_classes(data, merge, classes, drop_classes, drop_unlabelled))
+    if not expect_genes:
+        data = platforms.collapsed(data, collapse)
+    return platforms.limited_to(data, other, shared_with) if other and shared_with else data

@@ -13,12 +13,13 @@ from ..data.dataset import Dataset, check_size, numbered
 from ..errors import RtldaError, count, listing
 from ..spelling import flag
 from ..steps import scale
+from ..steps.collapse import Collapsed, collapse_of
 from ..steps.kinds import UNLOGGED, kind_of
 from .annotations import gene_annotations
 from .formulas import unguarded
 from .layout.ids import placeholders
 
-MIN_SHARED_GENES = 0.5  # of the smallest table; files that share fewer come from different platforms
+MIN_SHARED_GENES = 0.5  # of the smaller of two tables; those that share fewer have different kinds of id
 MAX_SCALE_RATIO = 10  # between typical values; raw intensities are tens of times their logarithms, or more
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -84,6 +85,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     if any(table.is_transformed for table in tables):
         raise RtldaError(f"{where}: tables that went through separate steps cannot be joined. Join the raw files.")
     genes = _shared_genes(tables, where)
+    steps = _joined_collapse(tables, genes)
     _refuse_mixed_scales(tables, where)
     samples = [sample for table in tables for sample in table.samples]
     check_size(len(samples), len(genes), where)
@@ -102,6 +104,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         genes,
         _stacked_sample_info(tables),
         {name: cells for part in reversed(parts) for name, cells in part.gene_info.items()},  # the first file wins
+        steps=list(steps),
         notes=notes,
         samples_numbered=all(table.samples_numbered for table in tables),
         genes_numbered=all(table.genes_numbered for table in tables),
@@ -111,6 +114,27 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
     if missing.IMPUTED not in joined.gene_info:
         return joined
     return missing.marking(joined, np.vstack([missing.imputed_cells(part) for part in parts]))
+
+
+def _joined_collapse(tables: list[Dataset], genes: list[str]) -> list[Collapsed]:
+    """Tables of several platforms have no one choice of probes, so a model of them knows only the symbols."""
+    steps = [step for table in tables if (step := collapse_of(table.steps))]
+    if not steps:
+        return []
+    if len(steps) == len(tables) and all(step.saved() == steps[0].saved() for step in steps):
+        return steps[:1]
+    return [Collapsed(genes, genes, max(len(genes), *(step.read for step in steps)))]
+
+
+def share_ids(tables: list[Dataset]) -> bool:
+    """Whether each table has the same kind of id as the largest.
+
+    Those that all have may still be few, since each further cohort lacks some.
+    """
+    largest = max((table.genes for table in tables), key=len)
+    ids = set(largest)
+    others = (table.genes for table in tables if table.genes is not largest)
+    return all(len(ids.intersection(genes)) >= MIN_SHARED_GENES * len(genes) for genes in others)
 
 
 def _all_left_out(tables: list[Dataset]) -> dict[str, str]:
@@ -132,10 +156,11 @@ def _shared_genes(tables: list[Dataset], where: str) -> list[str]:
     sizes = [len(table.genes) for table in tables]
     # Ids 1, 2, 3, ... are only positions, whoever wrote them, so they match only in tables of one size.
     by_position = any(names.are_positions(table.genes) for table in tables)
-    if not shared or len(shared) < MIN_SHARED_GENES * min(sizes) or (by_position and len(set(sizes)) > 1):
+    if not shared or not share_ids(tables) or (by_position and len(set(sizes)) > 1):
         raise RtldaError(
             f"{where} have {listing(sizes)} genes, and share the ids of {len(shared):,}. Files are joined on gene "
-            f"id, so they must come from one platform. A label file goes after {flag('--labels')}."
+            f"id, so they must come from one platform, or be given {flag('--genes')} and "
+            f"{flag('--collapse', 'symbol')}. A label file goes after {flag('--labels')}."
         )
     if any(table.genes != tables[0].genes for table in tables):
         if any(table.genes_numbered for table in tables):

@@ -4,6 +4,7 @@ from ..settings import registry
 from .base import Step
 
 _ALL = [
+    "collapse.Collapse",
     "preprocess.Preprocess",
     "select.Select",
     "visits.ArrangeVisits",

@@ -1,4 +1,4 @@
-"""Keep positions from standing in for gene ids when new samples meet a model."""
+"""Find a model's genes among those of new samples, and keep positions from standing in for ids."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from .. import names
+from ..data import gene_ids
 from ..data.arrays import positions, spaced
 from ..data.dataset import Dataset
-from ..errors import RtldaError, listing
+from ..errors import RtldaError, count, listing
 from ..steps.base import FittedStep
+from ..steps.collapse import Collapsed, collapse_of, uncollapsed
 from ..steps.preprocess import Preprocessed
 from .fingerprints import WATCHED_GENES
 
@@ -24,7 +26,27 @@ class Numbering:
     width: int | None
 
 
-def numbering(steps: list[FittedStep], watched: list[str]) -> Numbering | None:
+def numbering_of(data: Dataset) -> Numbering | None:
+    """None if the training table has real ids."""
+    if any(step.genes for step in data.steps):
+        found = inferred_numbering(data.steps, [])
+        if data.genes_numbered:
+            return Numbering(1, found.width if found else None)
+        return found
+    if names.are_positions(data.genes):
+        return Numbering(int(data.genes[0]), len(data.genes))
+    return Numbering(1, None) if data.genes_numbered else None
+
+
+def symbols_of(data: Dataset, wanted: list[str]) -> dict[str, str]:
+    """The training table's symbols for those of the `wanted` ids that have one. A collapse holds its own."""
+    if collapse_of(data.steps):
+        return {}
+    known = dict(zip(data.genes, data.gene_info.get("symbol", [])))
+    return {gene: known[gene] for gene in wanted if known.get(gene)}
+
+
+def inferred_numbering(steps: list[FittedStep], watched: list[str]) -> Numbering | None:
     """None if the training table had real ids. `watched` are evenly spaced among the genes that `steps` left."""
     step = next((step for step in steps if step.genes), None)
     genes = step.genes if step else watched
@@ -35,9 +57,9 @@ def numbering(steps: list[FittedStep], watched: list[str]) -> Numbering | None:
         return None
     if step is None:
         return _unfiltered(numbers)
-    if not isinstance(step, Preprocessed):
+    if not isinstance(step, Preprocessed | Collapsed):
         return Numbering(None, None) if len(numbers) >= MIN_KEPT * numbers[-1] else None
-    width = step.kept["read"]
+    width = step.read if isinstance(step, Collapsed) else step.kept["read"]
     if numbers[-1] > width:
         return None
     if numbers[0] == 0:
@@ -55,10 +77,44 @@ def _unfiltered(numbers: list[int]) -> Numbering | None:
     return None
 
 
-def matched(data: Dataset, steps: list[FittedStep], watched: list[str], needed: list[str]) -> Dataset:
+@dataclass(frozen=True)
+class Sought:
+    """The ids that a model has use for, as the training file had them."""
+
+    needed: list[str]
+    watched: list[str]  # only for its checks
+    symbols: dict[str, str]
+    numbering: Numbering | None
+
+    @property
+    def genes(self) -> list[str]:
+        return list(dict.fromkeys(self.needed + self.watched))
+
+
+def matched(data: Dataset, sought: Sought) -> Dataset:
     """New samples, under gene ids that mean what the model's do."""
-    data = _with_genes_restored(data, needed)
-    trained = numbering(steps, watched)
+    data, wanted = uncollapsed(data), sought.genes
+    # Positions are no evidence of the platform, unless both sides have symbols to check them by.
+    are_checked = bool(sought.symbols) and "symbol" in data.gene_info
+    by_id = are_checked or not (sought.numbering or data.genes_numbered)
+    link = gene_ids.link(wanted, sought.symbols, data, by_id)
+    kept = np.flatnonzero(link.columns >= 0)
+    genes, theirs = [wanted[j] for j in kept], [data.genes[j] for j in link.columns[kept]]
+    if genes == theirs and not link.by_symbol:
+        return _with_positions_checked(data, sought)
+
+    found = len(set(genes).intersection(sought.needed))
+    matches = f"Matched {found:,} of the model's {count(len(sought.needed), 'gene')}"
+    example = next((f", such as {new} for {own}" for own, new in zip(genes, theirs) if own != new), "")
+    if link.by_symbol:
+        note = f"{matches} by symbol{example}. Of several rows for a symbol, the one with the highest mean was taken."
+    else:
+        note = f"{matches} by id, allowing for other spellings{example}."
+    return replace(data.take_genes(link.columns[kept]), genes=genes, genes_numbered=False).noting(note)
+
+
+def _with_positions_checked(data: Dataset, sought: Sought) -> Dataset:
+    trained, needed, watched = sought.numbering, sought.needed, sought.watched
     if trained is None:
         if data.genes_numbered or (data.genes[:1] == ["0"] and names.are_positions(data.genes)):
             raise RtldaError(
@@ -102,7 +158,7 @@ def _without_moved_unnamed(data: Dataset, watched: list[str]) -> Dataset:
     return data.take_genes(np.delete(np.arange(len(data.genes)), unnamed))
 
 
-def _with_genes_restored(data: Dataset, needed: list[str]) -> Dataset:
+def with_genes_restored(data: Dataset, needed: list[str]) -> Dataset:
     """A few new samples can make one of the model's genes look like a counter or a code. It is still a gene."""
     aside = {one.name for one in data.set_aside}.intersection(data.sample_info, needed).difference(data.genes)
     if not aside:

@@ -14,11 +14,13 @@ from ..rules.base import Samples, Shape
 from ..saved import encode
 from ..steps import scale
 from ..steps.base import FittedStep
+from ..steps.collapse import collapse_of
 from ..steps.replay import Replay
 from . import classifier as classifying
 from . import gene_matching
 from .classifier import Classifier
 from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
+from .gene_matching import Numbering, Sought
 from .pipeline import Pipeline
 from .study import Study
 
@@ -49,6 +51,8 @@ class Model:
     fingerprints: Fingerprints
     warnings: list[str]  # about the training data
     notes: list[str] = field(default_factory=list)
+    numbering: Numbering | None = None  # if the training genes had only positions for ids
+    symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -60,7 +64,7 @@ class Model:
         unsummed = {data.genes[j] for j in taken} if isinstance(classifier.rule, Spanning) else set()
         warnings = [without_ids(warning, data.samples) for warning in study.warnings]
         naming = [warning for warning in study.warnings if warning not in warnings]
-        return cls(
+        model = cls(
             data.classes,
             list(data.class_sizes.values()),
             data.steps,
@@ -73,7 +77,9 @@ class Model:
             Fingerprints.of(data, unsummed),
             warnings,
             data.notes + study.notes + naming,
+            gene_matching.numbering_of(data),
         )
+        return replace(model, symbols=gene_matching.symbols_of(data, model._sought.genes))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"notes": []}
@@ -96,9 +102,17 @@ class Model:
         """The sample annotations that its steps read."""
         return [column for step in self.steps + self.learned_steps for column in step.columns]
 
+    @property
+    def _sought(self) -> Sought:
+        symbols, watched = self.symbols, self.fingerprints.genes
+        if step := collapse_of(self.steps):
+            symbols, ids = dict(zip(step.genes, step.symbols)), dict(zip(step.symbols, step.genes))
+            watched = [ids.get(gene, gene) for gene in watched]
+        return Sought(self.raw_genes, watched, symbols, self.numbering)
+
     def matched(self, data: Dataset) -> Dataset:
-        """New samples, with their genes under the ids that the rule uses."""
-        return data
+        """New samples, with their genes under the ids that the training file had."""
+        return gene_matching.matched(data, self._sought)
 
     def repeats_among(self, data: Dataset) -> list[str]:
         """A warning, if any of these raw samples repeats a training sample on the training platform."""
@@ -112,7 +126,8 @@ class Model:
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
         data = data.lift(replay.subject, replay.time, *self.columns)
-        data = gene_matching.matched(data, self.steps, self.fingerprints.genes, self.raw_genes)
+        if not (collapse_of(data.steps) and self._began_with(data.steps)):
+            data = self.matched(gene_matching.with_genes_restored(data, self.raw_genes))
         data = self._through_steps(data, replay)
         taken = replay.completed(data, self.intake_genes, self.fill)
 
@@ -153,11 +168,14 @@ class Model:
             return []
         return np.flatnonzero(rule.spanned(Samples(taken.values - centre, covariates=taken.design))).tolist()
 
+    def _began_with(self, steps: list[FittedStep]) -> bool:
+        done, own = ([encode(step.saved()) for step in some] for some in (steps, self.steps[: len(steps)]))
+        return done == own
+
     def _steps_left(self, data: Dataset) -> list[FittedStep]:
         """The model's steps, less those that this very table has been through."""
-        done, own = ([encode(step.saved()) for step in steps] for steps in (data.steps, self.steps[: len(data.steps)]))
-        if done == own:
-            return self.steps[len(done) :]
+        if self._began_with(data.steps):
+            return self.steps[len(data.steps) :]
         if changing := [step.name for step in data.steps if step.changes_values]:
             raise RtldaError(
                 f"These samples have been through {changing[0]} on their own, with other genes or settings than the "

@@ -1,6 +1,6 @@
 """Classify new samples with a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..spelling import flag
 from ..steps.replay import Replay
 from ..transfer import shift
 from ..transfer.adjustment import Adjustment, adjust, share_of_rule
-from ..transfer.cohort_values import cohort_values
+from ..transfer.cohort_values import cohort_values, logged
 from ..transfer.shift import Shift
 from .calibration import softmax
 from .classifier import score_columns
@@ -87,8 +87,9 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
         raise RtldaError(
             f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
         )
-    data = model.matched(data.lift(together))
-    present, values = cohort_values(data, model.steps, model.genes)
+    data = data.lift(together)
+    matched = model.matched(logged(data, model.steps))
+    present, values = cohort_values(matched, model.steps, model.genes)
     share = share_of_rule(weights, reference, present)
     if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
         raise RtldaError(
@@ -99,6 +100,7 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
         )
     replay.warnings += model.repeats_among(data)
     done = adjust(weights, reference, present, values)
+    data = replace(data, notes=matched.notes)
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
     return Scored(rows, scores, softmax(scores), adjustment=done)

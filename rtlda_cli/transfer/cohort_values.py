@@ -11,40 +11,62 @@ from ..errors import RtldaError, listing
 from ..spelling import command
 from ..steps import presets
 from ..steps.base import FittedStep
+from ..steps.collapse import Collapsed
 from ..steps.preprocess import Preprocessed, transform_arrays
 
 
-def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> tuple[Array, Array]:
-    """Which of the rule's `genes` the cohort measured (their positions), and samples x those genes.
+def logged(data: Dataset, steps: list[FittedStep]) -> Dataset:
+    """The cohort, clipped and logged as its own values need. A gene that is mostly missing becomes wholly so.
 
-    The cohort is clipped and logged as its own values need, and then standardized as the model's `steps` were.
-    Gaps take the cohort's own medians, since the training ones are on another scale.
+    This comes before genes are matched, so that counts per million are of the whole library. Gaps take the cohort's
+    own medians, since the training ones are on another scale.
     """
-    own = [step for step in steps if isinstance(step, Preprocessed)]
     measured = np.isnan(data.values).mean(axis=0) <= 0.5
     values = data.values.T[measured].T  # a copy
-    ids = [gene for gene, kept in zip(data.genes, measured) if kept]
     if missing.has_missing(values):
         if (empty := np.isnan(values).mean(axis=1) > 0.5).any():
             raise RtldaError(f"Most genes have no value in sample {listing(np.array(data.samples)[empty])}. Remove it.")
         missing.fill_in(values, missing.medians(values))
     if not data.is_transformed:
+        own = [step for step in steps if isinstance(step, Preprocessed)]
         transform_arrays(values, _recipe(values, own), data.samples)
+    if measured.all():
+        return replace(data, values=values)
+    whole = np.full_like(data.values, np.nan)
+    whole[:, measured] = values
+    return replace(data, values=whole)
 
-    found = positions(genes, ids)
+
+def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> tuple[Array, Array]:
+    """Which of the rule's `genes` a `logged` cohort measured (their positions), and samples x those genes.
+
+    They are standardized as the model's `steps` were.
+    """
+    data = data.take_genes(np.flatnonzero(~np.isnan(data.values[0])))
+    for step in steps:
+        if isinstance(step, Collapsed):
+            data = step.apply(data)
+        elif isinstance(step, Preprocessed):
+            data = _standardized(data, step)
+    found = positions(genes, data.genes)
     present = np.flatnonzero(found >= 0)
-    taken = values.T[found[present]].T
-    for step in own:
-        if step.recipe.standardize == "arrays" and len(present):
-            shared = positions(step.genes, ids)
-            on_shared = values.T[shared[shared >= 0]].T
-            spread = on_shared.std(axis=1, keepdims=True)
-            taken = (taken - on_shared.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1.0)
-        if step.centre is not None and step.spread is not None:
-            places = positions([genes[j] for j in present], step.genes)
-            taken = (taken - step.centre[places]) / step.spread[places]
+    taken = data.values.T[found[present]].T
     varies = np.ptp(taken, axis=0) > 0
     return present[varies], taken[:, varies]
+
+
+def _standardized(data: Dataset, step: Preprocessed) -> Dataset:
+    """Those of the step's genes that the cohort has."""
+    found = positions(step.genes, data.genes)
+    present = found >= 0
+    data = data.take_genes(found[present])
+    values = data.values
+    if step.recipe.standardize == "arrays" and present.any():
+        spread = values.std(axis=1, keepdims=True)
+        values = (values - values.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1.0)
+    if step.centre is not None and step.spread is not None:
+        values = (values - step.centre[present]) / step.spread[present]
+    return replace(data, values=values)
 
 
 def _recipe(values: Array, steps: list[Preprocessed]) -> presets.Recipe:

@@ -2,22 +2,25 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ... import names
 from ...data.dataset import Dataset
+from ...data.gene_ids import SEVERAL, bare
 from ...errors import RtldaError, count
 from ...spelling import flag
 from ..annotations import Field
 from ..source import PathLike
 from . import join
-from .sheet import MAX_GENE_ROWS
+from .sheet import MAX_GENE_ROWS, Sheet
 
 JUDGED = 2000  # cells of a column, evenly spaced
 # The share of cells that must look like symbols. Ensembl names a third of its genes after a clone's accession.
 LEAST_IF_NAMED, LEAST = 0.3, 0.6
 LEAST_VARIETY = 0.2  # distinct values for each cell: a biotype or a chromosome has far fewer
-SEVERAL = "///"  # between the genes of one probe
+MANY = 20  # among this many symbols, most do not start with the same letter, as the ids of one maker do
 
 _SYMBOL = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9][\w.@()'-]{1,24}")
 _NOT_SYMBOL = re.compile(
@@ -40,6 +43,10 @@ def describe(genes: list[str], path: PathLike, encoding: str | None = None) -> d
     sheet = join.read_joinable(path, encoding, MAX_GENE_ROWS)
     if (joined := join.join_genes(sheet, genes)) is None:
         raise join.mismatch(sheet, genes, "gene")
+    return _described(joined)
+
+
+def _described(joined: list[Field]) -> dict[str, list[str]]:
     fields = [_cleaned(name, cells) for name, cells in joined]
     fields = [(name, cells) for name, cells in fields if any(cells)]
     found = {}
@@ -53,15 +60,68 @@ def describe(genes: list[str], path: PathLike, encoding: str | None = None) -> d
     return found
 
 
-def annotate(data: Dataset, path: PathLike, encoding: str | None) -> Dataset:
-    if data.genes_numbered:
-        raise RtldaError(f"{flag('--genes')} joins on gene ids, and the table has none, only positions. Add its ids.")
-    known = describe(data.genes, path, encoding)
-    described = sum(map(any, zip(*known.values())))
-    note = f"{os.fspath(path)} describes {described:,} of {count(len(data.genes), 'gene')}."
-    if "symbol" not in known:
-        note += " None of its columns holds gene symbols."
-    return replace(data, gene_info={**data.gene_info, **known}).noting(note)
+class GeneTables:
+    """The tables of `--genes`, each read once. A set of ids takes the one that gives it the most symbols."""
+
+    def __init__(self, paths: Sequence[PathLike], encoding: str | None = None) -> None:
+        self.sheets: dict[str, Sheet] = {
+            os.fspath(path): join.read_joinable(path, encoding, MAX_GENE_ROWS) for path in paths
+        }
+        self.unused = list(self.sheets)
+
+    def _best(self, genes: list[str]) -> tuple[str, dict[str, list[str]]] | None:
+        found = []
+        for path, sheet in self.sheets.items():
+            if (joined := join.join_genes(sheet, genes)) is not None:
+                found.append((path, _described(joined)))
+                self.unused = [other for other in self.unused if other != path]
+        return max(found, key=lambda one: sum(map(bool, one[1].get("symbol", []))), default=None)
+
+    def symbols(self, genes: list[str]) -> list[str]:
+        """Empty if no table has a symbol for any of them."""
+        best = self._best(genes)
+        return best[1].get("symbol", []) if best else []
+
+    def annotate(self, data: Dataset) -> Dataset:
+        if self.sheets and data.genes_numbered:
+            raise RtldaError(
+                f"{flag('--genes')} joins on gene ids, and the table has none, only positions. Add its ids."
+            )
+        if not (best := self._best(data.genes)):
+            return data
+        path, known = best
+        described = sum(map(any, zip(*known.values())))
+        note = f"{path} describes {described:,} of {count(len(data.genes), 'gene')}."
+        if "symbol" not in known:
+            note += " None of its columns holds gene symbols."
+        return replace(data, gene_info={**data.gene_info, **known}).noting(note)
+
+    def refuse_unused(self, genes: list[str]) -> None:
+        if self.unused:
+            raise join.mismatch(self.sheets[self.unused[0]], genes, "gene")
+
+
+def with_own_symbols(data: Dataset) -> Dataset:
+    """With the annotation "symbol" only if it, or else another annotation or the ids, does hold symbols."""
+    info = dict(data.gene_info)
+    ids = list(map(bare, data.genes))
+    named = _cleaned("symbol", info.pop("symbol", []))[1]
+    if any(named) and _holds_symbols("symbol", named):
+        # Ids that are symbols stay so where another platform's table does not list them.
+        are_ids = all(cell.casefold() in ("", gene.casefold()) for cell, gene in zip(named, ids))
+        return replace(data, gene_info=info | {"symbol": ids if are_ids else named})
+    # GCT's column of descriptions is the only place that it has for symbols.
+    others = [_cleaned("" if name == "description" else name, cells) for name, cells in info.items()]
+    others = [field for field in others if _naming(field[0]) or not field[0]]
+    for name, cells in [*others, ("", ids)]:
+        if any(cells) and _holds_symbols(name, cells) and not _start_alike(cells):
+            return replace(data, gene_info=info | {"symbol": cells})
+    return replace(data, gene_info=info)
+
+
+def _start_alike(cells: list[str]) -> bool:
+    judged = _judged(cells)
+    return len(judged) >= MANY and 2 * max(Counter(cell[:1] for cell in judged).values()) > len(judged)
 
 
 def _cleaned(name: str, cells: list[str]) -> Field:
