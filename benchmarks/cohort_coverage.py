@@ -12,7 +12,7 @@ import pandas as pd
 from rtlda_cli.metrics.cohort import as_cohort, cohort_measures
 from rtlda_cli.training.calibration import softmax
 
-DRAWS, SEED, PATIENTS_FOR_TRUTH = 400, 1, 100_000
+DRAWS, SEED, PATIENTS_FOR_TRUTH = 200, 1, 20_000
 MIXES = [(0.5, 0.5), (0.8, 0.2), (0.4, 0.3, 0.3)]
 PATIENTS, SIGNALS = [20, 100], [0.0, 1.2, 3.0]
 DESIGNS = ["one sample", "three samples", "one to six samples", "a sample in each class"]

@@ -132,13 +132,10 @@ def predict(
     `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
     """
-    from .io.platforms import annotated
     from .steps.replay import Replay
     from .training.prediction import predict
 
-    table = as_dataset(data, labels)
-    if genes:
-        table = annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
+    table = _with_symbols(as_dataset(data, labels), genes, model)
     return predict(model, table, Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
@@ -148,6 +145,7 @@ def validate(
     labels: Any = None,
     *,
     adjust: "Adjust | None" = None,
+    genes: Any = None,
     group: Any = None,
     group_pattern: str | None = None,
     positive: Any = None,
@@ -159,13 +157,22 @@ def validate(
     """Measure a model on a labelled cohort of raw samples: as it is, and where there is a shift also adjusted.
 
     `adjust` asks for only one of the two. `group` is the name of an annotation, or one value for each sample.
+    `genes` is as in `predict`.
     """
     from .steps.replay import Replay
     from .validation.external import validate
 
     table, column = _with_groups(data, labels, group)
     replay = Replay(impute_missing, any_scale, subject, time)
-    return validate(model, table, replay, adjust, column, group_pattern, positive)
+    return validate(model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive)
+
+
+def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:
+    from .io.platforms import annotated
+
+    if not genes:
+        return table
+    return annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
 
 
 def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | None]:

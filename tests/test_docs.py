@@ -27,6 +27,10 @@ def test_examples(page, sh, tmp_path, request):
     if page.name == "geo-example.md":
         for name in ("GSE14520-GPL571_series_matrix.txt.gz",):
             (tmp_path / name).symlink_to(request.getfixturevalue("shared") / "data/files" / name)
+    if page.name == "other-laboratories.md":
+        data = request.getfixturevalue("shared") / "data"
+        for path in [*data.glob("platforms/*"), *data.glob("files/all_aml_train.*")]:
+            (tmp_path / path.name).symlink_to(path)
     script = ""
     for language, code, output in examples(page):
         if language == "python":

@@ -18,8 +18,13 @@ def as_cohort(scores: Array, codes: Array, groups: Array) -> HeldOut:
     return HeldOut(scores[None], codes, number(groups), np.zeros((1, len(codes)), dtype=int))
 
 
-def cohort_measures(held: HeldOut, probabilities: Array, classes: list[str], positive: int) -> dict[str, Any]:
-    """`held` has one repeat and one fold. Means over classes are over those present. What is undefined is None."""
+def cohort_measures(
+    held: HeldOut, probabilities: Array, classes: list[str], positive: int, boundary_doubt: float = 0.0
+) -> dict[str, Any]:
+    """`held` has one repeat and one fold. Means over classes are over those present. What is undefined is None.
+
+    A boundary that was placed on this cohort has a `boundary_doubt`. It trades sensitivity against specificity.
+    """
     present, codes = np.unique(held.codes, return_inverse=True)
     table, right = held.confusion, held.calls[0] == held.codes
     class_errors = np.array([np.mean(~right[held.codes == c]) for c in present])
@@ -34,7 +39,8 @@ def cohort_measures(held: HeldOut, probabilities: Array, classes: list[str], pos
     for name, (members, hits) in _trials(held, positive).items():
         found[name] = _share(members, hits)
         if members.any():
-            intervals[name] = interval.binomial(found[name], held.patients(members))
+            doubt = boundary_doubt if name in ("sensitivity", "specificity") else 0.0
+            intervals[name] = interval.with_boundary_doubt(found[name], held.patients(members), doubt)
     found |= {"auc": None, "better_than_chance": None}
     if len(present) > 1:
         ranked = as_cohort(held.scores[0][:, present], codes, held.groups)

@@ -4,6 +4,7 @@
 """
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -81,6 +82,21 @@ def patients_in_mean(rates: Array, patients: Array) -> float:
     p = (rates * patients + 0.5) / (patients + 1)  # never 0 or 1, which would have no variance
     variance = (p * (1 - p) / patients).sum() / classes**2
     return float(np.minimum(if_rates_were_equal, p.mean() * (1 - p.mean()) / variance))
+
+
+def with_boundary_doubt(rate: float, patients: float, doubt: float) -> Interval:
+    """`binomial` for one class's rate, when the boundary is itself uncertain by `doubt` spreads of a class.
+
+    Moving the boundary moves the rate's normal quantile by as much, so the two margins add there as variances do.
+    """
+    normal, (low, high), half_a_patient = NormalDist(), binomial(rate, patients), 0.5 / (patients + 1)
+    z = normal.inv_cdf(min(max(rate, half_a_patient), 1 - half_a_patient))
+    margin = normal.inv_cdf(1 - TAIL) * doubt
+    if low > 0:
+        low = normal.cdf(z - math.hypot(z - normal.inv_cdf(low), margin))
+    if high < 1:
+        high = normal.cdf(z + math.hypot(normal.inv_cdf(high) - z, margin))
+    return low, high
 
 
 def bounded_mean(values: Array, groups: Array, patients: float) -> Interval:

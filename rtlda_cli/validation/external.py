@@ -65,9 +65,10 @@ class Validation:
 
     def _measure(self, result: Outcome) -> dict[str, Any]:
         classes, held, shift = self.model.classes, result.held, result.scored.shift
+        doubt = result.scored.adjustment.boundary_doubt if result.scored.adjustment else 0.0
         return {
             "adjust": result.adjust,
-            **cohort_measures(held, result.probabilities, classes, self.positive),
+            **cohort_measures(held, result.probabilities, classes, self.positive, doubt),
             "misclassified": [result.samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
             "log_odds": log_odds.summary(self.model, held, result.adjust == "cohort", self.positive),
             "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},

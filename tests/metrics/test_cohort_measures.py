@@ -75,6 +75,15 @@ def test_the_brier_interval_of_certain_calls_is_binomial():
         assert found == pytest.approx(interval.binomial(wrong / 20, 20))
 
 
+def test_doubt_in_the_boundary_widens_a_rate():
+    for rate in (0, 0.3, 1):
+        assert interval.with_boundary_doubt(rate, 20, 0) == pytest.approx(interval.binomial(rate, 20))
+    rng = np.random.default_rng(3)
+    rates = (rng.normal(1, 1, (400, 200)) > rng.normal(0, 0.3, (400, 1))).mean(axis=1)
+    bounds = [interval.with_boundary_doubt(rate, 200, 0.3) for rate in rates]
+    assert 0.93 <= np.mean([low <= rates.mean() <= high for low, high in bounds]) <= 0.99
+
+
 @pytest.mark.parametrize("arrays", [1, 4])
 def test_cohort_intervals_cover(arrays):
     rng = np.random.default_rng(2)
