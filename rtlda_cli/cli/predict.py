@@ -44,7 +44,7 @@ def command(
 
     emit.check_report(report, [model, *source.paths])
     fitted = load_model(model)
-    data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
+    data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale}
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)

@@ -9,6 +9,7 @@ from ..data.dataset import Dataset
 from ..errors import RtldaError
 from ..settings import check_choice
 from ..spelling import flag
+from ..steps.collapse import collapse_of
 from . import platforms
 from .files import read_table, read_tables
 from .layout import not_genes
@@ -116,7 +117,9 @@ def read(
         return platforms.collapsed(tables.annotate(one.lift(*named)), collapse)
 
     data = read_tables(files, options, cls_order, lenient, to_symbols if collapse else None)
-    data = platforms.for_model(tables.annotate(data), tables, options.gene_ids)
+    if not (collapse and len(files) > 1 and collapse_of(data.steps)):  # or else each file has had its own table
+        data = tables.annotate(data)
+    data = platforms.for_model(data, tables, options.gene_ids)
     other = None
     if shared_with:
         other = read_table(shared_with, Options(encoding=encoding, gene_ids=set(data.genes)))

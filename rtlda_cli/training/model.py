@@ -98,6 +98,11 @@ class Model:
         return next((step.genes for step in self.steps if step.genes), self.intake_genes)
 
     @property
+    def expected_genes(self) -> list[str]:
+        """Every id and symbol by which a table may name `raw_genes`, for `read`'s `expect_genes`."""
+        return list(dict.fromkeys([*self.raw_genes, *self._sought.symbols.values()]))
+
+    @property
     def columns(self) -> list[str]:
         """The sample annotations that its steps read."""
         return [column for step in self.steps + self.learned_steps for column in step.columns]
