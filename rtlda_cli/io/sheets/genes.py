@@ -35,18 +35,14 @@ _OTHER_HEADINGS = re.compile(r"type|accession|\bacc\b|refseq|unigene|chrom|band|
 
 def symbols_of(genes: list[str], path: PathLike, encoding: str | None = None) -> list[str]:
     """The symbol of each gene, or "" where the table has none. A probe for several genes keeps its `A /// B`."""
-    return describe(genes, path, encoding).get("symbol", [""] * len(genes))
-
-
-def describe(genes: list[str], path: PathLike, encoding: str | None = None) -> dict[str, list[str]]:
-    """The "symbol" and the "description" of each gene, as far as the table has such columns."""
-    sheet = join.read_joinable(path, encoding, MAX_GENE_ROWS)
-    if (joined := join.join_genes(sheet, genes)) is None:
-        raise join.mismatch(sheet, genes, "gene")
-    return _described(joined)
+    tables = GeneTables([path], encoding)
+    symbols = tables.symbols(genes)
+    tables.refuse_unused(genes)
+    return symbols or [""] * len(genes)
 
 
 def _described(joined: list[Field]) -> dict[str, list[str]]:
+    """The "symbol" and the "description" of each gene, as far as the table has such columns."""
     fields = [_cleaned(name, cells) for name, cells in joined]
     fields = [(name, cells) for name, cells in fields if any(cells)]
     found = {}
