@@ -95,7 +95,7 @@ def class_scores(predictions, scale=1):
 
 def probabilities(model, data):
     """samples x classes."""
-    return rtlda.predict(model, data).to_frame().filter(regex="^p_").to_numpy()
+    return rtlda.predict(model, data, any_scale=True).to_frame().filter(regex="^p_").to_numpy()
 
 
 def contrasts(scores):

@@ -15,15 +15,13 @@ MOST_CHOICES = 30  # that a message lists
 
 
 def label_choices(data: Dataset, among: Iterable[str]) -> list[str]:
-    """A line for each of these annotations, with its commonest values. A column of patients is no choice."""
-    from ..findings.patients import find_patients  # only messages need it
+    """A line for each of these annotations, with its commonest values."""
 
     def values(name: str) -> str:
         sizes = Counter(filter(None, data.sample_info[name]))
         return listing((f"{value} ({size})" for value, size in sizes.most_common()), 5)
 
-    patients = {found.name for found in find_patients(data) if not found.crosses}
-    columns = [name for name in among if name not in patients and any(data.sample_info[name])]
+    columns = [name for name in among if any(data.sample_info[name])]
     lines = [f"{flag('--label-column', name, quoted=True)} for {values(name)}" for name in columns[:MOST_CHOICES]]
     if len(columns) > MOST_CHOICES:
         lines.append(f"and {len(columns) - MOST_CHOICES:,} more")

@@ -33,15 +33,15 @@ class Reference:
 
     means: Array
     spread: Array
-    patients: int
+    units: int  # independent samples or patients
     held_out: HeldOutSummary | None
 
     @classmethod
     def of(cls, train: Samples, centre: Array, held_out: HeldOutSummary | None) -> Self:
         sizes, means, R = class_residuals(train.values, train.labels)
         spread = np.sqrt(np.einsum("ij,ij->j", R, R) / max(1, len(R) - len(sizes)))
-        patients = len(R) if train.groups is None else len(set(train.groups.tolist()))
-        return cls(means + centre, spread, patients, held_out)
+        units = len(R) if train.groups is None else len(set(train.groups.tolist()))
+        return cls(means + centre, spread, units, held_out)
 
     @property
     def middle(self) -> Array:
@@ -53,5 +53,5 @@ class Reference:
         held_out = saved["held_out"]
         if held_out is not None:
             held_out = HeldOutSummary(*(array(held_out[name], classes, classes) for name in ("means", "covariance")))
-        expect(saved["patients"] > 0)
-        return cls(array(saved["means"], classes, genes), array(saved["spread"], genes), saved["patients"], held_out)
+        expect(saved["units"] > 0)
+        return cls(array(saved["means"], classes, genes), array(saved["spread"], genes), saved["units"], held_out)

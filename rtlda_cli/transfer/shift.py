@@ -43,7 +43,7 @@ def measure(reference: Reference, weights: Array | None, values: Array, patients
     mix = (mix - mix.mean() + 1 / len(mix)).clip(0)
     squared = share @ (z - mix @ classes / mix.sum()) ** 2
 
-    by_chance = NEW_CHANCE / patients + TRAINING_CHANCE / reference.patients
+    by_chance = NEW_CHANCE / patients + TRAINING_CHANCE / reference.units
     allowed = by_chance * (1 + CHANCE_ERRORS * np.sqrt(2 * share @ share))
     size = float(np.sqrt(max(0.0, squared - allowed)))
 

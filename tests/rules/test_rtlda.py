@@ -25,7 +25,7 @@ def test_a_fitted_model_and_its_gene_weights(k):
     X, y = made.study((9, 14))
     new, genes = made.study(seed=1)[0], literal.top_genes(X, y, k)
     want = literal.rtlda(X[:, genes], y, new[:, genes]) @ [1, -1]
-    assert same(rtlda.predict(made.fit(X, y, k=k), new).columns["score"], want)
+    assert same(rtlda.predict(made.fit(X, y, k=k), new, any_scale=True).columns["score"], want)
 
     weights = made.cross_validate(X, y, k=k, cv=2).stability().weight[:k].to_numpy()
     assert same((new - new[0])[:, genes] @ weights, want - want[0])

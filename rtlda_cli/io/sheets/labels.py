@@ -9,6 +9,7 @@ from ... import names
 from ...data.dataset import Dataset
 from ...data.labels import label_choices
 from ...errors import RtldaError, listing
+from ...findings.patients import find_patients
 from ...patterns import extract
 from ...spelling import flag
 from . import no_class, sdrf
@@ -57,6 +58,8 @@ def _undecided(data: Dataset, among: list[str], refuse: bool) -> Dataset:
     if not (possible := _candidates(data, among)):
         return data
     data = replace(data, classes=[])
+    patients = {found.name for found in find_patients(data) if not found.crosses}
+    possible = [name for name in possible if name not in patients]
     error = RtldaError(
         f"Say which annotation is the class, with {flag('--label-column')}:", label_choices(data, possible)
     )
