@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .data.dataset import Dataset
+from .errors import RtldaError
 from .io.frames import as_dataset, as_folds
+from .spelling import flag
 
 if TYPE_CHECKING:
     from .metrics.epmc import EpmcMethod
     from .steps.select import GeneCount
     from .training.model import Model
-    from .training.pipeline import Pipeline
     from .training.prediction import Adjust, Prediction
+    from .training.prepare import Run
     from .training.study import Study
     from .validation.evaluation import Evaluation
     from .validation.external import Validation
@@ -68,6 +70,7 @@ def evaluate(
     group: Any = None,
     epmc: "EpmcMethod" = "smoothed",
     permutations: int = 0,
+    learning_curve: bool = False,
     positive: Any = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
@@ -78,7 +81,7 @@ def evaluate(
     `folds` has a fold number for each sample, in one column for each repeat, or is a function
     from the sample ids to that. `group` is the name of an
     annotation, or one value for each sample. `positive` is the class that sensitivity refers to.
-    `rule_options` are those of `fit`.
+    `rule_options` are those of `fit`, but `rule` may be a list.
     """
     from .metrics.positive import positive_class
     from .parallel import Workers
@@ -89,16 +92,19 @@ def evaluate(
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
         rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
-    study, pipelines = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
+    study, runs = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
-    if batch := pipelines[0].batch:
+    first = runs[0].pipelines[0]
+    if batch := first.batch:
         scheme = batch_scheme(study, batch, other_folds=bool(loo or cv or repeats) or given is not None)
     else:
-        scheme = scheme_for(study, loo, cv, repeats, pipelines[0].seed, given)
+        scheme = scheme_for(study, loo, cv, repeats, first.seed, given)
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
-        results = assess(study, pipelines, scheme, epmc, permutations, workers)
+        results = [
+            result for run in runs for result in assess(*run, scheme, epmc, permutations, workers, learning_curve)
+        ]
     return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)
 
 
@@ -110,7 +116,10 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
     """
     from .training.model import Model
 
-    study, (pipeline,) = _set_up(fit, data, labels, [k], group, False, rule_options)
+    _, runs = _set_up(fit, data, labels, [k], group, False, rule_options)
+    if len(runs) > 1:
+        raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
+    study, (pipeline,) = runs[0]
     return Model.fit(study, pipeline)
 
 
@@ -184,10 +193,10 @@ def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | Non
 
 def _set_up(
     caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
-) -> "tuple[Study, list[Pipeline]]":
-    from .training.prepare import Request, pipelines_for, prepare
+) -> "tuple[Study, list[Run]]":
+    from .training.prepare import Request, prepare, runs_for
 
     request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
     table, group = _with_groups(data, labels, group)
     study = prepare(table, request, group, own_folds)
-    return study, pipelines_for(study, request, ks)
+    return study, runs_for(study, request, ks)

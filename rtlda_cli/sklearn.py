@@ -21,7 +21,7 @@ from .steps.select import GeneCount, parse_k
 from .training import classifier, leaks
 from .training.model import as_saved
 from .training.pipeline import Cutoff, Priors
-from .training.prepare import Request, pipelines_for
+from .training.prepare import Request, runs_for
 from .training.study import Study
 
 __all__ = ["RDA", "RTLDA", "BWSelector", "BlendedLDA", "Preprocessor", "PreselectedGenesWarning"]
@@ -63,7 +63,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
                 PreselectedGenesWarning,
                 stacklevel=2,
             )
-        (pipeline,) = pipelines_for(study, Request.from_keywords("fit", {"rule": self._rule, **settings}), [k])
+        ((study, (pipeline,)),) = runs_for(study, Request.from_keywords("fit", {"rule": self._rule, **settings}), [k])
         self.classifier_ = as_saved(classifier.fit(study, pipeline)[0], study.data)
         self.genes_ = self.classifier_.genes
         return self

@@ -55,6 +55,9 @@ def command(
     positive: Annotated[
         Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
     ] = None,
+    learning_curve: Annotated[
+        bool, flag(ESTIMATES, "", "Add the error with smaller training sets.", "--learning-curve")
+    ] = False,
     report: Report,
     extras: Extras,
     parallel: Parallel,
@@ -96,6 +99,7 @@ def command(
             folds=(lambda ids: read_folds(folds, ids, source.encoding)) if folds else None,
             epmc=epmc,
             permutations=permutations,
+            learning_curve=learning_curve,
             positive=positive,
             **parallel._asdict(),
             **rule._asdict(),

@@ -1,6 +1,8 @@
 """The flags that `evaluate` and `fit` share. Those of single rules come from the registry."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import typer
 
 from ..rules import RULES, owners
 from ..settings import declared
@@ -8,12 +10,19 @@ from ..training.pipeline import Cutoff
 from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
 from .options import Seed, Subject, Text
 
-RuleName: Any = Literal[tuple(RULES)]
-_RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + "."
+_RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + ". evaluate takes several, as in A,B."
+
+
+def _rule_names(text: str) -> str:
+    """Check --rule before any data is read."""
+    for name in text.replace(" ", "").split(","):
+        if name not in RULES:
+            raise typer.BadParameter(f"{name!r} is not one of {', '.join(RULES)}.")
+    return text
 
 
 class RuleOptions(NamedTuple):
-    rule: Annotated[RuleName, flag(RULE, "NAME", _RULE_HELP)] = "rtlda"
+    rule: Annotated[str, flag(RULE, "NAME", _RULE_HELP, parser=_rule_names)] = "rtlda"
     subject: Subject = None
     priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[

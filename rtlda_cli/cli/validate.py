@@ -59,7 +59,7 @@ def command(
         require("matplotlib", "plot", "Drawing figures")
 
     fitted = load_model(model)
-    data = source.read(group, subject, time, *fitted.columns, expect_genes=fitted.raw_genes)
+    data = source.read(group, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
     with progress.task("Validating"):
         validation = api.validate(
             fitted,

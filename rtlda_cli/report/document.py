@@ -68,7 +68,8 @@ def shown(value: object) -> str:
 
 
 def columns_of(rows: list[dict[str, Any]]) -> dict[str, list]:
-    return {name: [row[name] for row in rows] for name in rows[0]}
+    """A cell that a row lacks is None."""
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
 
 
 def printable(text: str) -> str:

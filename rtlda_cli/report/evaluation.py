@@ -9,6 +9,7 @@ from ..errors import count, listing
 from ..rules.base import Rule
 from ..settings import reported
 from ..validation.evaluation import Evaluation
+from . import comparison
 from .document import Block, Document, Table, Text, columns_of
 from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, left_out_sentences
 
@@ -27,17 +28,21 @@ EPMC = {
 
 def document(evaluation: Evaluation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
-    data, rule, unit = evaluation.to_dict(), evaluation.pipeline.rule, evaluation.data.unit
+    plain, unit = evaluation.to_dict(), evaluation.data.unit
+    rules = list({result.rule: result.pipeline.rule for result in evaluation.results}.values())
+    data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
     results, sizes = data["results"], evaluation.data.class_sizes
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
     blocks: list[Block] = [
-        Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rule)}"),
+        Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rules)}"),
         *(Text(sentence) for sentence in left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)),
         *_errors(data),
         Text(_legend(data, unit)),
         _metrics(data),
         _intervals(results),
         *_batches(results),
+        *comparison.differences(data.get("differences", []), results),
+        *comparison.learning_curves(results),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
         *_learned(results),
@@ -52,13 +57,21 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         for result in results[: 1 if len(sizes) == 2 else None]:
             rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
             header = ["True class", *(f"called {name}" for name in sizes)]
-            blocks.append(Table(f"Confusion table{averaged}, k = {result['k']}", header, rows))
+            blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
     if (command or len(results) == 1) and data["genes"] > 1:
         blocks += [_genes(results[0], 20 if command else 10), Text(_stability_legend(results[0]))]
     if command:
-        blocks += [Text("Methods", "heading"), Text(_methods(data, rule, unit)), Text(command, "code")]
-    title = f"{rule.title}, {data['scheme']}"
-    return Document(title, blocks, data, columns_of([_flat(result, data) for result in results]), data["warnings"])
+        blocks += [Text("Methods", "heading"), Text(_methods(data, rules, unit)), Text(command, "code")]
+    title = f"{' and '.join(rule.title for rule in rules)}, {data['scheme']}"
+    return Document(title, blocks, plain, columns_of([_flat(result, data) for result in results]), data["warnings"])
+
+
+def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[comparison.Row]:
+    rows = []
+    for result, entry in zip(evaluation.results, entries):
+        heading = {"Rule": result.rule, "k": result.k} if evaluation.has_several_rules else {"k": result.k}
+        rows.append(entry | {"name": evaluation.name_of(result), "heading": heading})
+    return rows
 
 
 def plain_number(value: object) -> str:
@@ -70,11 +83,12 @@ def _samples(mean: float) -> str:
     return f"{round(mean, 2):g}"
 
 
-def _settings(data: dict[str, Any], rule: Rule) -> str:
+def _settings(data: dict[str, Any], rules: list[Rule]) -> str:
     priors = data["priors"]
     if not isinstance(priors, str):
         priors = ", ".join(f"{name} {prior:.3g}" for name, prior in priors.items())
-    given = "".join(f"; {name} {plain_number(value)}" for name, value in reported(rule).items())
+    settings = {name: value for rule in rules for name, value in reported(rule).items()}
+    given = "".join(f"; {name} {plain_number(value)}" for name, value in settings.items())
     return f"Priors: {priors}{'; cutoff: ' + data['cutoff'] if data['cutoff'] != 'priors' else ''}{given}."
 
 
@@ -82,13 +96,13 @@ def _errors(data: dict[str, Any]) -> list[Table]:
     epmc = "EPMC (optimistic)" if any(result["epmc_optimistic"] for result in data["results"]) else "EPMC"
     two, overall, by_class = len(data["classes"]) == 2, [], []
     for result in data["results"]:
-        row = {"k": result["k"]}
+        row = dict(result["heading"])
         for name, own in result["by_class"].items():
             held_out = f"{own['error']:.3f} ({_samples(own['errors'])}/{own['size']})"
             estimate = f"{own['epmc']:.3f}"
             row |= {f"{name} {epmc}": estimate, f"{name} held-out": held_out} if two else {}
             rates = {"Sensitivity": own["sensitivity"], "Specificity": own["specificity"]}
-            by_class.append({"k": result["k"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
+            by_class.append({**result["heading"], "Class": name, epmc: estimate, "Held-out": held_out, **rates})
         overall.append(row | {"Error": result["error"], "95% interval": bounds_text(result["interval"])})
     tables = [Table.of("How often the rule is wrong", columns_of(overall))]
     return tables if two else [*tables, Table.of("By class", columns_of(by_class))]
@@ -107,7 +121,7 @@ def _legend(data: dict[str, Any], unit: str) -> str:
 def _metrics(data: dict[str, Any]) -> Table:
     rows = []
     for result in data["results"]:
-        row = {"k": result["k"], "Balanced error": result["balanced_error"]}
+        row = {**result["heading"], "Balanced error": result["balanced_error"]}
         row |= {"Sensitivity": result["sensitivity"], "Specificity": result["specificity"]}
         row |= {"AUC": result["auc"], "Brier": result["brier"]}
         row |= {"p-value": result["p_value"]} if data["permutations"] else {}
@@ -116,7 +130,7 @@ def _metrics(data: dict[str, Any]) -> Table:
 
 
 def _intervals(results: list[dict[str, Any]]) -> Table:
-    columns = {"k": [result["k"] for result in results]}
+    columns = columns_of([result["heading"] for result in results])
     for measure, heading in WITH_INTERVALS.items():
         columns[heading] = [bounds_text(result["intervals"].get(measure)) for result in results]
     return Table.of("Their 95% intervals", columns)
@@ -125,7 +139,7 @@ def _intervals(results: list[dict[str, Any]]) -> Table:
 def _batches(results: list[dict[str, Any]]) -> list[Block]:
     rows = [
         {
-            "k": result["k"],
+            **result["heading"],
             "Batch": name,
             "Samples": ", ".join(f"{label} {own['size']}" for label, own in batch["by_class"].items()),
             "Error": batch["error"],
@@ -146,7 +160,7 @@ def _batches(results: list[dict[str, Any]]) -> list[Block]:
 def _learned(results: list[dict[str, Any]]) -> list[Table]:
     tuned = [
         {
-            "k": result["k"],
+            **result["heading"],
             "Setting": name,
             "On all samples": plain_number(choice["final"]),
             "In the folds": ", ".join(f"{value} (x{times})" for value, times in choice["folds"].items()),
@@ -154,7 +168,7 @@ def _learned(results: list[dict[str, Any]]) -> list[Table]:
         for result in results
         for name, choice in result["tuning"].items()
     ]
-    balance = [{"k": result["k"], **result["balance"]} for result in results if result["balance"]]
+    balance = [{**result["heading"], **result["balance"]} for result in results if result["balance"]]
     titled = [
         ("Chosen by inner cross-validation", tuned),
         ("Balanced cutoff on all samples: q1 = M1/M2", balance),
@@ -167,7 +181,7 @@ def _genes(result: dict[str, Any], most: int) -> Table:
     del columns["in_model"]
     columns["stability"] = [f"{share:.0%}" for share in columns["stability"]]
     renamed = {"bw": "BW ratio"}
-    title = f"Top genes of the rule fitted on all samples, k = {result['k']}"
+    title = f"Top genes of the rule fitted on all samples, {result['name']}"
     return Table.of(title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()})
 
 
@@ -177,15 +191,16 @@ def _stability_legend(result: dict[str, Any]) -> str:
     return "Stability is the share of folds that chose the gene."
 
 
-def _methods(data: dict[str, Any], rule: Rule, unit: str) -> str:
+def _methods(data: dict[str, Any], rules: list[Rule], unit: str) -> str:
     steps = "".join(f"Preprocessing, which used no labels: {step}. " for step in data["steps"])
     steps += "".join(f"Learned again in every fold, {step}. " for step in data.get("steps_in_folds", []))
     groups = f", keeping together all with the same {data['group']}" if data["group"] else ""
+    cited = "; and with ".join(rule.citation for rule in rules)
     tuned = " and ".join(data["results"][0]["tuning"])
     tuning = f" The value of {tuned} was chosen by an inner 5-fold cross-validation." if tuned else ""
     test = f" The p-value repeats all of this on {data['permutations']:,} permutations of the labels."
     return (
-        f"{steps}We classified {count(data['samples'], unit)} with {rule.citation}. {_settings(data, rule)} "
+        f"{steps}We classified {count(data['samples'], unit)} with {cited}. {_settings(data, rules)} "
         f"Errors were estimated by {data['scheme']}{groups}. Inside every fold, genes were ranked by their ratio of "
         f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} Intervals are "
         "beta quantiles on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
@@ -208,4 +223,7 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
     for measure in WITH_INTERVALS:
         row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))
-    return row | {"left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"])))}
+    return row | {
+        "left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"]))),
+        "rule": result["rule"],
+    }

@@ -4,6 +4,7 @@ The symbols of all these files: N samples in K classes of sizes N_c, p genes, an
 residuals from the class means, and S = R'R/n.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import RtldaError
@@ -16,6 +17,7 @@ _ALL = [
     "rda.Rda",
     "growth.Growth",
     "blend.Blend",
+    "panel.Panel",
 ]
 RULES: dict[str, type[Rule]] = registry(__name__, _ALL)
 
@@ -30,12 +32,18 @@ def owners() -> dict[str, list[type[Rule]]]:
 
 
 def make_rule(name: str, settings: dict[str, Any]) -> Rule:
-    """The rule with these settings. One of None is left out, and may belong to another rule."""
-    check_choice("--rule", name, tuple(RULES))
+    return make_rules([name], settings)[0]
+
+
+def make_rules(names: Sequence[str], settings: dict[str, Any]) -> list[Rule]:
+    """Each rule gets those of the settings that it has. One of None is left out, and may belong to any rule."""
+    for name in names or [""]:
+        check_choice("--rule", name, tuple(RULES))
+    kinds = [RULES[name] for name in dict.fromkeys(names)]
     given = {keyword: value for keyword, value in settings.items() if value not in (None, (), [])}
     for keyword in given:
-        if keyword not in declared(RULES[name]):
+        if not any(keyword in declared(kind) for kind in kinds):
             first, *others = owners()[keyword]
             rules = " or ".join([flag("--rule", first.name), *(rule.name for rule in others)])
-            raise RtldaError(f"{flag(flag_name(first, keyword))} belongs to {rules}, not {name}.")
-    return RULES[name](**given)
+            raise RtldaError(f"{flag(flag_name(first, keyword))} belongs to {rules}, not {' or '.join(names)}.")
+    return [kind(**{keyword: given[keyword] for keyword in given if keyword in declared(kind)}) for kind in kinds]

@@ -82,6 +82,10 @@ class FittedRule(ABC):
     def saved(self) -> Saved:
         """All that the rule's `load` needs."""
 
+    def narrowed(self) -> tuple[Array | None, Self]:
+        """If it uses only some of the genes that it was shown: their positions, and the rule that takes just those."""
+        return None, self
+
     def training_scores(self, train: Samples) -> Array:
         """The scores of its own training samples, less any excess that does not come from the class means."""
         return self.scores(train)
@@ -112,6 +116,10 @@ class Rule(ABC):
     citation: ClassVar[str]  # completes "We classified the samples with ..."
     score_scale: ClassVar[float] = 1.0  # from a difference of log densities to the score that its paper prints
     has_balanced_cutoff: ClassVar[bool] = False
+    default_k: ClassVar[int | None] = None  # all genes, if neither the user nor `select` has named a number
+    most_k: ClassVar[int | None] = None
+    k_grid: ClassVar[tuple[int, ...]] = (10, 20, 50, 100, 200, 500, 1000, 2000)  # for "auto"
+    prefers_few_genes: ClassVar[bool] = False  # whether "auto" takes the smallest k that is not clearly worse
 
     def __post_init__(self) -> None:
         check_bounds(self)
@@ -131,6 +139,14 @@ class Rule(ABC):
     def suited_to(self, data: Dataset) -> Self:
         """This rule, checked against the arranged table, and holding what it needs to know of it."""
         return self
+
+    def restored(self, data: Dataset) -> Dataset:
+        """The arranged table, with the same rows and genes, less any step that this rule must do without."""
+        return data
+
+    def at(self, k: int) -> tuple[int, Self]:
+        """How many of the best genes it is shown when it may use k, and the rule that is then fitted."""
+        return k, self
 
     def with_cutoff(self, cutoff: str) -> Self:
         """This rule, set to give the `offsets` of a cutoff that it computes itself."""

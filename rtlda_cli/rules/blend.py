@@ -6,6 +6,7 @@ Scaling a gene up before a ridge fit is the same as giving its weight a wider pr
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,13 +33,8 @@ class Blend(LinearRule):
     citation = "a blend of ridge-type linear discriminants on reweighted genes"
 
     def fit(self, train: Samples) -> Linear:
-        sizes, means, R = class_residuals(train.values, train.labels)
+        sizes, means, R, n, ratio, sd = moderated(train.values, train.labels)
         classes, p = means.shape
-        n = max(1, len(R) - classes)
-        between, variance = between_sums(means, sizes), np.einsum("ij,ij->j", R, R) / n
-        typical = typical_variance(variance, between)
-        ratio = between / (n * variance + PRIOR_DF * typical)  # BW with a moderated variance
-        sd = np.sqrt((variance + typical) / 2)  # halfway between each gene's own scale and a common one
 
         # One half: the best k genes, each weighted by its own ratio. R is rescaled in place, to spare a copy.
         ks = [*(k for k in SIZES if k < p), p]
@@ -59,10 +55,26 @@ class Blend(LinearRule):
         return Linear(weights, intercept)
 
 
-def typical_variance(variance: Array, between: Array) -> float:
-    """The median over the genes that vary within classes."""
+class Moderated(NamedTuple):
+    """Statistics of each gene, whose variance has borrowed from that of the typical gene."""
+
+    sizes: Array
+    means: Array  # classes x genes
+    residuals: Array
+    df: int
+    ratio: Array  # BW
+    sd: Array  # halfway between each gene's own scale and a common one
+
+
+def moderated(values: Array, codes: Array) -> Moderated:
+    sizes, means, R = class_residuals(values, codes)
+    n = max(1, len(R) - len(sizes))
+    between, variance = between_sums(means, sizes), np.einsum("ij,ij->j", R, R) / n
     varying = variance[variance > NO_SPREAD * variance.max()]
-    return nonzero(float(np.median(varying)) if len(varying) else 0.0, between.mean())
+    typical = nonzero(float(np.median(varying)) if len(varying) else 0.0, between.mean())
+    return Moderated(
+        sizes, means, R, n, between / (n * variance + PRIOR_DF * typical), np.sqrt((variance + typical) / 2)
+    )
 
 
 def _part(train: Samples, means: Array, sizes: Array, scatter: Scatter, scaling: Array) -> tuple[Array, Array]:

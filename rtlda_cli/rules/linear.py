@@ -1,7 +1,7 @@
 """The fitted form that all linear rules share."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from ..data.arrays import Array
 from ..saved import Saved, array
@@ -15,9 +15,14 @@ class Linear(FittedRule):
     weights: Array
     intercept: Array
     ridge: float | None = None
+    used: Array | None = None  # the positions of its genes, if it was shown others too
 
     def scores(self, new: Samples) -> Array:
-        return new.values @ self.weights.T + self.intercept
+        values = new.values if self.used is None else new.values[:, self.used]
+        return values @ self.weights.T + self.intercept
+
+    def narrowed(self) -> tuple[Array | None, Self]:
+        return self.used, replace(self, used=None)
 
     def facts(self, covariates: Array | None = None) -> dict[str, Any]:
         return {} if self.ridge is None else {"ridge": self.ridge}
@@ -26,7 +31,7 @@ class Linear(FittedRule):
         return self.weights
 
     def saved(self) -> Saved:
-        return vars(self)
+        return {"weights": self.weights, "intercept": self.intercept, "ridge": self.ridge}
 
 
 @dataclass(frozen=True)

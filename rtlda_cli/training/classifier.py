@@ -1,6 +1,6 @@
 """A pipeline fitted on all samples of a study, as far as numbers go. `Model` adds the ids and the checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,9 +65,12 @@ def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[C
     """
     pipeline, inner = tune(study, study.rows, pipeline)
     final = study.after(pipeline.steps, study.rows)
-    genes = final.best_genes(final.rows, pipeline.k or final.genes)
+    shown, unfitted = pipeline.trial(final.genes)
+    genes = final.best_genes(final.rows, shown)
     train = final.samples(final.rows, genes)
-    rule = pipeline.rule.fit(train)
+    used, rule = unfitted.fit(train).narrowed()
+    if used is not None:
+        genes, train = genes[used], replace(train, values=train.values[:, used])
     separation = separation_of(rule, train, study.mean_noise(study.rows)) if pipeline.cutoff == "corrected" else None
     centre, reference = final.matrix.centre_of(genes), None
     if probabilities and centre.ndim == 1:

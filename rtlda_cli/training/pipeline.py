@@ -41,6 +41,11 @@ class Pipeline:
     def needs_tuning(self) -> bool:
         return self.k is None or bool(self.rule.open_settings)
 
+    def trial(self, genes: int) -> tuple[int, Rule]:
+        """How many of so many genes the rule is shown, and the rule to fit on them."""
+        shown, rule = self.rule.at(min(self.k or genes, genes))
+        return min(shown, genes), rule
+
     def check(self, classes: int) -> None:
         check_choice("--cutoff", self.cutoff, get_args(Cutoff))
         if self.cutoff == "balanced" and classes != 2:

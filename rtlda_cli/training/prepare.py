@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..data import batches
 from ..data.dataset import Dataset
 from ..data.labels import class_codes, require_labels
 from ..errors import RtldaError
-from ..rules import make_rule, owners
+from ..rules import make_rules, owners
 from ..rules.base import Rule
 from ..settings import check_keywords
 from ..spelling import command, flag
@@ -27,7 +27,7 @@ from .study import Study
 class Request:
     """What `evaluate` and `fit` are both told. Each field means what the flag of that name does."""
 
-    rule: Rule
+    rules: list[Rule]
     subject: str | None = None
     priors: Priors = "equal"
     cutoff: Cutoff = "corrected"
@@ -39,11 +39,18 @@ class Request:
     @classmethod
     def from_keywords(cls, function: str, keywords: dict[str, Any], others: Sequence[str] = ()) -> "Request":
         """`others` are the function's remaining keywords, among which a typo may find its match."""
-        own = [one.name for one in fields(cls)]
+        own = ["rule", *(one.name for one in fields(cls)[1:])]
         check_keywords(function, keywords, [*own, *owners(), *others])
         of_rule = {name: value for name, value in keywords.items() if name not in own}
         general = {name: value for name, value in keywords.items() if name in own and value is not None}
-        return cls(make_rule(general.pop("rule", "rtlda"), of_rule), **general)
+        named = general.pop("rule", "rtlda")
+        rule_names = [name.strip() for name in named.split(",")] if isinstance(named, str) else list(named)
+        return cls(make_rules(rule_names, of_rule), **general)
+
+
+class Run(NamedTuple):
+    study: Study
+    pipelines: list[Pipeline]
 
 
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:
@@ -51,7 +58,11 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     data = data.lift(None if group == "none" else group, request.subject, request.batch)
     warnings = _scale_warning(data)
     require_labels(data)
-    data = request.rule.arrange(data, request.subject)
+    if len({type(rule).arrange for rule in request.rules}) > 1:
+        raise RtldaError(
+            "These rules do not all classify single samples, so they cannot be compared on the same folds."
+        )
+    data = request.rules[0].arrange(data, request.subject)
     require_labels(data)  # again, as arranging may drop samples
 
     if request.batch:
@@ -79,7 +90,7 @@ def _in_batches(data: Dataset, column: str) -> Dataset:
 
 
 def _scale_warning(data: Dataset) -> list[str]:
-    if data.steps or len(data.genes) < scale.FEW_GENES:
+    if any(step.checks_scale for step in data.steps) or len(data.genes) < scale.FEW_GENES:
         return []
     kind = kind_of(data.values)
     if kind not in UNLOGGED:
@@ -89,16 +100,27 @@ def _scale_warning(data: Dataset) -> list[str]:
     ]
 
 
-def pipelines_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Pipeline]:
-    """The requested procedure at each k."""
+def runs_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Run]:
+    """For each rule: the study as that rule takes it, and the requested procedure at each k."""
+    runs = []
+    for rule in request.rules:
+        own, data = study, rule.restored(study.data)
+        if data is not study.data:
+            restored = Study.of(data)
+            own = replace(study, data=restored.data, sums=restored.sums)
+        runs.append(Run(own, _pipelines(own, request, rule, ks)))
+    return runs
+
+
+def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCount]) -> list[Pipeline]:
     steps, selected_k = select.split_last(study.data.deferred)
     priors = parse_priors(request.priors, study.data.classes)
-    pipeline = Pipeline(request.rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
+    pipeline = Pipeline(rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
     if request.batch:
         pipeline = replace(pipeline, steps=(RemoveBatches(request.batch),), batch=request.batch)
     pipeline.check(study.classes)
-    pipeline = replace(pipeline, rule=request.rule.suited_to(study.data).with_cutoff(request.cutoff))
-    if request.cutoff == "balanced" and not request.rule.has_balanced_cutoff:
+    pipeline = replace(pipeline, rule=rule.suited_to(study.data).with_cutoff(request.cutoff))
+    if request.cutoff == "balanced" and not rule.has_balanced_cutoff:
         study.notes.append(
             f"The classes share one covariance in this rule, so {flag('--cutoff', 'balanced')} leaves q1 = 1/2 and "
             f"changes nothing. {flag('--cutoff', 'equal-error')} evens the class errors."
@@ -107,7 +129,10 @@ def pipelines_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> li
     genes = study.after(pipeline.steps, study.rows).genes
     sizes = []
     for k in ks:
-        size = min(selected_k, genes) if k is None and selected_k else select.parse_k(k, genes)
+        size = min(selected_k or rule.default_k or genes, genes) if k is None else select.parse_k(k, genes)
+        if size and rule.most_k and min(size, genes) > rule.most_k:
+            study.notes.append(f"{flag('--rule', rule.name)} uses at most {rule.most_k} genes.")
+            size = rule.most_k
         if size and size > genes:
             study.notes.append(select.too_many(size, genes))
             size = genes

@@ -36,14 +36,16 @@ def score_fold(study: Study, train: Array, test: Array, pipelines: list[Pipeline
     # Neighbours with the same steps and kind of rule share their work.
     for (steps, kind), neighbours in groupby(pipelines, key=lambda pipeline: (pipeline.steps, type(pipeline.rule))):
         fold, run = study.after(steps, train), list(neighbours)
-        trials = [(min(pipeline.k or fold.genes, fold.genes), pipeline.rule) for pipeline in run]
+        trials = [pipeline.trial(fold.genes) for pipeline in run]
         genes = fold.best_genes(train, max(k for k, _ in trials))
         fits = kind.fit_many(fold.samples(train, genes), fold.samples(test, genes, labelled=False), trials)
         for pipeline, (k, _), (fitted, own, new) in zip(run, trials, fits):
             raw = fitted.scores(new)
             offsets = np.broadcast_to(fitted.offsets(new), raw.shape)
             separation = separation_of(fitted, own, noise) if pipeline.cutoff == "corrected" else None
-            found.append(FoldScores(raw, offsets, separation, genes[:k], fold.data.genes))
+            used = fitted.narrowed()[0]
+            own_genes = genes[:k] if used is None else genes[used]
+            found.append(FoldScores(raw, offsets, separation, own_genes, fold.data.genes))
     return found
 
 
@@ -55,12 +57,14 @@ class InnerScores:
     """
 
     scores: Array
+    rows: Array  # of the study
     codes: Array
     correction: Correction
 
     @classmethod
     def none(cls, classes: int, correction: Correction | None = None) -> "InnerScores":
-        return cls(np.empty((0, classes)), np.empty(0, dtype=int), correction or Correction())
+        nobody = np.empty(0, dtype=int)
+        return cls(np.empty((0, classes)), nobody, nobody, correction or Correction())
 
 
 def inner_scores(study: Study, train: Array, pipelines: list[Pipeline], n_folds: int) -> list[InnerScores]:
@@ -72,9 +76,9 @@ def inner_scores(study: Study, train: Array, pipelines: list[Pipeline], n_folds:
     codes = [study.codes[train[rows]] for rows in tests]
     growth = len(train) / (len(train) - np.mean([len(rows) for rows in tests]))
 
-    found = []
+    held, found = train[np.concatenate(tests)], []
     for own in zip(*by_fold):
         correction = lean.measure([InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation])
         scores = [fold.raw + (fold.separation.offsets(correction) if fold.separation else fold.offsets) for fold in own]
-        found.append(InnerScores(np.vstack(scores), np.concatenate(codes), correction.with_more_samples(growth)))
+        found.append(InnerScores(np.vstack(scores), held, study.codes[held], correction.with_more_samples(growth)))
     return found

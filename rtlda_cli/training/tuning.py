@@ -10,7 +10,6 @@ from .pipeline import Pipeline
 from .scoring import InnerScores, inner_scores
 from .study import Study
 
-K_GRID = (10, 20, 50, 100, 200, 500, 1000, 2000)
 SMALL_K_GRID, SMALL_TABLE = (1, 2, 5), 50  # also tried on a table with at most this many genes
 TUNING_FOLDS = 5
 TIE_DIGITS = 12  # errors that agree this far are equal, whatever the order of summing
@@ -18,8 +17,9 @@ TIE_DIGITS = 12  # errors that agree this far are equal, whatever the order of s
 
 def candidates(pipeline: Pipeline, genes: int) -> list[Pipeline]:
     """Every setting to try, the simplest first, since the first wins a tie."""
-    grid = SMALL_K_GRID + K_GRID if genes <= SMALL_TABLE else K_GRID
-    ks = [pipeline.k] if pipeline.k else [*(k for k in grid if k < genes), genes]
+    grid = sorted({*SMALL_K_GRID, *pipeline.rule.k_grid}) if genes <= SMALL_TABLE else list(pipeline.rule.k_grid)
+    most = min(genes, grid[-1]) if pipeline.rule.prefers_few_genes else genes
+    ks = [pipeline.k] if pipeline.k else [*(k for k in grid if k < most), most]
     rules = pipeline.rule.grid()
     return [replace(pipeline, k=k, rule=rule) for k in ks for rule in rules]
 
@@ -41,4 +41,18 @@ def tune(study: Study, train: Array, pipeline: Pipeline) -> tuple[Pipeline, Inne
         return grid[0], None
     errors = [balanced_error(inner.codes, inner.scores.argmax(axis=1)) for inner in inners]
     best = int(np.argmin(np.round(errors, TIE_DIGITS)))
+    if pipeline.rule.prefers_few_genes:
+        limit = errors[best] + _standard_error(inners[best], study)
+        best = next(i for i, error in enumerate(errors) if error <= limit)
     return grid[best], inners[best] if pipeline.cutoff == "corrected" else None
+
+
+def _standard_error(inner: InnerScores, study: Study) -> float:
+    """Of a balanced error, counting patients."""
+    present = np.unique(inner.codes)
+    variances = []
+    for code in present:
+        own = inner.codes == code
+        error = np.mean(inner.scores[own].argmax(axis=1) != code)
+        variances.append(error * (1 - error) / len(np.unique(study.groups[inner.rows[own]])))
+    return float(np.sqrt(np.sum(variances)) / len(present))

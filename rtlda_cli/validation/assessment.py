@@ -18,8 +18,9 @@ from ..training.pipeline import Pipeline
 from ..training.study import Study
 from . import permutation
 from .cross_validation import cross_validate, refit
+from .learning_curve import learning_curve
 from .result import Result
-from .schemes import Scheme
+from .schemes import Scheme, default_scheme
 
 AUC_FOLDS = 4
 AUC_REPEATS, SMALL_STUDY = 3, 200  # one split of so few samples compares few pairs
@@ -27,12 +28,23 @@ MAX_PERMUTATIONS = 1_000_000
 
 
 def assess(
-    study: Study, pipelines: list[Pipeline], scheme: Scheme, epmc_method: str, shuffles: int, workers: Workers
+    study: Study,
+    pipelines: list[Pipeline],
+    scheme: Scheme,
+    epmc_method: str,
+    shuffles: int,
+    workers: Workers,
+    with_curves: bool = False,
 ) -> list[Result]:
     for pipeline in pipelines:
         _check_epmc(epmc_method, pipeline, study.classes)
     if not 0 <= shuffles <= MAX_PERMUTATIONS:
         raise RtldaError(f"{flag('--permutations')} must be between 0 and {MAX_PERMUTATIONS:,}.")
+
+    if with_curves and pipelines[0].batch:
+        raise RtldaError(
+            f"{flag('--learning-curve', True)} needs ordinary folds, so it does not go with {flag('--batch')}."
+        )
 
     validated = cross_validate(study, scheme.folds, pipelines, workers)
     held = [one.held_out(study, scheme.folds) for one in validated]
@@ -46,6 +58,10 @@ def assess(
         final, stepped = classifier.fit(study, pipeline, probabilities=False)
         p_value = p_values[i] if p_values else None
         results.append(Result(stepped, pipeline, validated[i], held[i], ranked[i], final, epmc_method, p_value))
+        if with_curves:
+            # Leave-one-out would take a fit for each sample and each size.
+            folds = default_scheme(study, None, pipeline.seed).folds if scheme.leaves_one_out else scheme.folds
+            results[-1].curve = learning_curve(study, folds, pipeline, workers)
     return results
 
 

@@ -54,12 +54,12 @@ class _Fold(NamedTuple):
     genes: Array | list[str]  # positions, or ids if the pipeline's steps may have changed the genes
 
 
-def _fold(study: Study, task: tuple[Array, list[Pipeline], Array | None]) -> list[_Fold]:
-    """The task holds the rows to score, and each pipeline's correction if that is known."""
-    test, pipelines, corrections = task
+def _fold(study: Study, task: tuple[Array, Array | None, list[Pipeline], Array | None]) -> list[_Fold]:
+    """The task holds the rows to score, the rows to train on if not all others, and any known corrections."""
+    test, train, pipelines, corrections = task
     if pipelines[0].batch:
         return [_batch(study, test, pipeline) for pipeline in pipelines]
-    train = np.delete(study.rows, test)
+    train = np.delete(study.rows, test) if train is None else train
     tuned, inners = (list(column) for column in zip(*(tune(study, train, pipeline) for pipeline in pipelines)))
     scored = score_fold(study, train, test, tuned)
     if corrections is not None:
@@ -86,11 +86,18 @@ def refit(
     workers: Workers,
     corrections: Array | None = None,
     results: list[CrossValidated] | None = None,
+    trains: list[Array] | None = None,
 ) -> list[CrossValidated]:
-    """Learn everything again in every fold, but for any `shared_corrections`. `results` may hold other folds."""
+    """Learn everything again in every fold, but for any `shared_corrections`.
+
+    `results` may hold other folds already. `trains` gives each fold fewer rows to train on.
+    """
     results = results or [CrossValidated.empty(study, pipeline, len(folds)) for pipeline in pipelines]
     tests = list(held_out_rows(folds))
-    tasks = [(rows, pipelines, None if corrections is None else corrections[:, rows[0]]) for _, rows in tests]
+    tasks = [
+        (rows, trains[i] if trains else None, pipelines, None if corrections is None else corrections[:, rows[0]])
+        for i, (_, rows) in enumerate(tests)
+    ]
     for done, (repeat, rows) in zip(workers.map(_fold, study, tasks, "Folds", study.bytes_to_fit(pipelines)), tests):
         for result, fold in zip(results, done):
             result.raw[repeat, rows] = fold.raw

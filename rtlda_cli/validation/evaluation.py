@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from .. import __version__
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..metrics.calibration import calibration
+from ..metrics.difference import Difference, difference
 from ..spelling import flag
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
@@ -27,7 +29,13 @@ def records(columns: dict[str, list]) -> list[dict[str, Any]]:
 
 
 def _stacked(tables: list[dict[str, list]]) -> dict[str, list]:
-    return {name: [cell for table in tables for cell in table[name]] for name in tables[0]}
+    """One table under another. A column that one of them lacks is empty there."""
+    stacked: dict[str, list] = {name: [] for table in tables for name in table}
+    for table in tables:
+        rows = len(next(iter(table.values())))
+        for name, column in stacked.items():
+            column += table.get(name, [None] * rows)
+    return stacked
 
 
 def _described(steps: list[FittedStep]) -> list[str]:
@@ -36,7 +44,7 @@ def _described(steps: list[FittedStep]) -> list[str]:
 
 @dataclass(eq=False)
 class Evaluation:
-    """What `evaluate` returns: one result for each k."""
+    """What `evaluate` returns: one result for each rule and k."""
 
     study: Study
     scheme: Scheme
@@ -80,8 +88,8 @@ class Evaluation:
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
                 "each fold, and reports the error of that whole procedure."
             )
-        if poor := [str(result.k) for result in self.results if not result.measures.better_than_chance]:
-            found.append(f"At k = {', '.join(poor)} the rule is no better than chance.")
+        if poor := [self.name_of(result) for result in self.results if not result.measures.better_than_chance]:
+            found.append(f"The rule is no better than chance for {', '.join(poor)}.")
             if self.scheme.leaves_one_out:
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
         sizes = list(self.data.class_sizes.values())
@@ -105,7 +113,7 @@ class Evaluation:
             "left_out": data.left_out,
             "steps": _described(data.steps),
             **self._learned_steps(),
-            **self.pipeline.described(data.classes),
+            **self._settings(),
             "scheme": self.scheme.name,
             "repeats": len(self.scheme.folds),
             "group": self.study.grouped_by,
@@ -115,7 +123,46 @@ class Evaluation:
             "warnings": self.warnings,
             "notes": self.notes,
             "results": [self._result(result) for result in self.results],
+            **({"differences": self.differences} if len(self.results) > 1 else {}),
         }
+
+    @property
+    def has_several_rules(self) -> bool:
+        return len({result.rule for result in self.results}) > 1
+
+    def name_of(self, result: Result) -> str:
+        """What tells this row from the others."""
+        return f"{result.rule} at k = {result.k}" if self.has_several_rules else f"k = {result.k}"
+
+    @cached_property
+    def differences(self) -> list[dict[str, Any]]:
+        """For each pair of results, the later one first."""
+        found = []
+        for second, first in combinations(range(len(self.results)), 2):
+            a, b = self.results[first], self.results[second]
+            measured = difference(a.measures, b.measures)
+            found.append(
+                {
+                    "first": first,
+                    "second": second,
+                    "balanced_error": measured.balanced_error,
+                    "auc": measured.auc,
+                    "intervals": {name: list(bounds) for name, bounds in measured.intervals.items()},
+                    "verdict": self._verdict(a, b, measured),
+                }
+            )
+        return found
+
+    def _verdict(self, first: Result, second: Result, measured: Difference) -> str:
+        a, b = self.name_of(first), self.name_of(second)
+        if measured.better:
+            return f"On these data, {a} does {'better' if measured.better > 0 else 'worse'} than {b}."
+        return f"These data cannot tell whether {a} or {b} is better."
+
+    def _settings(self) -> dict[str, Any]:
+        described = [result.pipeline.described(self.data.classes) for result in self.results]
+        merged = {name: value for one in described for name, value in one.items()}
+        return merged | {"rule": ",".join(dict.fromkeys(result.rule for result in self.results))}
 
     def _learned_steps(self) -> dict[str, list[str]]:
         """Steps that every fold learned again, as all samples gave them."""
@@ -128,7 +175,7 @@ class Evaluation:
             own["epmc"] = epmc
         return {
             "k": result.k,
-            "rule": result.pipeline.rule.name,
+            "rule": result.rule,
             **measured,
             "interval": list(result.interval),
             "brier": result.brier,
@@ -141,10 +188,15 @@ class Evaluation:
             "tuning": result.tuning,
             "balance": None,
             **result.facts,
+            **self._curve(result),
             **({"by_batch": result.by_batch()} if result.pipeline.batch else {}),
             "stability_top": top_size(result.study.genes) if result.uses_all_genes else None,
             "top_genes": records(result.genes(self._times_chosen(result), min(TOP_GENES, len(result.final.genes)))),
         }
+
+    def _curve(self, result: Result) -> dict[str, Any]:
+        curve = result.curve
+        return {"learning_curve": curve.points(), "still_falling": curve.is_falling} if curve else {}
 
     def _times_chosen(self, result: Result) -> Array:
         return self._times_on_top if result.uses_all_genes else result.folds.chosen
@@ -169,12 +221,17 @@ class Evaluation:
             "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
             "fold": (folds.ravel() + 1).tolist(),
             **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},
+            "rule": [result.rule] * folds.size,
         }
 
     def gene_columns(self) -> dict[str, list]:
         """Every gene that some fold chose, for each k."""
-        tables = [(result.k, result.genes(self._times_chosen(result))) for result in self.results]
-        return _stacked([{"k": [k] * len(columns["gene"]), **columns} for k, columns in tables])
+        tables = []
+        for result in self.results:
+            columns = result.genes(self._times_chosen(result))
+            rows = len(columns["gene"])
+            tables.append({"k": [result.k] * rows, **columns, "rule": [result.rule] * rows})
+        return _stacked(tables)
 
     def predictions(self) -> Any:
         """`prediction_columns` as a pandas DataFrame."""

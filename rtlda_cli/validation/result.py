@@ -22,6 +22,7 @@ from ..training.decision import needs_inner_scores
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import CrossValidated
+from .learning_curve import LearningCurve
 
 BRIER_PARTS = 5
 
@@ -37,10 +38,15 @@ class Result:
     epmc_method: str
     p_value: float | None
     positive: int = 0  # the class that sensitivity refers to
+    curve: LearningCurve | None = None
 
     @property
     def k(self) -> int | str:
         return self.pipeline.k or "auto"
+
+    @property
+    def rule(self) -> str:
+        return self.pipeline.rule.name
 
     @cached_property
     def measures(self) -> Measures:

@@ -37,7 +37,7 @@ def scheme_for(study: Study, loo: bool, cv: int | None, repeats: int | None, see
     if loo:
         return _leave_one_out(study)
     if cv is None:
-        return _default(study, repeats, seed)
+        return default_scheme(study, repeats, seed)
     if cv < 2:
         raise RtldaError(f"{flag('--cv')} must be 2 or more.")
     study.require_per_class(cv, flag("--cv", cv), f"Lower {flag('--cv')}, or leave it out. ")
@@ -69,7 +69,7 @@ def default_size(units_per_class: Array, units: int) -> tuple[int, int]:
     return folds, math.ceil(fits / folds)
 
 
-def _default(study: Study, repeats: int | None, seed: int) -> Scheme:
+def default_scheme(study: Study, repeats: int | None, seed: int) -> Scheme:
     folds, usual_repeats = default_size(study.units_per_class, int(study.groups.max()) + 1)
     scheme = _stratified(study, folds, repeats or usual_repeats, seed)
     # Groups that hold several classes can leave no way to split them.

@@ -1,0 +1,80 @@
+"""How much better one rule is than another on the same folds, with an interval.
+
+Each measure is a mean over samples, so its difference has a standard error from the patients' own differences. Folds
+overlap, and two rules fitted on all samples differ by more than held-out samples show, so that error is enlarged.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..data.folds import held_out_rows
+from .held_out import HeldOut
+from .interval import Interval
+from .measures import Measures
+
+Z_95 = 1.96
+# Empirical, like the next; docs/accuracy.md has the coverage.
+ERROR_INFLATION, AUC_INFLATION = 1.35, 1.2  # of the variance
+LEAST_DISAGREEMENTS = 1.0  # patients; rules that agree on every held-out sample may still differ on new ones
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first rule's measure less the second's."""
+
+    balanced_error: float
+    auc: float | None
+    intervals: dict[str, Interval]
+
+    @property
+    def better(self) -> int:
+        """1 if the first is clearly better by either measure and worse by neither, -1 for the reverse, or else 0."""
+        low, high = self.intervals["balanced_error"]
+        signs = {int(high < 0) - int(low > 0)}
+        if "auc" in self.intervals:
+            low, high = self.intervals["auc"]
+            signs.add(int(low > 0) - int(high < 0))
+        return sum(signs)
+
+
+def difference(first: Measures, second: Measures) -> Difference:
+    held = first.held
+    error = first.balanced_error - second.balanced_error
+    wrong = [(one.held.calls != held.codes).astype(float) for one in (first, second)]
+    intervals = {"balanced_error": _interval(held, error, wrong[0] - wrong[1], 1, ERROR_INFLATION)}
+    if first.auc is None or second.auc is None:
+        return Difference(error, None, intervals)
+    area = first.auc - second.auc
+    gains = _in_right_order(first.ranked) - _in_right_order(second.ranked)
+    intervals["auc"] = _interval(first.ranked, area, gains, 2, AUC_INFLATION)  # a pair counts for both its samples
+    return Difference(error, area, intervals)
+
+
+def _interval(held: HeldOut, estimate: float, each: Array, influence: int, inflation: float) -> Interval:
+    """`each` is repeats x samples, and the measure is `influence` times as sensitive to it as a balanced mean is."""
+    sizes = np.bincount(held.codes)
+    weights = influence / (held.classes * sizes[held.codes])
+    centred = (each - (np.bincount(held.codes, each.mean(axis=0)) / sizes)[held.codes]) * weights
+    by_patient = np.array([np.bincount(held.groups, repeat) for repeat in centred])
+    # Repeats average out the luck of the folds, but a rule fitted on all samples has luck of its own.
+    variance = ((by_patient**2).sum(axis=1).mean() + (by_patient.mean(axis=0) ** 2).sum()) / 2
+    least = LEAST_DISAGREEMENTS * np.mean(1 / (held.classes * held.class_patients) ** 2)
+    reach = Z_95 * float(np.sqrt(inflation * variance + least))
+    return max(-1.0, estimate - reach), min(1.0, estimate + reach)
+
+
+def _in_right_order(held: HeldOut) -> Array:
+    """repeats x samples: the share of its fold's other classes that each sample is ranked rightly against."""
+    shares = np.zeros(held.folds.shape)
+    for repeat, rows in held_out_rows(held.folds):
+        scores, codes = held.scores[repeat, rows], held.codes[rows]
+        present = np.unique(codes)
+        for a in present:
+            for b in present[present != a]:
+                lead = scores[:, a] - scores[:, b]
+                own, others = lead[codes == a], np.sort(lead[codes == b])
+                below = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
+                shares[repeat, rows[codes == a]] += below / len(others) / (len(present) - 1)
+    return shares

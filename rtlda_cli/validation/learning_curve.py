@@ -1,0 +1,74 @@
+"""The error that smaller training sets give, on the same held-out samples. Nothing is extrapolated."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..data.folds import group_table, held_out_rows
+from ..metrics.difference import Difference, difference
+from ..metrics.measures import Measures
+from ..parallel import Workers
+from ..training.pipeline import Pipeline
+from ..training.study import Study
+from .cross_validation import refit
+
+SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)  # of each fold's training patients
+HALF = 0.5  # the curve is still falling if the whole training set is clearly better than this much of it
+LEAST_IN_A_CLASS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    sizes: list[float]  # mean training samples, rising
+    measures: list[Measures]
+    last_doubling: Difference | None
+
+    @property
+    def is_falling(self) -> bool:
+        return self.last_doubling is not None and self.last_doubling.better > 0
+
+    def points(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "samples": round(size, 1),
+                "error": one.error,
+                "balanced_error": one.balanced_error,
+                "auc": one.auc,
+                "intervals": {name: list(one.intervals[name]) for name in ("error", "balanced_error")},
+            }
+            for size, one in zip(self.sizes, self.measures)
+        ]
+
+
+def learning_curve(study: Study, folds: Array, pipeline: Pipeline, workers: Workers) -> LearningCurve:
+    rng = np.random.default_rng([pipeline.seed, 3])
+    trains = [np.delete(study.rows, rows) for _, rows in held_out_rows(folds)]
+    orders = [rng.permutation(study.groups.max() + 1) for _ in trains]
+    sizes: list[float] = []
+    measures: list[Measures] = []
+    half = None
+    for share in SHARES:
+        smaller = [_subset(study, train, order, share) for train, order in zip(trains, orders)]
+        size = float(np.mean([len(rows) for rows in smaller]))
+        if not sizes or size > sizes[-1]:  # a very small study has no smaller sets
+            (done,) = refit(study, folds, [pipeline], workers, trains=smaller)
+            held = done.held_out(study, folds)
+            sizes.append(size)
+            measures.append(Measures(held, replace(held, scores=done.raw), 0, pipeline.priors == "equal"))
+        if share == HALF:
+            half = measures[-1]
+    return LearningCurve(sizes, measures, difference(measures[-1], half) if half and half is not measures[-1] else None)
+
+
+def _subset(study: Study, train: Array, order: Array, share: float) -> Array:
+    """The rows of the first `share` of each class's patients, in this order. Smaller sets lie within larger ones."""
+    table = np.zeros((len(order), study.classes), dtype=int)
+    own = group_table(study.codes[train], study.groups[train])
+    table[: len(own)] = own
+    kept = []
+    for code in range(study.classes):
+        patients = order[table[order, code] > 0]
+        kept += patients[: max(LEAST_IN_A_CLASS, round(share * len(patients)))].tolist()
+    return train[np.isin(study.groups[train], kept)]
