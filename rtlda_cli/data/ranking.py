@@ -4,10 +4,12 @@ A gene may have several values for each row, such as one for each visit. Its sum
 """
 
 from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, blocks, flat, gather, indicator
+from .arrays import CACHE_CELLS, Array, blocks, flat, gather, indicator
 
 # A difference of sums that is this small beside its terms has lost too many digits, and is redone.
 CANCELLED = 1e-4
@@ -15,6 +17,7 @@ CANCELLED = 1e-4
 SMALLEST, LARGEST = 2.0**-64, 2.0**100
 DROPPED_BITS = 19  # of a ratio's 52, which leaves about ten digits
 POSITION_BITS = 22  # room for the most genes that a table may have
+GRAM_COLUMNS = 2000  # multiplied at a time: enough to keep BLAS busy
 _POSITION = (1 << POSITION_BITS) - 1
 
 
@@ -68,6 +71,14 @@ def best(ratios: Array, k: int) -> Array:
     return _POSITION - (np.sort(keys)[::-1][:k] & _POSITION)
 
 
+class Spectrum(NamedTuple):
+    """Of the samples x samples Gram matrix, whose diagonal is `lengths`. The values rise."""
+
+    values: Array
+    vectors: Array
+    lengths: Array
+
+
 class CentredMatrix:
     """A table's values less each gene's mean, which sums of squares need to keep their digits.
 
@@ -90,11 +101,19 @@ class CentredMatrix:
         """Add up a number for each column into one for each gene."""
         return of_columns.reshape(self.genes, -1).sum(axis=1) if self.gene_shape else of_columns
 
-    def pieces(self, rows: Array | None = None) -> Iterator[tuple[slice, Array]]:
+    def pieces(self, rows: Array | None = None, cells: int = CACHE_CELLS) -> Iterator[tuple[slice, Array]]:
         """A few columns at a time, transposed."""
-        for block in blocks(len(self.centre), len(self.values if rows is None else rows)):
+        for block in blocks(len(self.centre), len(self.values if rows is None else rows), cells):
             piece = self.values.T[block] if rows is None else self.values.T[block].take(rows, axis=1)
             yield block, piece - self.centre[block, None]
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        gram = np.zeros((len(self.values), len(self.values)))
+        for _, piece in self.pieces(cells=max(CACHE_CELLS, GRAM_COLUMNS * len(gram))):
+            gram += piece.T @ piece
+        values, vectors = np.linalg.eigh(gram)
+        return Spectrum(values.clip(0), np.ascontiguousarray(vectors), gram.diagonal().copy())
 
     def centre_of(self, genes: Array) -> Array:
         """genes x `gene_shape`."""
@@ -112,7 +131,11 @@ class ClassSums:
     def __init__(self, matrix: CentredMatrix, codes: Array) -> None:
         self.matrix, self.codes = matrix, codes
         self.members = indicator(codes, codes.max() + 1)
-        self.totals = np.hstack([self.members @ piece.T for _, piece in matrix.pieces()])
+
+    @cached_property
+    def totals(self) -> Array:
+        """classes x columns."""
+        return np.hstack([self.members @ piece.T for _, piece in self.matrix.pieces()])
 
     def sums_of_squares(self, train: Array | None = None) -> tuple[Array, Array]:
         """Between and within sums for each column, over the rows `train`, or all."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.arrays import Array, indicator
 from ..data.dataset import Dataset
-from ..data.ranking import ClassSums
+from ..data.ranking import CentredMatrix, ClassSums
 from ..saved import Saved
 from ..settings import check_bounds, declared
 from ..steps.base import FittedStep
@@ -178,6 +178,10 @@ class Rule(ABC):
     def fit_many(cls, train: Samples, new: Samples, trials: list[tuple[int, Self]]) -> Iterator["Fit"]:
         """For each k and rule: the rule fitted on the best k genes, and both sets in the form that it scores."""
         return ((rule.fit(train.top(k)), train.top(k), new.top(k)) for k, rule in trials)
+
+    def on_all_genes(self, matrix: CentredMatrix, train: Array, codes: Array) -> Array | None:
+        """The scores of all rows, from a linear rule fitted on every gene of the rows `train`. None without a route."""
+        return None
 
     def leave_one_out(self, sums: ClassSums, k: int, rows: Array) -> LeftOut | None:
         """The scores of `rows`, each from a rule that was ranked and fitted without it. None without a closed form."""

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from ..data.arrays import Array
-from ..data.ranking import ClassSums
+from ..data.ranking import CentredMatrix, ClassSums
 from ..errors import RtldaError
 from ..settings import setting
 from ..spelling import flag
-from . import rtlda_left_out
+from . import rtlda_all_genes, rtlda_left_out
 from .base import Fit, LeftOut, Samples, class_residuals, nonzero
 from .covariance import SINGULAR, Scatter, default_ridge, scatters
 from .linear import Linear, LinearRule
@@ -39,6 +39,11 @@ class Rtlda(LinearRule):
         sizes, means, R = class_residuals(train.values, train.labels)
         for (k, rule), scatter in zip(trials, scatters(R, [k for k, _ in trials])):
             yield solve(scatter, means[:, :k], sizes, rule.ridge), train.top(k), new.top(k)
+
+    def on_all_genes(self, matrix: CentredMatrix, train: Array, codes: Array) -> Array | None:
+        if matrix.genes <= len(matrix.values):  # then the samples x samples matrix is the larger one
+            return None
+        return rtlda_all_genes.scores(matrix.spectrum, matrix.genes, train, codes, self.ridge)
 
     def leave_one_out(self, sums: ClassSums, k: int, rows: Array) -> LeftOut | None:
         if len(sums.members) > 2:

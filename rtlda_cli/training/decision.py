@@ -52,7 +52,10 @@ def decide(
 
     `inners` are those inner scores that are already known. The pipelines that need others share one inner split.
     """
-    inners = list(inners)
+    inners = [
+        InnerScores.none(study.classes, Correction(1.0)) if pipeline.at_overall_mean else inner
+        for pipeline, inner in zip(pipelines, inners)
+    ]
     lacking = [
         i
         for i, (pipeline, separation) in enumerate(zip(pipelines, separations))
@@ -60,7 +63,9 @@ def decide(
         and (needs_inner_scores(pipeline, probabilities) or (separation and not separation.is_symmetric))
     ]
     if lacking:
-        found = inner_scores(study, train, [pipelines[i] for i in lacking], inner_folds(pipelines[0]))
+        some = [pipelines[i] for i in lacking]
+        only_correction = not needs_inner_scores(some[0], probabilities)
+        found = inner_scores(study, train, some, inner_folds(some[0]), only_correction)
         for i, inner in zip(lacking, found):
             inners[i] = inner
     codes = study.codes[train]

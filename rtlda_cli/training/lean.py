@@ -7,6 +7,7 @@ boundary midway between the training classes is not midway between new ones.
 Arrays here are classes x classes. Entry [a, c] is about the margin score_a - score_c of the samples of class a.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from ..metrics.errors import margins, robust_sd
 # Among three or more classes, one that errs more than the others gets this many spreads for each unit of error.
 # That about halves the difference. Removing it would add more errors than it spares.
 EVENING = 0.65
+BOUNDARY_ERROR = 0.05  # spreads; a boundary that is off by this much adds next to no errors
+HELD_OUT_AT_LEAST, HELD_OUT_TO_EVEN = 8, 40  # samples of each class
 LEAST_GAP = 1e-3  # of the widest gap; a narrower one would get all the weight
 
 
@@ -101,6 +104,15 @@ def mean_noise(table: Array, likeness: float) -> Array:
     sizes = table.sum(axis=0)
     covariance = likeness * (table.T @ table) / np.outer(sizes, sizes) + (1 - likeness) * np.diag(1 / sizes)
     return covariance.diagonal()[:, None] - covariance
+
+
+def folds_needed(noise: Array, folds: int) -> int:
+    """How many inner folds place the boundary well enough. In a large or nearly balanced study, one does."""
+    pairs = noise + noise.T
+    variance = np.divide((noise - noise.T) ** 2, 4 * pairs, out=np.zeros_like(pairs), where=pairs > 0).max()
+    # Evening needs each class's error, and an excess needs some samples of each class at all.
+    for_classes = noise.max() * (HELD_OUT_TO_EVEN if len(noise) > 2 else HELD_OUT_AT_LEAST)
+    return min(folds, math.ceil(folds * max(variance / BOUNDARY_ERROR**2, for_classes)))
 
 
 class InnerFold(NamedTuple):

@@ -35,6 +35,7 @@ class Pipeline:
     cutoff: Cutoff = "corrected"
     calibrate: bool = True
     seed: int = 0
+    at_overall_mean: bool = False  # the corrected cutoff takes the whole gap for excess, as it is without signal
     batch: str | None = None  # the annotation whose batches are held out whole, each as a new laboratory
 
     @property

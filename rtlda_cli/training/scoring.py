@@ -21,7 +21,7 @@ class FoldScores:
     raw: Array
     offsets: Array
     separation: Separation | None  # for the corrected cutoff
-    genes: Array  # positions, best first, among the genes that its steps made in this fold
+    genes: Array  # positions among the genes that its steps made in this fold
     gene_ids: list[str]  # of all those genes
 
 
@@ -31,8 +31,27 @@ def separation_of(fitted: FittedRule, train: Samples, noise: Array) -> Separatio
 
 def score_fold(study: Study, train: Array, test: Array, pipelines: list[Pipeline]) -> list[FoldScores]:
     """Learn the steps, choose genes and fit on `train`. Then score `test`, whose labels nothing is shown."""
-    found = []
     noise = study.mean_noise(train)
+    quick = [_on_all_genes(study, train, test, pipeline, noise) for pipeline in pipelines]
+    fitted = iter(_fit_and_score(study, train, test, [one for one, done in zip(pipelines, quick) if not done], noise))
+    return [done or next(fitted) for done in quick]
+
+
+def _on_all_genes(study: Study, train: Array, test: Array, pipeline: Pipeline, noise: Array) -> FoldScores | None:
+    if pipeline.steps or (pipeline.k or study.genes) < study.genes:
+        return None
+    codes = study.codes[train]
+    if (scores := pipeline.rule.on_all_genes(study.matrix, train, codes)) is None:
+        return None
+    separation = Separation.of(scores[train], codes, noise, False) if pipeline.cutoff == "corrected" else None
+    raw = scores[test]
+    return FoldScores(raw, np.zeros_like(raw), separation, study.every_gene, study.data.genes)
+
+
+def _fit_and_score(
+    study: Study, train: Array, test: Array, pipelines: list[Pipeline], noise: Array
+) -> list[FoldScores]:
+    found = []
     # Neighbours with the same steps and kind of rule share their work.
     for (steps, kind), neighbours in groupby(pipelines, key=lambda pipeline: (pipeline.steps, type(pipeline.rule))):
         fold, run = study.after(steps, train), list(neighbours)
@@ -67,18 +86,25 @@ class InnerScores:
         return cls(np.empty((0, classes)), nobody, nobody, correction or Correction())
 
 
-def inner_scores(study: Study, train: Array, pipelines: list[Pipeline], n_folds: int) -> list[InnerScores]:
+def inner_scores(
+    study: Study, train: Array, pipelines: list[Pipeline], n_folds: int, only_correction: bool = False
+) -> list[InnerScores]:
+    """With `only_correction`, no more folds are run than the correction is measured on."""
     split = folds.inner(study.codes[train], study.groups[train], n_folds, pipelines[0].seed)
     tests = [rows for _, rows in folds.held_out_rows(split)]
     if not tests:
         return [InnerScores.none(study.classes) for _ in pipelines]
+    growth = len(train) / (len(train) - np.mean([len(rows) for rows in tests]))
+    measured = lean.folds_needed(study.mean_noise(train), len(tests))
+    if only_correction:
+        tests = tests[:measured]
     by_fold = [score_fold(study, np.delete(train, rows), train[rows], pipelines) for rows in tests]
     codes = [study.codes[train[rows]] for rows in tests]
-    growth = len(train) / (len(train) - np.mean([len(rows) for rows in tests]))
 
     held, found = train[np.concatenate(tests)], []
     for own in zip(*by_fold):
-        correction = lean.measure([InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation])
+        separated = [InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation]
+        correction = lean.measure(separated[:measured])
         scores = [fold.raw + (fold.separation.offsets(correction) if fold.separation else fold.offsets) for fold in own]
         found.append(InnerScores(np.vstack(scores), held, study.codes[held], correction.with_more_samples(growth)))
     return found

@@ -71,6 +71,10 @@ class Study:
         return np.arange(len(self.codes))
 
     @cached_property
+    def every_gene(self) -> Array:
+        return np.arange(self.genes)
+
+    @cached_property
     def ratios(self) -> Array:
         """Each gene's BW ratio on all samples."""
         return self.sums.ratios()

@@ -40,6 +40,14 @@ class CrossValidated:
         gene_ids = study.after(pipeline.steps, study.rows).data.genes
         return cls(raw, cutoff, prior, np.ones(raw.shape[:2]), gene_ids, np.zeros(len(gene_ids), dtype=int))
 
+    def count(self, genes: Array | list[str]) -> None:
+        """Add one fold's genes to `chosen`."""
+        if isinstance(genes, list):
+            found = positions(genes, self.gene_ids)
+            self.chosen[found[found >= 0]] += 1
+        else:
+            self.chosen[genes if len(genes) < len(self.chosen) else ...] += 1
+
     def held_out(self, study: Study, folds: Array) -> HeldOut:
         return HeldOut(self.raw + self.cutoff + self.prior, study.codes, study.groups, folds)
 
@@ -104,8 +112,7 @@ def refit(
             result.cutoff[repeat, rows] = fold.offsets + fold.decision.offsets
             result.prior[repeat, rows] = fold.decision.prior_offsets
             result.temperature[repeat, rows] = fold.decision.temperature
-            genes = positions(fold.genes, result.gene_ids) if isinstance(fold.genes, list) else fold.genes
-            result.chosen[genes[genes >= 0]] += 1
+            result.count(fold.genes)
             result.tuned.append(fold.tuned)
     return results
 
@@ -130,7 +137,7 @@ def _is_simple(pipeline: Pipeline, folds: Array) -> bool:
     """Whether its folds can do without inner splits of their own."""
     if pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
         return False
-    return pipeline.cutoff != "corrected" or folds.max() >= MANY_FOLDS
+    return pipeline.cutoff != "corrected" or pipeline.at_overall_mean or folds.max() >= MANY_FOLDS
 
 
 def _many_folds(
@@ -138,7 +145,9 @@ def _many_folds(
 ) -> list[CrossValidated]:
     """A closed form for samples that are held out alone, if most are, and a refit for every other fold."""
     corrections = np.full((len(pipelines), len(fold_of)), None)
-    if pipelines[0].cutoff == "corrected":
+    if pipelines[0].at_overall_mean:
+        corrections[:] = Correction(1.0)
+    elif pipelines[0].cutoff == "corrected":
         corrections = shared_corrections(study, fold_of, pipelines, workers)
     used = np.flatnonzero(todo[0] >= 0)
     alone = used[np.bincount(fold_of)[fold_of[used]] == 1]

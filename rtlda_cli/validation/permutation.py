@@ -1,5 +1,6 @@
 """A permutation p-value for the whole procedure: every shuffle selects, tunes and fits again."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..data.folds import group_table, is_leave_one_out
 from ..metrics.errors import balanced_error, margins
 from ..metrics.held_out import HeldOut
 from ..parallel import Workers
+from ..training.decision import needs_inner_scores
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import cross_validate
@@ -87,9 +89,18 @@ def _as_good(study: Study, task: tuple[Array, list[Pipeline], list[Statistic], i
     return [statistic(held) <= real for held, real in zip(_held_out(study, folds, pipelines), observed)]
 
 
+def _splits_only_for_its_cutoff(pipeline: Pipeline) -> bool:
+    others = pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False)
+    return pipeline.cutoff == "corrected" and not others
+
+
 def p_values(
     study: Study, pipelines: list[Pipeline], real: list[HeldOut], shuffles: int, workers: Workers
 ) -> list[float]:
+    if all(map(_splits_only_for_its_cutoff, pipelines)):
+        # Without signal an inner split has nothing to find. Doing without it, for the real labels too, is as valid.
+        pipelines = [replace(pipeline, at_overall_mean=True) for pipeline in pipelines]
+        real = _held_out(study, real[0].folds, pipelines)
     observed = [statistic(held) for held in real]
     tasks = [(real[0].folds, pipelines, observed, index) for index in range(shuffles)]
     outcomes = workers.map(_as_good, study, tasks, "Permutations", study.bytes_to_fit(pipelines))

@@ -154,3 +154,12 @@ def test_the_growth_rule_does_not_lean_on_all_visits_or_half(lam, seen):
         calls = rtlda.predict(model, made.visits(new[:, :, :seen], truth, range(seen))).columns["predicted"]
         errors.append(np.bincount(truth, np.array(calls, dtype=int) != truth) / 60)
     assert np.ptp(np.mean(errors, axis=0)) < 0.15
+
+
+def test_a_large_study_measures_its_correction_on_one_inner_fold():
+    X, y = made.study((150, 100), 70)
+    (inner,) = folds.inner(y, np.arange(250), 5, 0)
+    first, second, W = margins_of(X[inner > 0], y[inner > 0], 20, X[inner == 0])
+    share = np.clip(1 - (W[y[inner == 0] == 0].mean() - W[y[inner == 0] == 1].mean()) / (first - second), 0, 1)
+    want = corrected(X, y, 20, X, 0.8 * share / (1 - 0.2 * share))
+    assert same(np.array(rtlda.predict(rtlda.fit(X, y, k=20), X).columns["score"]), want)

@@ -4,8 +4,11 @@ import literal
 import made
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from made import contrasts, same
 
+import rtlda_cli as rtlda
 from rtlda_cli.rules.blend import Blend
 from rtlda_cli.rules.rda import Rda
 from rtlda_cli.rules.rtlda import Rtlda
@@ -51,3 +54,22 @@ def test_leave_one_out_of_two_classes_takes_the_closed_form(monkeypatch):
     monkeypatch.setattr(Rtlda, "leave_one_out", lambda *given: solved.append(len(given[3])) or closed_form(*given))
     made.leave_one_out(*made.study((12, 10)), k=5)
     assert solved == [22]
+
+
+@given(
+    made.awkward_studies(classes=3, least=3), st.sampled_from([None, 0.5]), st.sampled_from([{"loo": True}, {"cv": 3}])
+)
+def test_one_gram_matrix_gives_what_refitting_all_genes_gives(case, ridge, scheme):
+    X, y, _ = case
+    quick = rtlda.evaluate(X, y, ridge=ridge, group="none", **scheme).predictions()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Rtlda, "on_all_genes", lambda *_: None)
+        slow = rtlda.evaluate(X, y, ridge=ridge, group="none", **scheme).predictions()
+    assert same(made.class_scores(quick), made.class_scores(slow))
+
+
+def test_ordinary_data_takes_the_gram_matrix():
+    X, y = made.study((9, 7, 8), 200)
+    train = np.arange(3, 20)
+    found = Rtlda().on_all_genes(Study.of_arrays(X, y).matrix, train, y[train])
+    assert same(contrasts(found), contrasts(literal.rtlda(X[train], y[train], X)))
