@@ -23,7 +23,7 @@ def cohort_measures(
 ) -> dict[str, Any]:
     """`held` has one repeat and one fold. Means over classes are over those present. What is undefined is None.
 
-    A boundary that was placed on this cohort has a `boundary_doubt`. It trades sensitivity against specificity.
+    A boundary that was placed on this cohort has a `boundary_doubt`.
     """
     present, codes = np.unique(held.codes, return_inverse=True)
     table, right = held.confusion, held.calls[0] == held.codes
@@ -39,8 +39,7 @@ def cohort_measures(
     for name, (members, hits) in _trials(held, positive).items():
         found[name] = _share(members, hits)
         if members.any():
-            doubt = boundary_doubt if name in ("sensitivity", "specificity") else 0.0
-            intervals[name] = interval.with_boundary_doubt(found[name], held.patients(members), doubt)
+            intervals[name] = interval.binomial(found[name], held.patients(members))
     found |= {"auc": None, "better_than_chance": None}
     if len(present) > 1:
         ranked = as_cohort(held.scores[0][:, present], codes, held.groups)
@@ -50,6 +49,11 @@ def cohort_measures(
             found["better_than_chance"] = measures.better_than_chance
     found["brier"] = float(losses.mean())
     intervals["brier"] = interval.bounded_mean(losses, held.groups, held.patients())
+    # What one class gains from a moved boundary another loses, so over all samples only their imbalance counts.
+    imbalance = float(np.ptp(table.sum(axis=1)) / table.sum())
+    for name, exposed in {"sensitivity": 1, "specificity": 1, "error": imbalance, "brier": imbalance}.items():
+        if name in intervals:
+            intervals[name] = interval.with_boundary_doubt(intervals[name], found[name], exposed * boundary_doubt)
     return found | {
         "interval": list(intervals["error"]),
         "intervals": {name: list(bounds) for name, bounds in intervals.items()},

@@ -84,13 +84,15 @@ def patients_in_mean(rates: Array, patients: Array) -> float:
     return float(np.minimum(if_rates_were_equal, p.mean() * (1 - p.mean()) / variance))
 
 
-def with_boundary_doubt(rate: float, patients: float, doubt: float) -> Interval:
-    """`binomial` for one class's rate, when the boundary is itself uncertain by `doubt` spreads of a class.
+def with_boundary_doubt(bounds: Interval, rate: float, doubt: float) -> Interval:
+    """Wider bounds on a rate, for a boundary that is itself uncertain by `doubt` spreads of a class.
 
     Moving the boundary moves the rate's normal quantile by as much, so the two margins add there as variances do.
     """
-    normal, (low, high), half_a_patient = NormalDist(), binomial(rate, patients), 0.5 / (patients + 1)
-    z = normal.inv_cdf(min(max(rate, half_a_patient), 1 - half_a_patient))
+    if not doubt:
+        return bounds
+    normal, (low, high) = NormalDist(), bounds
+    z = normal.inv_cdf(rate if NEGLIGIBLE < rate < 1 - NEGLIGIBLE else (low + high) / 2)  # 0 and 1 have no quantile
     margin = normal.inv_cdf(1 - TAIL) * doubt
     if low > 0:
         low = normal.cdf(z - math.hypot(z - normal.inv_cdf(low), margin))

@@ -149,8 +149,8 @@ def _use(results: list[dict[str, Any]]) -> str:
         f"{first} adjusted to the cohort without using the cohort's labels: each gene was centred and brought to its "
         "training spread, and the boundary was placed by a mixture model of the scores that did not assume the mix "
         f"of classes. The cohort's genes carried {facts['share_of_rule']:.0%} of the rule. Each adjusted call "
-        "therefore depends on the other samples of the cohort, and the intervals for the adjusted sensitivity and "
-        "specificity were widened for the uncertainty of the boundary."
+        "therefore depends on the other samples of the cohort, and the intervals for the adjusted sensitivity, "
+        "specificity, error and Brier score were widened for the uncertainty of the boundary."
     )
 
 

@@ -77,10 +77,11 @@ def test_the_brier_interval_of_certain_calls_is_binomial():
 
 def test_doubt_in_the_boundary_widens_a_rate():
     for rate in (0, 0.3, 1):
-        assert interval.with_boundary_doubt(rate, 20, 0) == pytest.approx(interval.binomial(rate, 20))
+        bounds = interval.binomial(rate, 20)
+        assert interval.with_boundary_doubt(bounds, rate, 1e-9) == pytest.approx(bounds)
     rng = np.random.default_rng(3)
     rates = (rng.normal(1, 1, (400, 200)) > rng.normal(0, 0.3, (400, 1))).mean(axis=1)
-    bounds = [interval.with_boundary_doubt(rate, 200, 0.3) for rate in rates]
+    bounds = [interval.with_boundary_doubt(interval.binomial(rate, 200), rate, 0.3) for rate in rates]
     assert 0.93 <= np.mean([low <= rates.mean() <= high for low, high in bounds]) <= 0.99
 
 
