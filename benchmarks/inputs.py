@@ -1,4 +1,4 @@
-"""Write the benchmarks' inputs into the current folder. All are seeded, and nothing was tuned to them."""
+"""Write the benchmarks' inputs into the current folder. All are seeded."""
 
 from pathlib import Path
 
@@ -8,19 +8,24 @@ import pandas as pd
 import rtlda_cli as rtlda
 
 
-def simulated(name: str, samples: int, genes: int, decimals: int | None = 4) -> rtlda.Dataset:
-    """Logged expression with ten shared factors, and a hundred genes that differ between two classes."""
-    rng = np.random.default_rng([samples, genes])
-    y = rng.random(samples) < 0.45
-    X = rng.normal(size=(samples, genes)) + 0.2 * rng.normal(size=(samples, 10)) @ rng.normal(size=(10, genes))
-    X[:, :100] += 0.35 * y[:, None]
-    X = X * np.exp(rng.normal(-0.5, 0.3, genes)) + rng.normal(8, 1.5, genes)
+def simulated(name: str, samples: int, genes: int, shares=(0.65, 0.35), laboratory: int = 0) -> rtlda.Dataset:
+    """Logged expression with ten shared factors. Each class but the first has a hundred genes of its own."""
+    biology, rng = np.random.default_rng(genes), np.random.default_rng([samples, genes, len(shares), laboratory])
+    y = rng.permutation(np.searchsorted(np.cumsum(shares), (np.arange(samples) + 0.5) / samples))
+    X = rng.normal(size=(samples, genes)) + 0.2 * rng.normal(size=(samples, 10)) @ biology.normal(size=(10, genes))
+    for code in range(1, len(shares)):
+        X[y == code, 100 * code : 100 * (code + 1)] += 0.35
+    X = X * np.exp(biology.normal(-0.5, 0.3, genes)) + biology.normal(8, 1.5, genes)
+    if laboratory:
+        X += rng.normal(0, 0.8, genes)
     ids = [f"s{i}" for i in range(samples)]
-    labels = np.where(y, "case", "control").tolist()
-    data = rtlda.Dataset(X if decimals is None else X.round(decimals), ids, [f"g{j}" for j in range(genes)])
-    pd.DataFrame({"sample": ids, "class": labels}).to_csv(f"{name}.labels.csv", index=False)
+    data = rtlda.Dataset(X.round(4), ids, [f"g{j}" for j in range(genes)])
     plain(data, name)
-    return data.with_labels(labels)
+    for suffix, codes in {"labels": y, "shuffled": rng.permutation(y)}.items():
+        pd.DataFrame({"sample": ids, "class": [f"c{code}" for code in codes]}).to_csv(
+            f"{name}.{suffix}.csv", index=False
+        )
+    return data.with_labels([f"c{code}" for code in y])
 
 
 def plain(data: rtlda.Dataset, name: str) -> None:
@@ -29,30 +34,29 @@ def plain(data: rtlda.Dataset, name: str) -> None:
     Path("plain.csv").unlink()
 
 
+def for_r(data: rtlda.Dataset, name: str) -> None:
+    data.values.T.tofile(f"{name}.bin")
+    Path(f"{name}.labels").write_text("\n".join(data.labels) + "\n")
+
+
 leukemia = rtlda.load_dataset("leukemia")
 np.savez("leukemia.npz", X=np.ascontiguousarray(leukemia.values), y=np.array(leukemia.labels) == "AML")
-leukemia.values.T.tofile("leukemia.bin")
-Path("leukemia.labels").write_text("\n".join(leukemia.labels) + "\n")
-rtlda.write(rtlda.preprocess(leukemia, preset="none"), "leukemia.tsv")
-plain(leukemia.take_samples([0]), "one")
-rtlda.save_model(rtlda.fit(rtlda.preprocess(leukemia.take_samples(range(1, 72)), preset="logged"), k=500), "model.json")
+for_r(leukemia, "leukemia")
 
-large = simulated("large", 1000, 20_000)
-rtlda.write(large, "large.gct")
-np.savez("large.npz", X=large.values, y=np.array(large.labels) == "case")
-rtlda.save_model(rtlda.fit(rtlda.preprocess(large, preset="logged"), k=500), "large.json")
-simulated("digits", 1000, 20_000, decimals=None)
-simulated("base", 200, 20_000)
+simulated("large", 1000, 20_000)
+simulated("four", 600, 20_000, (0.4, 0.25, 0.2, 0.15))
+medium = simulated("medium", 600, 20_000)
+np.savez("medium.npz", X=medium.values, y=np.array(medium.labels) == "c1")
+
+base = simulated("base", 200, 20_000)
+for_r(base, "base")
+for_r(simulated("cohort", 200, 20_000, laboratory=1), "cohort")
+rtlda.save_model(rtlda.fit(rtlda.preprocess(base), rule="blend"), "blend.json")
+folds = rtlda.evaluate(base, k=10).predictions().pivot(index="sample", columns="repeat", values="fold")
+folds.loc[base.samples].to_csv("base.folds.csv")
+pd.DataFrame(base.values[:100].T, base.genes, base.samples[:100]).to_excel("base.xlsx", index_label="gene")
+
 simulated("genes", 200, 200_000)
 simulated("samples", 2000, 20_000)
-simulated("wide", 200, 50_000)
-simulated("course", 200, 20_000)
-visits = np.arange(200)
-sheet = {
-    "sample": [f"s{i}" for i in visits],
-    "subject": visits // 5,
-    "time": visits % 5,
-    "class": visits // 100,
-}
-pd.DataFrame(sheet).to_csv("course.labels.csv", index=False)
+simulated("classes", 200, 20_000, np.full(20, 0.05))
 Path("ready").touch()

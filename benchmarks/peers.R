@@ -1,6 +1,7 @@
 # The R peers, with selection inside the folds.
-#   peers.R sda|pamr|glmnet|klaR KS FOLDS    leave-one-out on leukemia; prints the seconds that skipped folds would add
-#   peers.R studies FILE...                  sda on the studies' fixed folds
+#   peers.R sda|pamr|glmnet KS FOLDS         leave-one-out on leukemia; prints the seconds that skipped folds would add
+#   peers.R tuned FOLDS                      glmnet, tuned by an inner 5-fold split, on the first folds of base
+#   peers.R combat                           ComBat of a cohort to base
 #   peers.R agree                            klaR's log odds for the check in studies.py
 args <- commandArgs(TRUE)
 
@@ -17,20 +18,26 @@ classify <- list(
     capture.output(fit <- pamr::pamr.train(list(x = t(x), y = y), threshold = 0))
     pamr::pamr.predict(fit, t(new), threshold = 0)
   },
-  glmnet = function(x, y, new) predict(glmnet::glmnet(x, y, "binomial", alpha = 0.5, lambda = 0.05), new),
-  klaR = function(x, y, new) predict(klaR::rda(x, y, gamma = 0.5, lambda = 0.5, crossval = FALSE, estimate.error = FALSE), new)
+  glmnet = function(x, y, new) predict(glmnet::glmnet(x, y, "binomial", alpha = 0.5, lambda = 0.05), new)
 )
 
-if (args[1] == "studies") {
-  for (file in args[-1]) {
-    read <- function(ending) read.delim(sub(".tsv.gz", ending, file, fixed = TRUE), row.names = 1)
-    x <- t(as.matrix(read(".tsv.gz")))
-    y <- factor(read(".labels.tsv")[rownames(x), 1])
-    for (fold_of in read(".folds.tsv")[rownames(x), ]) for (fold in unique(fold_of)) {
-      test <- fold_of == fold
-      classify$sda(x[!test, ], y[!test], x[test, , drop = FALSE])
-    }
-  }
+matrix_of <- function(name, samples) matrix(readBin(paste0(name, ".bin"), "double", samples * 20000), samples)
+
+if (args[1] == "tuned") {
+  x <- matrix_of("base", 200)
+  y <- factor(readLines("base.labels"))
+  folds <- read.csv("base.folds.csv", row.names = 1)
+  run <- as.integer(args[2])
+  loadNamespace("glmnet")
+  seconds <- system.time(for (fold in seq_len(run)) {
+    test <- folds[[1]] == fold
+    fit <- glmnet::cv.glmnet(x[!test, ], y[!test], family = "binomial", alpha = 0.5, nfolds = 5)
+    predict(fit, x[test, ], s = "lambda.min")
+  })[["elapsed"]]
+  cat("extra", seconds * (ncol(folds) * max(folds) / run - 1), "\n")
+} else if (args[1] == "combat") {
+  both <- t(rbind(matrix_of("base", 200), matrix_of("cohort", 200)))
+  invisible(sva::ComBat(both, rep(1:2, each = 200), ref.batch = 1))
 } else if (args[1] == "agree") {
   data <- read.csv(file("stdin"))
   fit <- klaR::rda(data[-1], factor(data[[1]]), gamma = as.numeric(args[2]), lambda = as.numeric(args[3]), crossval = FALSE)

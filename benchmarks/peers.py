@@ -1,6 +1,6 @@
 """scikit-learn's quickest stock route, with selection inside the folds.
 
-peers.py DATA KS [--folds N] [--grid SETTINGS] [--jobs N]
+peers.py DATA KS [--folds N]
 
 With --folds, only the first N folds run, and the seconds that the others would add are printed.
 """
@@ -18,8 +18,7 @@ from sklearn.pipeline import make_pipeline
 parser = argparse.ArgumentParser()
 parser.add_argument("data")
 parser.add_argument("ks")
-for name in ("--folds", "--grid", "--jobs"):
-    parser.add_argument(name, type=int)
+parser.add_argument("--folds", type=int)
 args = parser.parse_args()
 
 if args.data.endswith(".npz"):
@@ -28,7 +27,7 @@ else:
     import pandas as pd
 
     X = pd.read_csv(args.data, sep="\t", index_col=0).to_numpy().T.copy()
-    y = pd.read_csv(args.data.replace(".tsv", ".labels.csv"))["class"].to_numpy() == "case"
+    y = pd.read_csv(args.data.replace(".tsv", ".labels.csv"))["class"].to_numpy() == "c1"
 
 folds = list(islice(LeaveOneOut().split(X), args.folds))
 if args.ks == "auto":
@@ -37,12 +36,8 @@ if args.ks == "auto":
     models = [GridSearchCV(pipeline, grid, cv=5)]
 else:
     models = [make_pipeline(SelectKBest(f_classif, k=int(k)), RidgeClassifier()) for k in args.ks.split(",")]
-    if args.grid:
-        models = [GridSearchCV(models[0], {"ridgeclassifier__alpha": np.logspace(-2, 3, args.grid)}, cv=5)]
 
-if args.jobs:  # start the workers outside the part that is scaled up
-    cross_val_score(models[0], X, y, cv=folds[: args.jobs], n_jobs=args.jobs)
 start = time.perf_counter()
 for model in models:
-    cross_val_score(model, X, y, cv=folds, n_jobs=args.jobs)
+    cross_val_score(model, X, y, cv=folds)
 print("extra", (time.perf_counter() - start) * (len(X) / len(folds) - 1))

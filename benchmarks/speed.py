@@ -1,7 +1,7 @@
 """Time whole processes beside their peers, and print the tables of docs/benchmarks.md.
 
-speed.py [TEXT] runs the cases whose names contain TEXT. R peers run when RSCRIPT (and RSCRIPT_KLAR) or an
-Rscript on PATH has them. The eight studies need RTLDA_REFERENCE_DIR. Inputs stay in benchmarks/work.
+speed.py [TEXT] runs the cases whose names contain TEXT. An R peer runs when RSCRIPT, or the Rscript on PATH, has its
+package. Inputs stay in benchmarks/work.
 """
 
 import os
@@ -19,17 +19,13 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 WORK = HERE / "work"
 ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-STUDIES = Path(os.environ.get("RTLDA_REFERENCE_DIR", "missing")).resolve() / "data/accuracy"
 
-RUNS = 9
-RUNS_IF_SLOW = 3
-SLOW_SECONDS = 3
+RUNS = {1: 7, 8: 3}  # for a line that takes up to so many seconds; a slower one runs once
 
 SKLEARN = f"python {HERE}/peers.py"
 KS = "500,1000,2000,3000,3571"
 LEUKEMIA = "rtlda evaluate --dataset leukemia"
 FIVE_ROWS = f"{LEUKEMIA} --loo --k {KS}"
-RDA = f"{LEUKEMIA} --loo --k 500 --rule rda"
 
 Line = str | None  # a shell line, or None if this machine lacks what it needs
 
@@ -48,160 +44,101 @@ class Run(NamedTuple):
 
 
 def r(package: str, arguments: str) -> Line:
-    rscript = os.environ.get("RSCRIPT_KLAR" if package == "klaR" else "RSCRIPT") or shutil.which("Rscript")
-    if not rscript or subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode:
-        return None
-    return f"{rscript} {HERE}/peers.R {arguments}"
+    for rscript in filter(None, [os.environ.get("RSCRIPT"), shutil.which("Rscript")]):
+        if not subprocess.run([rscript, "-e", f"library({package})"], capture_output=True).returncode:
+            return f"{rscript} {HERE}/peers.R {arguments}"
+    return None
 
 
-def each_study(line: Line) -> Line:
-    """Run the line with $f as each study's table, and $s as the stem of its files."""
-    if not line or not STUDIES.is_dir():
-        return None
-    return f"for f in {STUDIES}/*.tsv.gz; do s=${{f%.tsv.gz}}; {line}; done"
-
-
-def table(name: str) -> str:
-    return f"{name}.tsv --labels {name}.labels.csv"
-
-
-def pipe(source: str) -> str:
-    return f"rtlda preprocess {source} --preset logged | rtlda select --k 500 | rtlda evaluate --loo"
+def table(name: str, labels: str = "labels") -> str:
+    return f"{name}.tsv --labels {name}.{labels}.csv"
 
 
 def python(*lines: str) -> str:
     return shlex.join(["python", "-c", "\n".join(lines)])
 
 
-def inner_time(setup: str, code: str) -> str:
-    """A line that reports the time of `code` alone."""
-    return python("import time", setup, "t = time.perf_counter()", code, "print('only', time.perf_counter() - t)")
-
-
-def read_csv(file: str, skip: int = 0) -> str:
-    return f"pd.read_csv('{file}', sep='\\t', index_col=0, skiprows={skip})"
-
-
-def reading_race(name: str, file: str, skip: int = 0) -> Race:
-    ours = inner_time("import rtlda_cli.io.reader as r, pyarrow.csv", f"r.read('{file}')")
-    return Race(name, ours, "`pandas.read_csv`", inner_time("import pandas as pd", read_csv(file, skip)))
-
-
-def pipe_race(name: str, stem: str) -> Race:
-    theirs = inner_time(f"import pandas as pd; d = {read_csv(stem + '.tsv')}", "d.to_csv('out.tsv', sep='\\t')")
-    return Race(name, pipe(table(stem)), "`DataFrame.to_csv`", theirs)
-
-
-def leave_one_out_race(name: str, stem: str, peer_flags: str) -> Race:
-    ours = f"rtlda evaluate {table(stem)} --loo --k 500"
-    return Race(name, ours, "scikit-learn*", f"{SKLEARN} {stem}.tsv 500 {peer_flags}")
-
-
-def blend_in_one_process() -> Line:
-    if not STUDIES.is_dir():
-        return None
-    return python(
-        "import glob, rtlda_cli as rtlda",
-        "from rtlda_cli.io.reader import read_folds",
-        f"for path in glob.glob('{STUDIES}/*.tsv.gz'):",
-        "    stem = path.removesuffix('.tsv.gz')",
-        "    data = rtlda.read(path, labels=stem + '.labels.tsv')",
-        "    folds = read_folds(stem + '.folds.tsv', data.samples, None)",
-        "    rtlda.evaluate(data, rule='blend', folds=folds).to_dict()",
-    )
-
-
-def evaluate_in_python(stem: str) -> str:
-    return python(
-        "import numpy as np, rtlda_cli as rtlda",
-        f"X, y = np.load('{stem}.npz').values()",
-        "rtlda.evaluate(X, y, k=500).to_dict()",
-    )
-
-
-def read_bytes(file: str) -> str:
-    return python("import numpy", f"open('{file}', 'rb').read()")
+VALIDATE = f"rtlda validate blend.json {table('cohort')} --adjust cohort"
 
 
 def races() -> list[Race]:
-    five_rows = f"{SKLEARN} leukemia.npz {KS}"
-    one_run = f"{SKLEARN} leukemia.npz 500"
-    fixed_rda = f"{RDA} --lambda 0.5 --nu 0.5"
-    blend = "rtlda evaluate $f --labels $s.labels.tsv --folds $s.folds.tsv --rule blend"
+    five_rows, papers = f"{SKLEARN} leukemia.npz {KS}", f"{FIVE_ROWS} --cutoff priors"
+    large, on_folds = (
+        f"rtlda evaluate {table('large')} --loo --k 500",
+        f"rtlda evaluate {table('base')} --folds base.folds.csv",
+    )
+    auto = f"{SKLEARN} leukemia.npz auto --folds 12"
     return [
-        Race("Table 5, bundled", FIVE_ROWS, "scikit-learn", five_rows),
-        Race("Table 5, from a table", f"rtlda evaluate leukemia.tsv --loo --k {KS}", "scikit-learn", five_rows),
-        Race("Table 5, beside sda", FIVE_ROWS, "sda", r("sda", f"sda {KS} 72")),
-        Race("Table 5, beside pamr", FIVE_ROWS, "pamr", r("pamr", f"pamr {KS} 72")),
-        Race("Table 5, beside glmnet", FIVE_ROWS, "glmnet", r("glmnet", f"glmnet {KS} 72")),
-        leave_one_out_race("Large leave-one-out", "large", "--folds 10"),
-        leave_one_out_race("Large leave-one-out, 17 digits", "digits", "--folds 10"),
-        leave_one_out_race("Large leave-one-out, peer on 2 jobs", "large", "--folds 40 --jobs 2"),
-        pipe_race("Large pipe", "large"),
-        pipe_race("Large pipe, 17 digits", "digits"),
-        reading_race("Read large TSV", "large.tsv"),
-        reading_race("Read large TSV, 17 digits", "digits.tsv"),
-        reading_race("Read large GCT", "large.gct", skip=2),
-        Race("1,000 permutations", f"{LEUKEMIA} --loo --k 500 --permutations 1000", "one scikit-learn run", one_run),
-        Race("Fixed RDA", fixed_rda, "one scikit-learn run", one_run),
-        Race("Fixed RDA, beside klaR", fixed_rda, "klaR*", r("klaR", "klaR 500 10")),
-        Race("Tuned RDA, 30 settings", RDA, "`GridSearchCV`*", f"{one_run} --grid 30 --folds 6"),
-        Race(
-            "`--k auto`, 9 settings",
-            f"{LEUKEMIA} --loo --k auto",
-            "`GridSearchCV`*",
-            f"{SKLEARN} leukemia.npz auto --folds 12",
+        Race("Table 5, `--cutoff priors`", papers, "scikit-learn", five_rows),
+        *(
+            Race("Table 5, `--cutoff priors`", papers, name, r(name, f"{name} {KS} 72"))
+            for name in ("glmnet", "pamr", "sda")
         ),
-        Race("Blend, eight studies", each_study(blend), "sda", each_study(r("sda", "studies $f"))),
+        Race("Table 5, default cutoff", FIVE_ROWS, "scikit-learn", five_rows),
+        Race("Leukemia, `--loo --k auto`", f"{LEUKEMIA} --loo --k auto", "`GridSearchCV`*", auto),
+        Race("1,000 x 20,000, `--loo --k 500`", large, "scikit-learn*", f"{SKLEARN} large.tsv 500 --folds 10"),
+        Race("200 x 20,000, `--rule blend`", f"{on_folds} --rule blend", "tuned glmnet*", r("glmnet", "tuned 3")),
+        Race("200 x 20,000, `--rule panel`", f"{on_folds} --rule panel", "tuned glmnet*", r("glmnet", "tuned 3")),
+        Race("200 x 20,000, `validate --adjust cohort`", VALIDATE, "ComBat alone", r("sva", "combat")),
         Race(
-            "Blend, eight studies, one process each side",
-            blend_in_one_process(),
-            "sda",
-            r("sda", f"studies {STUDIES}/*.tsv.gz"),
+            "Read an xlsx of 100 x 20,000",
+            "rtlda inspect base.xlsx",
+            "`pandas.read_excel`",
+            python("import pandas", "pandas.read_excel('base.xlsx')"),
+        ),
+        Race(
+            "Read a TSV of 1,000 x 20,000",
+            "rtlda inspect large.tsv",
+            "`pandas.read_csv`",
+            python("import pandas", "pandas.read_csv('large.tsv', sep='\\t')"),
         ),
     ]
 
 
-TIMINGS: dict[str, Line] = {
-    "Floor: start NumPy and read leukemia": read_bytes("leukemia.tsv"),
-    "Floor: start NumPy and read the large TSV": read_bytes("large.tsv"),
-    "Floor: start NumPy and read the 17-digit TSV": read_bytes("digits.tsv"),
-    "Floor: `inspect` the eight studies": each_study("rtlda inspect $f --labels $s.labels.tsv"),
-    "Scaling: 200 x 20,000, 5-fold": f"rtlda evaluate {table('base')} --k 500 --cv 5",
-    "Scaling: 200 x 200,000, 5-fold": f"rtlda evaluate {table('genes')} --k 500 --cv 5",
-    "Scaling: 2,000 x 20,000, 5-fold": f"rtlda evaluate {table('samples')} --k 500 --cv 5",
-    "Scaling: 200 x 20,000, 5-fold, all genes": f"rtlda evaluate {table('base')} --cv 5",
-    "Scaling: 200 x 200,000, 5-fold, all genes": f"rtlda evaluate {table('genes')} --cv 5",
-    "Scaling: 2,000 x 20,000, 5-fold, all genes": f"rtlda evaluate {table('samples')} --cv 5",
-    "Leukemia: pipe": pipe("leukemia.tsv"),
-    "Leukemia: Python `evaluate`": evaluate_in_python("leukemia"),
-    "Leukemia: `--cv 5 --repeats 20`": f"{LEUKEMIA} --k 500 --cv 5 --repeats 20",
-    "Leukemia: `--cutoff equal-error`": f"{LEUKEMIA} --loo --k 500 --cutoff equal-error",
-    "Leukemia: blend": f"{LEUKEMIA} --loo --rule blend",
-    "Leukemia: HTML report": f"{FIVE_ROWS} -o out.html",
-    "Leukemia: `predict`, one sample": "rtlda predict model.json one.tsv",
-    "Dental: tuned growth curves": "rtlda evaluate --dataset dental --loo --rule growth",
-    "Large: `inspect`": "rtlda inspect large.tsv",
-    "Large: `preprocess`": f"rtlda preprocess {table('large')} --preset logged -o out.tsv",
-    "Large: `select`": f"rtlda select {table('large')} --k 500 -o out.tsv",
-    "Large: `fit`": f"rtlda fit {table('large')} --k 500 -o out.json",
-    "Large: `predict`": "rtlda predict large.json large.tsv",
-    "Large: Python `evaluate`": evaluate_in_python("large"),
-    "Large: `--k auto --cv 5`": f"rtlda evaluate {table('large')} --k auto --cv 5",
-    "Large: tuned RDA, `--cv 5`": f"rtlda evaluate {table('large')} --k 500 --rule rda --cv 5",
-    "Large: blend, `--cv 5`": f"rtlda evaluate {table('large')} --rule blend --cv 5",
-    "Large: `--cutoff corrected`": f"rtlda evaluate {table('large')} --loo --k 500 --cutoff corrected",
-    "Large: 20 permutations": f"rtlda evaluate {table('large')} --loo --k 500 --permutations 20",
-    "200 x 50,000: `fit`, fixed RDA": f"rtlda fit {table('wide')} --rule rda --lambda 0.5 --nu 0.5 -o out.json",
-    "200 x 50,000: `fit`, tuned RDA": f"rtlda fit {table('wide')} --rule rda -o out.json",
-    "40 x 20,000 x 5: `fit`, tuned growth curves": f"rtlda fit {table('course')} --rule growth -o out.json",
-    "40 x 20,000 x 5: growth curves, `--k 100 --cv 5`": (
-        f"rtlda evaluate {table('course')} --rule growth --k 100 --cv 5"
-    ),
-    "`reproduce table1`": "rtlda reproduce table1",
-    "`reproduce table4`": "rtlda reproduce table4",
-    "`simulate`": "rtlda simulate",
-    "`datasets`": "rtlda datasets",
+def beside_reading() -> list[tuple[str, str, str]]:
+    """The name of the work, its line, and the table that it reads."""
+    medium, evaluate = table("medium"), f"rtlda evaluate {table('medium')}"
+    in_python = python(
+        "import numpy, rtlda_cli as rtlda", "rtlda.evaluate(*numpy.load('medium.npz').values()).to_dict()"
+    )
+    on_medium = {
+        "`inspect`": "rtlda inspect medium.tsv",
+        "`evaluate`": evaluate,
+        "`evaluate` in Python, from an array": in_python,
+        "`evaluate --k 500`": f"{evaluate} --k 500",
+        "`preprocess`, `select` and `evaluate` in a pipe": f"rtlda preprocess {medium} | rtlda select --k 500 | rtlda evaluate",
+        "`evaluate --permutations 1000`": f"{evaluate} --permutations 1000",
+        "The same, without signal": f"rtlda evaluate {table('medium', 'shuffled')} --permutations 1000",
+        "`evaluate --k auto`": f"{evaluate} --k auto",
+        "`evaluate --rule blend`": f"{evaluate} --rule blend",
+        "`evaluate --rule panel`": f"{evaluate} --rule panel",
+        "`evaluate --rule rda --k 500`": f"{evaluate} --rule rda --k 500",
+        "`check`": f"rtlda check {medium}",
+        "`preprocess`": f"rtlda preprocess {medium} -o out.tsv",
+        "`fit`": f"rtlda fit {medium} -o out.json",
+    }
+    return [
+        *((name, line, "medium") for name, line in on_medium.items()),
+        ("`evaluate --loo`, four classes", f"rtlda evaluate {table('four')} --loo", "four"),
+        ("`validate --adjust cohort`, 200 samples", VALIDATE, "cohort"),
+    ]
+
+
+SCALED = {"200 x 20,000": "base", "10 x genes": "genes", "10 x samples": "samples", "20 classes": "classes"}
+SCALED_LINES = {
+    "inspect": "rtlda inspect {0}.tsv",
+    "preprocess": "rtlda preprocess {0}.tsv -o out.tsv",
+    "check": "rtlda check {1}",
+    "evaluate": "rtlda evaluate {1}",
+    "fit": "rtlda fit {1} -o {0}.json",
+    "validate": "rtlda validate {0}.json {1} --adjust cohort",
+}
+
+
+FLOORS = {
+    "Import NumPy, Typer, rich and Arrow": python("import numpy, typer, rich.table, pyarrow.csv"),
+    "`inspect --dataset leukemia`": "rtlda inspect --dataset leukemia",
+    "Import NumPy, and read the bytes of 1,000 x 20,000": python("import numpy", "open('large.tsv', 'rb').read()"),
 }
 
 
@@ -224,7 +161,7 @@ def once(line: str) -> Run:
 def measure(line: str) -> tuple[float, float]:
     """The median seconds and the peak megabytes."""
     runs = [once(line)]
-    wanted = RUNS_IF_SLOW if runs[0].spent > SLOW_SECONDS else RUNS
+    wanted = next((times for seconds, times in RUNS.items() if runs[0].spent <= seconds), 1)
     runs += [once(line) for _ in range(wanted - 1)]
     return statistics.median(run.reported for run in runs), max(run.megabytes for run in runs)
 
@@ -245,11 +182,22 @@ def main(only: str) -> None:
             theirs, _ = measure(race.theirs)
             print_row(race.name, f"{ours:.2f}", f"{megabytes:.0f}", race.peer, f"{theirs:.2f}", f"{theirs / ours:.3g}")
 
-    print("\n| Work | Seconds | MB |\n|---|--:|--:|")
-    for name, line in TIMINGS.items():
-        if only in name and line:
-            seconds, megabytes = measure(line)
-            print_row(name, f"{seconds:.2f}", f"{megabytes:.0f}")
+    print("\n| Work on 600 x 20,000 | Seconds | MB | Times reading |\n|---|--:|--:|--:|")
+    for name, line, stem in beside_reading():
+        if only in f"reading {name}":
+            (seconds, megabytes), (reading, _) = measure(line), measure(f"rtlda inspect {stem}.tsv")
+            print_row(name, f"{seconds:.2f}", f"{megabytes:.0f}", f"{seconds / reading:.1f}")
+
+    if only in "scaling":
+        print("\n| Seconds / MB | " + " | ".join(SCALED) + " |\n|---|--:|--:|--:|--:|")
+        for name, line in SCALED_LINES.items():
+            runs = [once(line.format(stem, table(stem))) for stem in SCALED.values()]
+            print_row(f"`{name}`", *(f"{run.spent:.1f} / {run.megabytes:.0f}" for run in runs))
+
+    if only in "floors":
+        print("\n| Floor | Seconds | MB |\n|---|--:|--:|")
+        for name, line in FLOORS.items():
+            print_row(name, *"{:.2f} {:.0f}".format(*measure(line)).split())
 
 
 if __name__ == "__main__":
