@@ -1,5 +1,6 @@
 """Run independent tasks here, on more cores, or on a Dask cluster, with the same results."""
 
+import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTH_PROCESSES = 2.0  # seconds of work left; starting workers takes about half a second
+# A task on this many bytes spends its time in NumPy, which lets threads run side by side at no cost to start.
+# They still take turns for the rest, so very many tasks, or very many cores, are better served by processes.
+WORTH_THREADS, MANY_TASKS, MOST_THREADS = 1 << 20, 100, 8
 SPARE_BYTES = 1 << 29  # what workers that nobody asked for may use between them
 LEAST_TIMED = 0.1  # seconds of work needed to judge the rest, since the first task also fills caches
 BATCH_SECONDS = 0.15  # long enough to hide the cost of sending a batch, and short enough for a progress bar
@@ -26,6 +30,10 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _run(function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]) -> list[Result]:
@@ -74,6 +82,17 @@ def _run_in_processes(function: Any, shared: Any, batches: list[Sequence[Any]], 
         ) from None
 
 
+def _run_in_threads(function: Any, shared: Any, items: Sequence[Any], threads: int) -> Iterator[list[Any]]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        with _blas().limit(limits=1, user_api="blas"):
+            yield from pool.map(lambda item: [function(shared, item)], items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _batch_size(seconds_each: float, tasks: int) -> int:
     largest = tasks // LEAST_BATCHES
     if seconds_each * largest > BATCH_SECONDS:
@@ -111,12 +130,19 @@ class Workers:
     ) -> Iterator[Result]:
         """function(shared, item) for each item, in order. `bytes_each` is about what one call needs."""
         with progress.task(label, len(items)) as task:
-            for batch in self._batches(function, shared, items, SPARE_BYTES // bytes_each):
+            for batch in self._batches(function, shared, items, bytes_each):
                 task.done += len(batch)
                 yield from batch
 
-    def _batches(self, function: Any, shared: Any, items: Sequence[Any], room: int) -> Iterator[list[Any]]:
-        """Results in order, a list at a time. `room` is how many tasks fit in spare memory at once."""
+    def _batches(self, function: Any, shared: Any, items: Sequence[Any], bytes_each: int) -> Iterator[list[Any]]:
+        """Results in order, a list at a time."""
+        room = SPARE_BYTES // bytes_each  # how many tasks fit in spare memory at once
+        threads = min(room, _cores(), MOST_THREADS)
+        few_and_large = bytes_each >= WORTH_THREADS and len(items) < MANY_TASKS
+        if self.jobs is None and not self.cluster and few_and_large and threads > 1 and len(items) > 1:
+            yield from _run_in_threads(function, shared, items, threads)
+            return
+
         # Tasks run here, one by one, until it is time to share them out. That also tells how long one takes.
         start = time.perf_counter()
         for done, item in enumerate(items, start=1):

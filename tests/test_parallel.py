@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import threading
 import time
 
 import joblib
@@ -21,6 +22,13 @@ def everything(**where):
 
 def test_any_number_of_jobs_gives_the_same_bits():
     assert everything(jobs=1) == everything(jobs=2) == everything(jobs=3)
+
+
+def test_threads_give_the_same_bits(monkeypatch):
+    monkeypatch.setattr("rtlda_cli.parallel.WORTH_THREADS", 0)
+    monkeypatch.setattr("rtlda_cli.parallel._cores", lambda: 3)
+    assert everything() == everything(jobs=1)
+    assert threading.get_ident() not in Workers(None).map(lambda _, __: threading.get_ident(), None, range(4), "Test")
 
 
 def test_workers_that_nobody_asked_for_stay_within_memory(monkeypatch):
