@@ -89,8 +89,8 @@ def races() -> list[Race]:
         Race(
             "Read a TSV of 1,000 x 20,000",
             "rtlda inspect large.tsv",
-            "`pandas.read_csv`",
-            python("import pandas", "pandas.read_csv('large.tsv', sep='\\t')"),
+            "`pandas.read_table`",
+            python("import pandas", "pandas.read_table('large.tsv')"),
         ),
     ]
 
@@ -101,12 +101,13 @@ def beside_reading() -> list[tuple[str, str, str]]:
     in_python = python(
         "import numpy, rtlda_cli as rtlda", "rtlda.evaluate(*numpy.load('medium.npz').values()).to_dict()"
     )
+    piped = f"rtlda preprocess {medium} | rtlda select --k 500 | rtlda evaluate"
     on_medium = {
         "`inspect`": "rtlda inspect medium.tsv",
         "`evaluate`": evaluate,
         "`evaluate` in Python, from an array": in_python,
         "`evaluate --k 500`": f"{evaluate} --k 500",
-        "`preprocess`, `select` and `evaluate` in a pipe": f"rtlda preprocess {medium} | rtlda select --k 500 | rtlda evaluate",
+        "`preprocess`, `select` and `evaluate` in a pipe": piped,
         "`evaluate --permutations 1000`": f"{evaluate} --permutations 1000",
         "The same, without signal": f"rtlda evaluate {table('medium', 'shuffled')} --permutations 1000",
         "`evaluate --k auto`": f"{evaluate} --k auto",
