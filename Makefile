@@ -20,7 +20,9 @@ benchmark: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(ONLY)
 
 studies: .venv/dev
-	$(BIN)/python benchmarks/studies.py $(ONLY)
+	for script in studies coverage differences cohorts cohort_coverage patients; do \
+		$(BIN)/python benchmarks/$$script.py || exit; \
+	done
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from studies import show
 
 from rtlda_cli.metrics.cohort import as_cohort, cohort_measures
 from rtlda_cli.training.calibration import softmax
@@ -48,4 +49,4 @@ def coverage(draws: int) -> pd.DataFrame:
 
 if __name__ == "__main__":
     table = coverage(int(sys.argv[1]) if sys.argv[1:] else DRAWS).groupby("design", sort=False)
-    print("Mean", table.mean().round(1).to_string(), "Worst setting", table.min().round(1).to_string(), sep="\n")
+    show(table.mean().map("{:.1f} / ".format) + table.min().map("{:.0f}".format))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from studies import JOBS, show
 
 import rtlda_cli as rtlda
 from rtlda_cli.metrics.held_out import HeldOut
@@ -114,12 +115,7 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def show(table: pd.DataFrame) -> None:
-    for row in [table.columns, ["---" for _ in table.columns], *table.to_numpy()]:
-        print("| " + " | ".join(map(str, row)) + " |")
-
-
 if __name__ == "__main__":
     draws = int(sys.argv[1]) if sys.argv[1:] else DRAWS
-    runs = Parallel(-1)(delayed(run)(setting, draws) for setting in settings())
-    show(summary(pd.DataFrame(chain.from_iterable(runs))))
+    runs = Parallel(JOBS)(delayed(run)(setting, draws) for setting in settings())
+    show(summary(pd.DataFrame(chain.from_iterable(runs))).set_index("kind"))

@@ -44,6 +44,10 @@ OURS = {
     "blend": {"rule": "blend"},
     "blend, `--priors sample`": {"rule": "blend", "priors": "sample"},
     "RTLDA, k = 500": {"k": 500},
+    "the defaults": {},
+    "panel of 10": {"rule": "panel", "k": 10},
+    "panel of 30": {"rule": "panel", "k": 30},
+    "panel, `--k auto`": {"rule": "panel", "k": "auto"},
 }
 
 
@@ -181,6 +185,8 @@ NOISE = {
     "`--k auto`": {"k": "auto", "cv": 5},
     "tuned RDA": {"k": 100, "rule": "rda", "cv": 5},
     "blend": {"rule": "blend", "cv": 5},
+    "panel": {"rule": "panel", "cv": 5},
+    "panel, `--k auto`": {"rule": "panel", "k": "auto", "cv": 5},
     "`--cutoff equal-error`, 28 and 12": {"k": 100, "cutoff": "equal-error", "cv": 5},
     "tuned growth curves, 4 visits": {"k": 20, "rule": "growth", "cv": 5},
     "20 patients with 2 arrays, `--cv 5`": {"k": 100, "cv": 5},
