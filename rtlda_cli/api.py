@@ -81,13 +81,15 @@ def evaluate(
     `folds` has a fold number for each sample, in one column for each repeat, or is a function
     from the sample ids to that. `group` is the name of an
     annotation, or one value for each sample. `positive` is the class that sensitivity refers to.
-    `rule_options` are those of `fit`, but `rule` may be a list.
+    `rule_options` are those of `fit`, but `rule` may be a list. With `clinical`, the results are the clinical
+    variables, the genes and both.
     """
     from .metrics.positive import positive_class
     from .parallel import Workers
     from .validation.assessment import assess
     from .validation.evaluation import Evaluation
     from .validation.schemes import batch_scheme, scheme_for
+    from .validation.with_clinical import three_results
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
@@ -96,6 +98,11 @@ def evaluate(
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
     first = runs[0].pipelines[0]
+    if first.clinical and sum(len(run.pipelines) for run in runs) > 1:
+        raise RtldaError(
+            f"{flag('--clinical')} weighs one gene rule against the clinical variables, so give one {flag('--rule')} "
+            f"and one {flag('--k')}. {flag('--k', 'auto')} chooses k inside each fold."
+        )
     if batch := first.batch:
         scheme = batch_scheme(study, batch, other_folds=bool(loo or cv or repeats) or given is not None)
     else:
@@ -105,6 +112,8 @@ def evaluate(
         results = [
             result for run in runs for result in assess(*run, scheme, epmc, permutations, workers, learning_curve)
         ]
+        if first.clinical:
+            results = three_results(runs[0].study, results[0], workers)
     return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)
 
 
@@ -120,6 +129,8 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
     if len(runs) > 1:
         raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
     study, (pipeline,) = runs[0]
+    if pipeline.clinical:
+        raise RtldaError(f"Only evaluate takes {flag('--clinical')}.")
     return Model.fit(study, pipeline)
 
 
@@ -194,9 +205,10 @@ def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | Non
 def _set_up(
     caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
 ) -> "tuple[Study, list[Run]]":
+    from .io.sheets.variables import with_variables
     from .training.prepare import Request, prepare, runs_for
 
     request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
     table, group = _with_groups(data, labels, group)
-    study = prepare(table, request, group, own_folds)
+    study = prepare(with_variables(table, request.clinical), request, group, own_folds)
     return study, runs_for(study, request, ks)

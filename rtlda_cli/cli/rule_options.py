@@ -8,7 +8,7 @@ from ..rules import RULES, owners
 from ..settings import declared
 from ..training.pipeline import Cutoff
 from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
-from .options import Seed, Subject, Text
+from .options import Seed, Subject, Text, Texts
 
 _RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + ". evaluate takes several, as in A,B."
 
@@ -23,6 +23,10 @@ def _rule_names(text: str) -> str:
 
 class RuleOptions(NamedTuple):
     rule: Annotated[str, flag(RULE, "NAME", _RULE_HELP, parser=_rule_names)] = "rtlda"
+    clinical: Annotated[
+        Texts,
+        flag(RULE, "COLUMN", "A clinical variable to weigh the genes against, and combine them with. Repeatable."),
+    ] = None
     subject: Subject = None
     priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[
@@ -55,7 +59,7 @@ RuleSettings: Any = group_of("RuleSettings", _rule_flags())
 
 def named_columns(options: RuleOptions, settings: Any) -> list[str | None]:
     """The sample annotations that these flags name."""
-    columns = [options.subject, options.group, options.batch]
+    columns = [options.subject, options.group, options.batch, *(options.clinical or [])]
     for keyword, value in settings._asdict().items():
         if declared(owners()[keyword][0])[keyword].column:
             columns += value if isinstance(value, list) else [value]

@@ -9,7 +9,7 @@ from ..errors import count, listing
 from ..rules.base import Rule
 from ..settings import reported
 from ..validation.evaluation import Evaluation
-from . import comparison
+from . import combination, comparison
 from .document import Block, Document, Table, Text, columns_of
 from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, left_out_sentences
 
@@ -29,7 +29,7 @@ EPMC = {
 def document(evaluation: Evaluation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
     plain, unit = evaluation.to_dict(), evaluation.data.unit
-    rules = list({result.rule: result.pipeline.rule for result in evaluation.results}.values())
+    rules = list({result.rule: result.pipeline.rule for result in evaluation.gene_results}.values())
     data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
     results, sizes = data["results"], evaluation.data.class_sizes
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
@@ -42,6 +42,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         _intervals(results),
         *_batches(results),
         *comparison.differences(data.get("differences", []), results),
+        *_clinical(data),
         *comparison.learning_curves(results),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
@@ -54,12 +55,13 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         blocks += [inline(evaluation, draw) for draw in drawings(evaluation)]
     if command or len(results) == 1 or len(sizes) > 2:
         averaged = ", mean of the repeats" if data["repeats"] > 1 else ""
-        for result in results[: 1 if len(sizes) == 2 else None]:
+        for result in results[: 1 if len(sizes) == 2 and "clinical" not in data else None]:
             rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
             header = ["True class", *(f"called {name}" for name in sizes)]
             blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
-    if (command or len(results) == 1) and data["genes"] > 1:
-        blocks += [_genes(results[0], 20 if command else 10), Text(_stability_legend(results[0]))]
+    of_genes = results[evaluation.results.index(evaluation.gene_results[0])]
+    if (command or len(evaluation.gene_results) == 1) and data["genes"] > 1:
+        blocks += [_genes(of_genes, 20 if command else 10), Text(_stability_legend(of_genes))]
     if command:
         blocks += [Text("Methods", "heading"), Text(_methods(data, rules, unit)), Text(command, "code")]
     title = f"{' and '.join(rule.title for rule in rules)}, {data['scheme']}"
@@ -70,8 +72,16 @@ def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[compar
     rows = []
     for result, entry in zip(evaluation.results, entries):
         heading = {"Rule": result.rule, "k": result.k} if evaluation.has_several_rules else {"k": result.k}
+        if result.uses:
+            heading = {"Uses": result.uses, "k": result.k}
         rows.append(entry | {"name": evaluation.name_of(result), "heading": heading})
     return rows
+
+
+def _clinical(data: dict[str, Any]) -> list[Block]:
+    if "clinical" not in data:
+        return []
+    return [Text(data["verdict"]), *combination.blocks(data["results"][-1]["combination"])]
 
 
 def plain_number(value: object) -> str:
@@ -196,8 +206,13 @@ def _methods(data: dict[str, Any], rules: list[Rule], unit: str) -> str:
     steps += "".join(f"Learned again in every fold, {step}. " for step in data.get("steps_in_folds", []))
     groups = f", keeping together all with the same {data['group']}" if data["group"] else ""
     cited = "; and with ".join(rule.citation for rule in rules)
-    tuned = " and ".join(data["results"][0]["tuning"])
+    tuned = " and ".join(data["results"][-1 if "clinical" in data else 0]["tuning"])
     tuning = f" The value of {tuned} was chosen by an inner 5-fold cross-validation." if tuned else ""
+    if "clinical" in data:
+        tuning += (
+            f" The clinical variables ({', '.join(data['clinical'])}) were coded, imputed and weighed inside every "
+            "fold, by ridge logistic regression: alone, and with gene scores from an inner 5-fold cross-validation."
+        )
     test = f" The p-value repeats all of this on {data['permutations']:,} permutations of the labels."
     return (
         f"{steps}We classified {count(data['samples'], unit)} with {cited}. {_settings(data, rules)} "
@@ -223,6 +238,8 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
     for measure in WITH_INTERVALS:
         row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))
+    if "clinical" in data:
+        row = {"uses": result["uses"], **row, "genes_add": data["genes_add"]}
     return row | {
         "left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"]))),
         "rule": result["rule"],

@@ -6,10 +6,18 @@ import numpy as np
 
 from ..metrics.errors import margins
 from ..validation.evaluation import Evaluation
+from ..validation.result import Result
 from .figures import COLOURS, Draw, colour, label, roc_curves, scores_by_class
 
 
+def _shown(evaluation: Evaluation) -> Result:
+    """The row whose scores are drawn."""
+    return evaluation.results[-1 if evaluation.pipeline.clinical else 0]
+
+
 def _which(evaluation: Evaluation) -> str:
+    if evaluation.pipeline.clinical:
+        return " (clinical variables and genes together)"
     return f" (k = {evaluation.results[0].k})" if len(evaluation.results) > 1 else ""
 
 
@@ -19,13 +27,17 @@ def error_by_k(axes: Any, evaluation: Evaluation) -> str:
     axes.vlines(x, *zip(*(result.interval for result in results)), color=COLOURS[0], linewidth=6, alpha=0.25)
     axes.plot(x, [result.error for result in results], "o-", color=COLOURS[0])
     axes.axhline(evaluation.baseline_error, color="grey", linestyle="--")
-    axes.set_xticks(x, [str(result.k) for result in results])
+    axes.set_xticks(x, [result.uses or str(result.k) for result in results])
     axes.set(xlabel="genes (k)", ylabel="held-out error", xlim=(-0.5, len(x) - 0.5), ylim=(0, None))
-    return "Error against k, with 95% intervals. The dashed line is the error of always calling the largest class."
+    what = "Error against k"
+    if evaluation.pipeline.clinical:
+        axes.set(xlabel="")
+        what = "The error of the clinical variables, the genes and both"
+    return f"{what}, with 95% intervals. The dashed line is the error of always calling the largest class."
 
 
 def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
-    result, data = evaluation.results[0], evaluation.data
+    result, data = _shown(evaluation), evaluation.data
     codes, two = evaluation.study.codes, len(data.classes) == 2
     scores = result.held.scores[0] * result.pipeline.rule.score_scale
     y = scores[:, 0] - scores[:, 1] if two else margins(scores, codes)
@@ -37,7 +49,7 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
 
 
 def roc(axes: Any, evaluation: Evaluation) -> str:
-    result, classes = evaluation.results[0], evaluation.data.classes
+    result, classes = _shown(evaluation), evaluation.data.classes
     roc_curves(axes, result.ranked, classes, evaluation.positive)
     return f"ROC curve{_which(evaluation)}. Samples are compared only with others from the same fold."
 

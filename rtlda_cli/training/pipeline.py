@@ -37,6 +37,7 @@ class Pipeline:
     seed: int = 0
     at_overall_mean: bool = False  # the corrected cutoff takes the whole gap for excess, as it is without signal
     batch: str | None = None  # the annotation whose batches are held out whole, each as a new laboratory
+    clinical: tuple[str, ...] = ()  # the annotations that its scores are weighed against, and combined with
 
     @property
     def needs_tuning(self) -> bool:

@@ -16,11 +16,13 @@ from ..steps import scale, select
 from ..steps.batches import RemoveBatches
 from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.select import GeneCount
-from . import leaks
+from . import leaks, variables
 from .grouping import confounding_warnings, group_samples
 from .pipeline import Cutoff, Pipeline, Priors
 from .priors import parse_priors
 from .study import Study
+
+LEAST_TO_COMBINE = 4  # in each class, so that folds within folds still train on it
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Request:
     seed: int = 0
     group_pattern: str | None = None
     batch: str | None = None
+    clinical: tuple[str, ...] = ()
 
     @classmethod
     def from_keywords(cls, function: str, keywords: dict[str, Any], others: Sequence[str] = ()) -> "Request":
@@ -43,6 +46,10 @@ class Request:
         check_keywords(function, keywords, [*own, *owners(), *others])
         of_rule = {name: value for name, value in keywords.items() if name not in own}
         general = {name: value for name, value in keywords.items() if name in own and value is not None}
+        clinical = general.get("clinical", ())
+        general["clinical"] = (clinical,) if isinstance(clinical, str) else tuple(clinical)
+        if not all(isinstance(name, str) for name in general["clinical"]):
+            raise RtldaError(f"{flag('--clinical')} takes the names of columns, not their values.")
         named = general.pop("rule", "rtlda")
         rule_names = [name.strip() for name in named.split(",")] if isinstance(named, str) else list(named)
         return cls(make_rules(rule_names, of_rule), **general)
@@ -69,17 +76,37 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
         data = _in_batches(data, request.batch)
 
     subject = request.subject if data.unit == Dataset.unit else None
-    grouping = group_samples(data, group or subject, request.group_pattern, own_folds)
+    if request.clinical:
+        _check_for_clinical(data, request)
+    clinical = variables.columns_of(data, request.clinical)
+    gaps = variables.check(clinical, class_codes(data))
+    searched = data if group or subject else variables.hidden(data, list(clinical))
+    grouping = group_samples(searched, group or subject, request.group_pattern, own_folds)
     data = data.lift(*grouping.columns)  # a numeric id that was read as a gene
     confounded = confounding_warnings(data, grouping, removed=request.batch)
     warnings = [*confounded, *warnings, *grouping.warnings]
-    notes = [*data.remarks, *grouping.notes]
+    notes = [*data.remarks, *grouping.notes, *gaps]
 
     study = replace(Study.of(data, grouping.groups), grouped_by=grouping.by, warnings=warnings, notes=notes)
     study.require_per_class(2, "a rule")
+    if clinical:
+        study.require_per_class(LEAST_TO_COMBINE, flag("--clinical"))
     if leaks.looks_preselected(study):
         warnings.insert(len(confounded), leaks.PRESELECTED)
     return study
+
+
+def _check_for_clinical(data: Dataset, request: Request) -> None:
+    option = flag("--clinical")
+    if data.values.ndim > 2:
+        raise RtldaError(f"{option} is for single samples. Curves over visits take {flag('--covariate')}.")
+    if request.batch:
+        raise RtldaError(f"{option} does not go with {flag('--batch')}. {flag('--group')} holds out batches whole.")
+    if request.cutoff != "corrected" or not request.calibrate:
+        raise RtldaError(
+            f"{option} places its own boundary and calibrates it, so leave {flag('--cutoff')}, {flag('--calibrate')} "
+            f"and {flag('--epmc')} at their defaults. {flag('--priors')} moves the boundary."
+        )
 
 
 def _in_batches(data: Dataset, column: str) -> Dataset:
@@ -116,6 +143,7 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
     steps, selected_k = select.split_last(study.data.deferred)
     priors = parse_priors(request.priors, study.data.classes)
     pipeline = Pipeline(rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
+    pipeline = replace(pipeline, clinical=request.clinical)
     if request.batch:
         pipeline = replace(pipeline, steps=(RemoveBatches(request.batch),), batch=request.batch)
     pipeline.check(study.classes)

@@ -24,6 +24,14 @@ class FoldScores:
     genes: Array  # positions among the genes that its steps made in this fold
     gene_ids: list[str]  # of all those genes
 
+    @property
+    def gap(self) -> float:
+        """The mean distance between two classes' training scores, which is their scale. 0 without a `separation`."""
+        if self.separation is None:
+            return 0.0
+        gaps = self.separation.gaps
+        return float(gaps[~np.eye(len(gaps), dtype=bool)].mean())
+
 
 def separation_of(fitted: FittedRule, train: Samples, noise: Array) -> Separation:
     return Separation.of(fitted.training_scores(train), train.labels, noise, fitted.spreads_differ)
@@ -79,11 +87,12 @@ class InnerScores:
     rows: Array  # of the study
     codes: Array
     correction: Correction
+    gaps: Array  # for each sample, the `FoldScores.gap` of the rule that scored it
 
     @classmethod
     def none(cls, classes: int, correction: Correction | None = None) -> "InnerScores":
         nobody = np.empty(0, dtype=int)
-        return cls(np.empty((0, classes)), nobody, nobody, correction or Correction())
+        return cls(np.empty((0, classes)), nobody, nobody, correction or Correction(), np.empty(0))
 
 
 def inner_scores(
@@ -106,5 +115,8 @@ def inner_scores(
         separated = [InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation]
         correction = lean.measure(separated[:measured])
         scores = [fold.raw + (fold.separation.offsets(correction) if fold.separation else fold.offsets) for fold in own]
-        found.append(InnerScores(np.vstack(scores), held, study.codes[held], correction.with_more_samples(growth)))
+        gaps = np.repeat([fold.gap for fold in own], [len(rows) for rows in tests])
+        found.append(
+            InnerScores(np.vstack(scores), held, study.codes[held], correction.with_more_samples(growth), gaps)
+        )
     return found

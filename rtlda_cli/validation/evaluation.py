@@ -10,6 +10,7 @@ import numpy as np
 from .. import __version__
 from ..data.arrays import Array
 from ..data.dataset import Dataset
+from ..errors import listing
 from ..metrics.calibration import calibration
 from ..metrics.difference import Difference, difference
 from ..spelling import flag
@@ -22,6 +23,7 @@ from .schemes import Scheme
 from .stability import TOP_GENES, times_on_top, top_size
 
 UNEVEN = 0.2  # class errors this far apart deserve a note
+USES = {"clinical": "the clinical model", "genes": "the gene model", "both": "the combination"}
 
 
 def records(columns: dict[str, list]) -> list[dict[str, Any]]:
@@ -36,6 +38,10 @@ def _stacked(tables: list[dict[str, list]]) -> dict[str, list]:
         for name, column in stacked.items():
             column += table.get(name, [None] * rows)
     return stacked
+
+
+def _uses(result: Result, rows: int) -> dict[str, list]:
+    return {"uses": [result.uses] * rows} if result.uses else {}
 
 
 def _described(steps: list[FittedStep]) -> list[str]:
@@ -83,7 +89,10 @@ class Evaluation:
     @property
     def notes(self) -> list[str]:
         found = list(self.study.notes)
-        if len(self.results) > 1:
+        if self.pipeline.clinical:
+            if self.permutations:
+                found.append("The p-value is for the genes alone, against chance. It does not say that they add.")
+        elif len(self.results) > 1:
             found.append(
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
                 "each fold, and reports the error of that whole procedure."
@@ -95,7 +104,8 @@ class Evaluation:
         sizes = list(self.data.class_sizes.values())
         uneven = any(np.ptp(result.class_errors) >= UNEVEN for result in self.results)
         pipeline = self.pipeline
-        if uneven and len(set(sizes)) > 1 and pipeline.cutoff != "equal-error" and pipeline.priors == "equal":
+        could_even = pipeline.cutoff != "equal-error" and pipeline.priors == "equal" and not pipeline.clinical
+        if uneven and len(set(sizes)) > 1 and could_even:
             cure = f"{flag('--cutoff', 'equal-error')} evens them"
             if pipeline.rule.epmc_formulas and pipeline.cutoff != "corrected":
                 cure += f", and so, more quickly, does {flag('--cutoff', 'corrected')}"
@@ -124,14 +134,33 @@ class Evaluation:
             "notes": self.notes,
             "results": [self._result(result) for result in self.results],
             **({"differences": self.differences} if len(self.results) > 1 else {}),
+            **self._clinical(),
         }
 
     @property
+    def gene_results(self) -> list[Result]:
+        """Those of genes alone."""
+        return [result for result in self.results if result.uses in (None, "genes")]
+
+    def _clinical(self) -> dict[str, Any]:
+        if not self.pipeline.clinical:
+            return {}
+        clinical, _, both = self.results
+        add = difference(both.measures, clinical.measures).better > 0
+        variables = listing(self.pipeline.clinical, len(self.pipeline.clinical))
+        verdict = f"These data do not show that the genes add to the clinical variables ({variables})."
+        if add:
+            verdict = f"On these data, the genes add to the clinical variables ({variables})."
+        return {"clinical": list(self.pipeline.clinical), "genes_add": add, "verdict": verdict}
+
+    @property
     def has_several_rules(self) -> bool:
-        return len({result.rule for result in self.results}) > 1
+        return len({result.rule for result in self.gene_results}) > 1
 
     def name_of(self, result: Result) -> str:
         """What tells this row from the others."""
+        if result.uses:
+            return USES[result.uses]
         return f"{result.rule} at k = {result.k}" if self.has_several_rules else f"k = {result.k}"
 
     @cached_property
@@ -162,7 +191,7 @@ class Evaluation:
     def _settings(self) -> dict[str, Any]:
         described = [result.pipeline.described(self.data.classes) for result in self.results]
         merged = {name: value for one in described for name, value in one.items()}
-        return merged | {"rule": ",".join(dict.fromkeys(result.rule for result in self.results))}
+        return merged | {"rule": ",".join(dict.fromkeys(result.rule for result in self.gene_results))}
 
     def _learned_steps(self) -> dict[str, list[str]]:
         """Steps that every fold learned again, as all samples gave them."""
@@ -176,6 +205,7 @@ class Evaluation:
         return {
             "k": result.k,
             "rule": result.rule,
+            **({"uses": result.uses} if result.uses else {}),
             **measured,
             "interval": list(result.interval),
             "brier": result.brier,
@@ -222,12 +252,13 @@ class Evaluation:
             "fold": (folds.ravel() + 1).tolist(),
             **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},
             "rule": [result.rule] * folds.size,
+            **_uses(result, folds.size),
         }
 
     def gene_columns(self) -> dict[str, list]:
         """Every gene that some fold chose, for each k."""
         tables = []
-        for result in self.results:
+        for result in self.gene_results:
             columns = result.genes(self._times_chosen(result))
             rows = len(columns["gene"])
             tables.append({"k": [result.k] * rows, **columns, "rule": [result.rule] * rows})

@@ -39,6 +39,7 @@ class Result:
     p_value: float | None
     positive: int = 0  # the class that sensitivity refers to
     curve: LearningCurve | None = None
+    uses: str | None = None  # beside clinical variables: "clinical", "genes" or "both"
 
     @property
     def k(self) -> int | str:
