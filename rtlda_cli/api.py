@@ -144,6 +144,7 @@ def predict(
     together: str | None = None,
     impute_missing: bool = False,
     any_scale: bool = False,
+    ct: bool = False,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Prediction":
@@ -151,12 +152,13 @@ def predict(
 
     `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
+    With `ct`, the values are qPCR cycles.
     """
     from .steps.replay import Replay
     from .training.prediction import predict
 
     table = _with_symbols(as_dataset(data, labels), genes, model)
-    return predict(model, table, Replay(impute_missing, any_scale, subject, time), together, adjust)
+    return predict(model, table, Replay(impute_missing, any_scale, subject, time, ct), together, adjust)
 
 
 def validate(
@@ -171,19 +173,20 @@ def validate(
     positive: Any = None,
     impute_missing: bool = False,
     any_scale: bool = False,
+    ct: bool = False,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Validation":
     """Measure a model on a labelled cohort of raw samples: as it is, and where there is a shift also adjusted.
 
     `adjust` asks for only one of the two. `group` is the name of an annotation, or one value for each sample.
-    `genes` is as in `predict`.
+    `genes` and `ct` are as in `predict`.
     """
     from .steps.replay import Replay
     from .validation.external import validate
 
     table, column = _with_groups(data, labels, group)
-    replay = Replay(impute_missing, any_scale, subject, time)
+    replay = Replay(impute_missing, any_scale, subject, time, ct)
     return validate(model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive)
 
 

@@ -48,3 +48,6 @@ def command(
     say(*model.notes)
     emit.warn(model.warnings)
     say(f"fit: --rule {fitted.name} on {count(len(model.genes), 'gene')}{chosen}.")
+    needed = len(model.raw_genes)
+    reason = ", since its steps use them all" if needed > len(model.genes) else ""
+    say(f"New samples need {count(needed, 'gene')}{reason}.")

@@ -1,28 +1,55 @@
 import os
+from typing import Annotated
 
-from .options import Input, Report
+import typer
+
+from .flags import OUTPUT, flag
+from .options import Input, Report, Text
 
 
-def command(source: Input, report: Report) -> None:
+def command(
+    source: Input,
+    report: Report,
+    weights: Annotated[Text, flag(OUTPUT, "FILE", "Also write a linear model's weights.")] = None,
+) -> None:
     """Say what was read from a table, a label file or a model.
+
+    A linear model is shown as an equation.
 
     Example:
       rtlda inspect --dataset srbct
     """
+    from ..io.output import check_paths
     from ..io.source import opened
     from ..report import inspection
     from . import emit
     from .terminal import say
 
-    emit.check_report(report, source.paths)
+    emit.check_report(report)
+    emit.check_columns_file(weights)
+    check_paths([report.output, weights], source.paths)
     # Only a real file can be opened twice.
     if source.files and len(source.files) == 1 and os.path.isfile(source.files[0]):
         with opened(source.files[0]) as file:
             is_model = file.is_json
         if is_model:
-            from ..io.model_file import load_model
-
-            return emit.report(inspection.of_model(load_model(source.files[0])), report)
+            return _model(source.files[0], report, weights)
+    if weights:
+        raise typer.BadParameter("--weights is for a model, and this is a table.")
     data = source.read(lenient=True)
     say(*data.notes)
     emit.report(inspection.of_dataset(data), report)
+
+
+def _model(path: str, report: Report, weights: Text) -> None:
+    from ..io.model_file import load_model
+    from ..report.equation import Equation
+    from ..report.model import of_model
+    from . import emit
+
+    model, also = load_model(path), {}
+    if weights:
+        if not (equation := Equation.of(model)):
+            raise typer.BadParameter("--weights is for linear models, and this one is not linear in its genes.")
+        also = emit.columns_file(weights, equation.columns())
+    emit.report_unless_displaced(of_model(model), report, also)

@@ -17,6 +17,7 @@ def command(
     together: Annotated[
         Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
     ] = None,
+    ct: Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")] = False,
     impute_missing: Annotated[
         bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
     ] = False,
@@ -45,7 +46,7 @@ def command(
     emit.check_report(report, [model, *source.paths])
     fitted = load_model(model)
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
-    guards = {"impute_missing": impute_missing, "any_scale": any_scale}
+    guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": ct}
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)
     default = "text" if emit.to_terminal(report.output) else "tsv"

@@ -16,6 +16,7 @@ def command(
         Literal["none", "cohort"] | None,
         flag(NEW_SAMPLES, None, "Show the model only as it is, or only moved. By default both, if there is a shift."),
     ] = None,
+    ct: Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")] = False,
     impute_missing: Annotated[
         bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
     ] = False,
@@ -70,6 +71,7 @@ def command(
             positive=positive,
             impute_missing=impute_missing,
             any_scale=any_scale,
+            ct=ct,
             subject=subject,
             time=time,
         )

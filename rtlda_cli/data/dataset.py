@@ -75,6 +75,8 @@ class Dataset:
     selection: Selection | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # samples that were read and then dropped, and why
     set_aside: list[SetAside] = field(default_factory=list)  # not saved
+    # By sample: the library size, mean and spread that `preprocess` took out of it. No model holds these.
+    array_scales: dict[str, list[float]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"

@@ -57,13 +57,15 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
     write_rows(stream, starts, data.values, order)
     for name, cells in data.gene_info.items():
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
-    history = {
+    history: saved.Saved = {
         "classes": data.classes,
         "steps": saved_steps.of_table(data),
         "left_out": data.left_out,
         "samples_numbered": data.samples_numbered,
         "genes_numbered": data.genes_numbered,
     }
+    if scales := {name: data.array_scales[name] for name in data.samples if name in data.array_scales}:
+        history["array_scales"] = scales
     stream.write(b"#steps\t" + saved.encode(history) + b"\n#end\n")
 
 
@@ -125,6 +127,7 @@ def read(lines: Lines) -> Dataset:
             samples_numbered=bool(history.get("samples_numbered")),
             genes_numbered=bool(history.get("genes_numbered")),
             left_out=left_out,
+            array_scales={name: saved.array(one, 3).tolist() for name, one in history.get("array_scales", {}).items()},
         )
         data, chosen = saved_steps.into_table(data, history["steps"])
         if chosen is not None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +12,10 @@ from ..steps import presets
 from ..steps.base import FittedStep
 from ..steps.kinds import kind_of
 from ..steps.select import split_last
-from .document import Block, Document, Table, Text, columns_of
-
-if TYPE_CHECKING:
-    from ..training.model import Model
-
-CURVES_SHOWN = 10  # genes
+from .document import Block, Document, Table, columns_of
 
 
-def _steps(steps: list[FittedStep]) -> list[str]:
+def step_lines(steps: list[FittedStep]) -> list[str]:
     return [f"{step.name}: {step.describe()}" for step in steps if step.listed]
 
 
@@ -30,11 +25,11 @@ def _deferred(data: Dataset) -> list[str]:
     return lines if k is None else [*lines, f"select: {count(k, 'gene')}"]
 
 
-def _sizes(sizes: dict[str, int], most: int = 12) -> str:
+def sizes_text(sizes: dict[str, int], most: int = 12) -> str:
     return listing((f"{name} ({size})" for name, size in sizes.items()), most)
 
 
-def _facts(title: str, data: dict[str, Any], facts: dict[str, str], more: list[Block]) -> Document:
+def fact_sheet(title: str, data: dict[str, Any], facts: dict[str, str], more: list[Block]) -> Document:
     rows = [[name, value] for name, value in facts.items() if value] + [["step", step] for step in data["steps"]]
     table = Table("", ["Item", "Value"], rows)
     flat = {"item": [row[0] for row in rows], "value": [row[1] for row in rows]}
@@ -71,7 +66,7 @@ def of_dataset(data: Dataset) -> Document:
         "preset": presets.auto_preset(data.values) if present else None,
         "sample_annotations": annotations,
         "gene_annotations": list(data.gene_info),
-        "steps": _steps(data.steps) + _deferred(data),
+        "steps": step_lines(data.steps) + _deferred(data),
         "set_aside": [asdict(one) for one in data.set_aside],
         "notes": data.notes,
     }
@@ -79,7 +74,7 @@ def of_dataset(data: Dataset) -> Document:
         "samples": f"{len(data.samples):,}: {listing(data.samples, 4)}",
         "genes": f"{values.shape[1]:,}: {listing(genes)}{', ...' if values.shape[1] > 4 else ''}" if genes else "none",
         "spare genes": f"{found['spare_genes']:,}, kept so that folds can choose again" if found["spare_genes"] else "",
-        "classes": _sizes(data.class_sizes) or "none; see --labels, --label-column and --label-pattern",
+        "classes": sizes_text(data.class_sizes) or "none; see --labels, --label-column and --label-pattern",
         "unlabelled": listing(s for s, label in zip(data.samples, data.labels) if not label and data.classes),
         "missing cells": f"{found['missing']:,}",
         "values": "{min:.5g} to {max:.5g}, mean {mean:.5g}".format(**found) if present else "",
@@ -87,62 +82,11 @@ def of_dataset(data: Dataset) -> Document:
         "preset": found["preset"] or "",
         "gene annotations": listing(data.gene_info, 12),
     }
-    rows = [[name, _sizes(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes]
+    rows = [[name, sizes_text(sizes, 4)] for name, sizes in annotations.items() if name != "class" or not data.classes]
     more: list[Block] = [Table("Sample annotations", ["Name", "Values"], rows)] if rows else []
     if data.set_aside:
         more.append(_set_aside(data))
-    return _facts(f"{count(len(data.samples), 'sample')}, {count(values.shape[1], 'gene')}", found, facts, more)
-
-
-def of_model(model: "Model") -> Document:
-    classifier = model.classifier
-    learned = classifier.rule.facts()
-    balance = learned.pop("balance", None)
-    chosen = classifier.pipeline.described(model.classes) | {"temperature": classifier.decision.temperature} | learned
-    found: dict[str, Any] = {
-        "samples": sum(model.class_sizes),
-        "genes": len(model.genes),
-        "classes": dict(zip(model.classes, model.class_sizes)),
-        **chosen,
-        "top_genes": model.genes[:20],
-        "steps": _steps(model.steps + model.learned_steps),
-        "warnings": model.warnings,
-    }
-    if balance:
-        found["balance"] = balance
-        chosen |= {name.replace("cutoff", "balanced cutoff"): value for name, value in found["balance"].items()}
-    facts = {
-        "trained on": _sizes(found["classes"]),
-        "genes": f"{len(model.genes):,}: {listing(model.genes, 5)}",
-    }
-    facts |= {name: f"{value:.6g}" if isinstance(value, float) else str(value) for name, value in chosen.items()}
-    more: list[Block] = []
-    if curves := classifier.rule.curves(classifier.centre, CURVES_SHOWN):
-        times, terms, fitted, coefficients = curves
-        found["times"] = list(times)
-        found["curves"] = [
-            {
-                "gene": model.genes[g],
-                "class": model.classes[c],
-                "term": terms[t],
-                "coefficients": coefficients[c, t, g].tolist(),
-                "fitted": fitted[c, t, g].tolist(),
-            }
-            for g, c, t in np.ndindex(fitted.shape[2], *fitted.shape[:2])
-        ]
-        more = [_curves(found, len(terms) > 1), Text("t is time.")]
-    return _facts(f"A model: --rule {classifier.pipeline.rule.name}", found, facts, more)
-
-
-def _curves(found: dict[str, Any], with_terms: bool) -> Table:
-    rows = []
-    for curve in found["curves"]:
-        powers = (f"{a:+.5g}" + ("", " t", f" t^{n}")[min(n, 2)] for n, a in enumerate(curve["coefficients"]))
-        row = {"Gene": curve["gene"], "Class": curve["class"]} | ({"Times": curve["term"]} if with_terms else {})
-        row["Curve"] = " ".join(powers).removeprefix("+").replace(" +", " + ").replace(" -", " - ")
-        rows.append(row | {f"t = {t:g}": value for t, value in zip(found["times"], curve["fitted"])})
-    title = "Fitted curves of the top genes" if found["genes"] > CURVES_SHOWN else "Fitted curves"
-    return Table.of(title, columns_of(rows))
+    return fact_sheet(f"{count(len(data.samples), 'sample')}, {count(values.shape[1], 'gene')}", found, facts, more)
 
 
 def of_bundled() -> Document:
@@ -153,5 +97,5 @@ def of_bundled() -> Document:
         data = load_dataset(name)
         shape = {"samples": len(data.samples), "genes": len(data.genes), "classes": data.class_sizes}
         rows.append({"name": name, **shape, "description": description})
-    columns = columns_of(rows) | {"classes": [_sizes(row["classes"]) for row in rows]}  # type: ignore[arg-type]
+    columns = columns_of(rows) | {"classes": [sizes_text(row["classes"]) for row in rows]}  # type: ignore[arg-type]
     return Document("Bundled data, for --dataset NAME", [Table.of("", columns)], {"datasets": rows}, columns)

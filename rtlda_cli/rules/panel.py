@@ -12,6 +12,9 @@ from typing import Self
 import numpy as np
 
 from ..data.arrays import Array, indicator
+from ..data.dataset import Dataset
+from ..spelling import flag
+from ..steps.restore import plain_logs
 from .base import Fit, FittedRule, Samples
 from .blend import LEAST_RATIO, moderated
 from .linear import Linear, LinearRule
@@ -33,6 +36,9 @@ class Panel(LinearRule):
     prefers_few_genes = True
 
     size: int = 10
+
+    def restored(self, data: Dataset) -> Dataset:
+        return plain_logs(data, flag("--rule", self.name))
 
     def at(self, k: int) -> tuple[int, Self]:
         return POOL, replace(self, size=k)

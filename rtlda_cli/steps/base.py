@@ -16,7 +16,6 @@ class FittedStep(ABC):
     name: ClassVar[str]  # its `Step`'s
     listed: ClassVar[bool] = True  # whether reports list it among the steps
     is_for_training_only: ClassVar[bool] = False  # a model leaves it out; it must not change the genes
-    checks_scale: ClassVar[bool] = False  # whether `replay` refuses samples on another scale
 
     genes: list[str]  # the ones that it needs
 
@@ -46,6 +45,23 @@ class FittedStep(ABC):
         return True
 
     @property
+    def checks_scale(self) -> bool:
+        """Whether `replay` refuses samples on another scale."""
+        return False
+
+    def narrowed(self, wanted: list[str]) -> Self:
+        """The step for new samples of which only the `wanted` genes of its result are needed."""
+        return self
+
+    def past_log(self) -> Self:
+        """The step for new samples that are on the log scale already."""
+        return self
+
+    def by_hand(self) -> list[str]:
+        """What someone must do to repeat it on one sample."""
+        return [f"Apply the step {self.name}: {self.describe()}."] if self.changes_values else []
+
+    @property
     def columns(self) -> list[str]:
         """The sample annotations that it reads."""
         return []
@@ -62,6 +78,15 @@ class FittedStep(ABC):
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """`apply` to new samples, which may lack genes."""
         return self.apply(replay.aligned(data, self.genes))
+
+
+def narrowed(steps: list[FittedStep], wanted: list[str]) -> list[FittedStep]:
+    """The steps, each asking only for the genes that it needs to give the `wanted` ones in the end."""
+    found: list[FittedStep] = []
+    for step in reversed(steps):
+        found.insert(0, step.narrowed(wanted))
+        wanted = found[0].genes or wanted
+    return found
 
 
 @dataclass(frozen=True)

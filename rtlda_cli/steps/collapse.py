@@ -46,6 +46,12 @@ class Collapsed(FittedStep):
             data = replay.aligned(data, self.genes)  # refuses, with the ids of both sides
         return self.apply(data)
 
+    def narrowed(self, wanted: list[str]) -> Self:
+        found = np.sort(positions(wanted, self.symbols))
+        if found[0] < 0:
+            return self
+        return replace(self, genes=[self.genes[j] for j in found], symbols=[self.symbols[j] for j in found])
+
     def describe(self) -> str:
         return f"{count(len(self.symbols), 'symbol')} from {count(self.read, 'row')}, each by its highest mean"
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..data import missing
-from ..data.arrays import Array, spaced
+from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
 from ..errors import RtldaError, count, listing
 from ..saved import Saved, array, expect, texts
@@ -22,10 +22,12 @@ DEPTH_RANGE = 10  # how much further sequencing depth may vary than other scales
 
 @dataclass(frozen=True, eq=False)
 class Preprocessed(FittedStep):
-    """`fill` is each gene's training median. `centre` and `spread` are there when genes are standardized."""
+    """`fill` is each gene's training median. `centre` and `spread` are there when genes are standardized.
+
+    A step that has been `narrowed` leaves gaps and the check of the scale to its model, and is never saved.
+    """
 
     name = "preprocess"
-    checks_scale = True
 
     preset: str
     recipe: Recipe
@@ -36,6 +38,16 @@ class Preprocessed(FittedStep):
     fill: Array
     centre: Array | None = None
     spread: Array | None = None
+    is_narrowed: bool = False
+    takes_logs: bool = False  # where training had raw values, so `levels` and `fill` do not describe them
+
+    @property
+    def checks_scale(self) -> bool:
+        return not (self.is_narrowed or self.takes_logs)
+
+    @property
+    def needs_all_genes(self) -> bool:
+        return self.recipe.counts or self.recipe.standardize == "arrays"
 
     @property
     def changes_values(self) -> bool:
@@ -43,15 +55,51 @@ class Preprocessed(FittedStep):
 
     def apply(self, data: Dataset) -> Dataset:
         values = data.values
-        missing.fill_in(values, self.fill)
-        transform_arrays(values, self.recipe, data.samples)
+        if not self.is_narrowed:
+            missing.fill_in(values, self.fill)
+        scales = transform_arrays(values, self.recipe, data.samples)
         if self.centre is not None:
             values -= self.centre
             values /= self.spread
-        return data
+        return replace(data, array_scales=dict(zip(data.samples, scales.tolist()))) if self.needs_all_genes else data
+
+    def narrowed(self, wanted: list[str]) -> Self:
+        found = np.sort(positions(wanted, self.genes))
+        if self.needs_all_genes or found[0] < 0:
+            return self
+        step = replace(self, genes=[self.genes[j] for j in found], fill=self.fill[found], is_narrowed=True)
+        if self.centre is None or self.spread is None:
+            return step
+        return replace(step, centre=self.centre[found], spread=self.spread[found])
+
+    def past_log(self) -> Self:
+        fill = self.fill[None].copy()
+        transform_arrays(fill, replace(self.recipe, standardize="none"), ["of the medians"])
+        return replace(self, recipe=Recipe(standardize=self.recipe.standardize), fill=fill[0], takes_logs=True)
+
+    def by_hand(self) -> list[str]:
+        recipe, lines = self.recipe, []
+        kept = f"the {count(len(self.genes), 'gene')} that the model file lists under this step"
+        if recipe.floor is not None:
+            lines.append(f"Raise each value below {recipe.floor:.7g} to that.")
+        if recipe.ceiling is not None:
+            lines.append(f"Lower each value above {recipe.ceiling:.7g} to that.")
+        if recipe.counts:
+            lines.append(f"Divide by the sample's total over {kept}, and multiply by a million.")
+        if recipe.log != "none":
+            lines.append(f"Take log{recipe.log} of {'1 plus ' if recipe.counts else ''}each value.")
+        if recipe.standardize == "arrays":
+            lines.append(f"Subtract the sample's mean, and divide by its standard deviation (n - 1), both over {kept}.")
+        if recipe.standardize == "genes":
+            lines.append("Subtract each gene's centre, and divide by its spread.")
+        return lines
 
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
-        data = replay.completed(data, self.genes, self.fill)
+        if self.is_narrowed:
+            return self.apply(replay.aligned(data, self.genes))
+        data = replay.completed(data, self.genes, self.fill, at_own_level=self.takes_logs)
+        if self.takes_logs:
+            return self.apply(data)
         factor = scale.OTHER_SCALE * DEPTH_RANGE if self.recipe.counts else scale.OTHER_SCALE
         replay.check_scale(data.values, self.levels, data.samples, factor)
         return self.apply(data)
@@ -185,8 +233,12 @@ def _clip(values: Array, recipe: Recipe) -> None:
         np.clip(values, recipe.floor, recipe.ceiling, out=values)
 
 
-def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> None:
-    """Everything that is done to each array (a row of `values`) on its own, in place."""
+def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> Array:
+    """Everything that is done to each array (a row of `values`) on its own, in place.
+
+    Returns samples x 3: the library size, the mean and the spread that were taken out.
+    """
+    depth, mean, spread = np.full(len(values), MILLION), np.zeros(len(values)), np.ones(len(values))
 
     def refuse(bad: Array, problem: str) -> None:
         if bad.any():
@@ -194,14 +246,14 @@ def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> None:
 
     _clip(values, recipe)
     if recipe.counts:
-        depth = values.sum(axis=1)
+        depth = np.sum(values, axis=1, where=~np.isnan(values))
         refuse((depth <= 0) | (values.min(axis=1) < 0), "counts are all zero, or negative. Remove the sample.")
         values *= MILLION / depth[:, None]
         if recipe.log != "none":
             values += 1
     if recipe.log != "none":
         cure = f"Use {flag('--floor')}, or {flag('--log', 'none')}."
-        refuse(values.min(axis=1) <= 0, f"values of 0 or less have no log. {cure}")
+        refuse(np.fmin.reduce(values, axis=1) <= 0, f"values of 0 or less have no log. {cure}")
         log = np.log10 if recipe.log == "10" else np.log2
         log(values, out=values)
     if recipe.standardize == "arrays":
@@ -210,5 +262,8 @@ def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> None:
             "all kept genes have the same value, so the array cannot be standardized. "
             f"Remove the sample, or use {flag('--standardize', 'none')}.",
         )
-        values -= values.mean(axis=1, keepdims=True)
-        values /= np.sqrt(np.einsum("ij,ij->i", values, values) / (values.shape[1] - 1))[:, None]
+        mean = values.mean(axis=1)
+        values -= mean[:, None]
+        spread = np.sqrt(np.einsum("ij,ij->i", values, values) / (values.shape[1] - 1))
+        values /= spread[:, None]
+    return np.column_stack([depth, mean, spread])

@@ -9,7 +9,7 @@ from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..errors import OtherLaboratory, RtldaError, count, listing
 from ..spelling import flag
-from . import scale
+from . import level, scale
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Replay:
     any_scale: bool = False
     subject: str | None = None
     time: str | None = None
+    ct: bool = False
     warnings: list[str] = field(default_factory=list)
 
     def aligned(self, data: Dataset, wanted: list[str]) -> Dataset:
@@ -48,7 +49,7 @@ class Replay:
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 
-    def completed(self, data: Dataset, wanted: list[str], fill: Array) -> Dataset:
+    def completed(self, data: Dataset, wanted: list[str], fill: Array, at_own_level: bool = False) -> Dataset:
         """`aligned`, with each missing cell taken from `fill`, unless such cells are most of a sample."""
         warned = len(self.warnings)
         data = self.aligned(data, wanted)
@@ -56,6 +57,8 @@ class Replay:
         if mostly_missing.any():
             named = listing(np.array(data.samples)[mostly_missing])
             raise RtldaError(f"Most of the model's genes have no value in sample {named}. Remove it from the table.")
+        if at_own_level:
+            fill = fill + level.of(data.values, fill)
         filled = missing.fill_in(data.values, fill)
         if filled and len(self.warnings) == warned:  # a warning about absent genes has said it already
             return data.noting(f"Filled {count(filled, 'missing value')} from the training samples.")

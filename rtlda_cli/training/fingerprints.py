@@ -10,7 +10,7 @@ from ..data.arrays import Array, flat, positions, spaced
 from ..data.dataset import Dataset
 from ..errors import listing, shorten
 from ..rules.base import Samples
-from ..steps import scale
+from ..steps import level, scale
 from .leaks import close_pairs
 
 WATCHED_GENES = 256
@@ -42,21 +42,23 @@ class Fingerprints:
     levels: list[list[float]]
 
     @classmethod
-    def of(cls, data: Dataset, unsummed: set[str]) -> "Fingerprints":
+    def of(cls, data: Dataset, unsummed: set[str], any_level: bool = False) -> "Fingerprints":
         watched = data.take_genes(spaced(len(data.genes), WATCHED_GENES))
-        values = flat(watched.values)
+        values = level.removed(watched.values) if any_level else flat(watched.values)
         centre, spread = values.mean(axis=0), np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0)
         summed = np.repeat([float(gene not in unsummed) for gene in watched.genes], len(centre) // len(watched.genes))
         enough = summed.sum() >= LEAST_IN_A_SUM * SUMS
         sums = _sums((values - centre) / spread, summed) if enough else np.empty((len(values), 0))
         return cls(watched.genes, centre, spread, in_order(sums), summed, scale.level_range(values))
 
-    def watched(self, data: Dataset) -> Array | None:
+    def watched(self, data: Dataset, any_level: bool = False) -> Array | None:
         """The new samples' values for these genes, if they have them all."""
         found = positions(self.genes, data.genes)
         if found.min() < 0:
             return None
         values = flat(data.take_genes(found).values)
+        if any_level:
+            values = values - level.of(values, self.centre)
         return np.where(np.isnan(values), self.centre, values)
 
     def repeats(self, watched: Array) -> list[int]:

@@ -9,13 +9,16 @@ from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..data.visits import Visits
-from ..errors import RtldaError, count
+from ..errors import OtherLaboratory, RtldaError, count
 from ..rules.base import Samples, Shape
 from ..saved import encode
-from ..steps import scale
-from ..steps.base import FittedStep
+from ..spelling import flag
+from ..steps import level, scale
+from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
+from ..steps.preprocess import Preprocessed
 from ..steps.replay import Replay
+from ..transfer import cycles
 from . import classifier as classifying
 from . import gene_matching
 from .classifier import Classifier
@@ -23,6 +26,12 @@ from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
 from .gene_matching import Numbering, Sought
 from .pipeline import Pipeline
 from .study import Study
+
+OTHER_LEVEL = 5  # logs; minus the cycles lie further than this from any array's values
+
+
+def _has_genes_of(steps: list[FittedStep], data: Dataset) -> bool:
+    return set(data.genes).issuperset(next((step.genes for step in steps if step.genes), []))
 
 
 def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
@@ -74,7 +83,7 @@ class Model:
             missing.medians(flat(intake)).reshape(intake.shape[1:]),
             scale.level_range(intake),
             as_saved(classifier, data),
-            Fingerprints.of(data, unsummed),
+            Fingerprints.of(data, unsummed, not learned and level.is_ignored_by(classifier.rule.gene_weights())),
             warnings,
             data.notes + study.notes + naming,
             gene_matching.numbering_of(data),
@@ -95,7 +104,29 @@ class Model:
     @property
     def raw_genes(self) -> list[str]:
         """The genes that new samples must have."""
-        return next((step.genes for step in self.steps if step.genes), self.intake_genes)
+        steps = narrowed(self.steps, self.intake_genes)
+        return next((step.genes for step in steps if step.genes), self.intake_genes)
+
+    @property
+    def ignores_level(self) -> bool:
+        """Whether a constant added to all of a sample's log values changes no score."""
+        return not self.learned_steps and level.is_ignored_by(self.classifier.rule.gene_weights())
+
+    @property
+    def gene_constants(self) -> dict[str, list]:
+        """For the rule's genes: the `id` of the row behind a symbol, and the `centre` and `spread` that standardize it."""
+        ids = self._raw_ids(self.genes)
+        found: dict[str, list] = {} if ids == self.genes else {"id": ids}
+        for step in self.steps:
+            if isinstance(step, Preprocessed) and step.centre is not None and step.spread is not None:
+                places = np.maximum(positions(self.genes, step.genes), positions(ids, step.genes))
+                found |= {"centre": step.centre[places].tolist(), "spread": step.spread[places].tolist()}
+        return found
+
+    def _raw_ids(self, genes: list[str]) -> list[str]:
+        step = collapse_of(self.steps)
+        ids = dict(zip(step.symbols, step.genes)) if step else {}
+        return [ids.get(gene, gene) for gene in genes]
 
     @property
     def expected_genes(self) -> list[str]:
@@ -109,15 +140,38 @@ class Model:
 
     @property
     def _sought(self) -> Sought:
-        symbols, watched = self.symbols, self.fingerprints.genes
-        if step := collapse_of(self.steps):
-            symbols, ids = dict(zip(step.genes, step.symbols)), dict(zip(step.symbols, step.genes))
-            watched = [ids.get(gene, gene) for gene in watched]
-        return Sought(self.raw_genes, watched, symbols, self.numbering)
+        step = collapse_of(self.steps)
+        symbols = dict(zip(step.genes, step.symbols)) if step else self.symbols
+        return Sought(self.raw_genes, self._raw_ids(self.fingerprints.genes), symbols, self.numbering)
 
     def matched(self, data: Dataset) -> Dataset:
         """New samples, with their genes under the ids that the training file had."""
         return gene_matching.matched(data, self._sought)
+
+    def restored(self, data: Dataset) -> Dataset:
+        """A preprocessed table, less the steps that the rule was trained without."""
+        return self.classifier.pipeline.rule.restored(data)
+
+    def check_direction(self, data: Dataset, replay: Replay, adjusting: bool = False) -> None:
+        """Refuse `matched` samples that are qPCR cycles and were not said to be, or the reverse."""
+        classifier, ids = self.classifier, self._raw_ids(self.genes)
+        found = positions(ids, data.genes)
+        present = found >= 0
+        if data.is_transformed or self.learned_steps or classifier.centre.ndim > 1 or not present.any():
+            return
+        means = classifier.reference.means if classifier.reference else classifier.centre[None]
+        if "centre" in (constants := self.gene_constants):
+            means = means * constants["spread"] + constants["centre"]
+        medians = self.fill
+        if first := next((step for step in self.steps if isinstance(step, Preprocessed)), None):
+            medians = first.fill[np.maximum(positions(self.genes, first.genes), positions(ids, first.genes))]
+        values = data.values[:, found[present]]
+        if problem := cycles.wrong_way(values, means[:, present], medians[present], replay.ct, adjusting):
+            if not replay.any_scale:
+                raise RtldaError(f"{problem} {flag('--any-scale', True)} insists.")
+            replay.warnings.append(problem)
+        if replay.ct:
+            replay.warnings += cycles.gap_warnings(values, data.samples)
 
     def repeats_among(self, data: Dataset) -> list[str]:
         """A warning, if any of these raw samples repeats a training sample on the training platform."""
@@ -130,17 +184,26 @@ class Model:
 
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
-        data = data.lift(replay.subject, replay.time, *self.columns)
+        data = self.restored(data.lift(replay.subject, replay.time, *self.columns))
         if not (collapse_of(data.steps) and self._began_with(data.steps)):
             data = self.matched(gene_matching.with_genes_restored(data, self.raw_genes))
-        data = self._through_steps(data, replay)
-        taken = replay.completed(data, self.intake_genes, self.fill)
+        self.check_direction(data, replay)
+        steps = self._steps_left(data)
+        done = self.steps[: len(self.steps) - len(steps)]
+        if replay.ct:
+            data, steps = cycles.as_logs(data, steps), [step.past_log() for step in steps]
+        raw, whole = data, steps
+        if self.ignores_level or not _has_genes_of(steps, data):
+            steps = narrowed(steps, self.intake_genes)
+            self._refuse_only_the_rules_genes(data, steps)
+        data = self._through_steps(data, steps, replay)
+        taken = replay.completed(data, self.intake_genes, self.fill, self.ignores_level)
 
-        watched = self.fingerprints.watched(data)
-        if not any(step.checks_scale for step in self.steps):
-            # Evenly spaced genes show the scale better than the rule's, which differ by class.
-            seen, trained = (taken.values, self.levels) if watched is None else (watched, self.fingerprints.levels)
-            replay.check_scale(seen, trained, data.samples)
+        watched = self.fingerprints.watched(data, self.ignores_level)
+        if watched is None and steps is not whole:
+            watched = self._watched(raw, whole)
+        if self.ignores_level or not any(step.checks_scale for step in done + steps):
+            self._check_scale(taken, watched, replay)
         if watched is not None:
             replay.warnings += repeat_warnings(data.samples, self.fingerprints.repeats(watched))
 
@@ -156,10 +219,44 @@ class Model:
             taken.values[unseen & ~unseen.all(axis=2, keepdims=True) & (found >= 0)[:, None]] = np.nan
         return taken
 
-    def _through_steps(self, data: Dataset, replay: Replay) -> Dataset:
+    def _watched(self, data: Dataset, steps: list[FittedStep]) -> Array | None:
+        """The values for the fingerprints, if the samples have those genes too."""
+        try:
+            seen = self._through_steps(data, narrowed(steps, self.fingerprints.genes), Replay(any_scale=True))
+        except RtldaError:
+            return None
+        return self.fingerprints.watched(seen, self.ignores_level)
+
+    def _check_scale(self, taken: Dataset, watched: Array | None, replay: Replay) -> None:
+        if replay.any_scale:
+            return
+        # Evenly spaced genes show the scale better than the rule's, which differ by class.
+        seen, trained = (taken.values, self.levels) if watched is None else (watched, self.fingerprints.levels)
+        if self.ignores_level:
+            level.check_spread(taken.values, self.levels, taken.samples)
+        elif replay.ct and abs(np.nanmean(taken.values - self.fill)) > OTHER_LEVEL:
+            raise OtherLaboratory(
+                "This model depends on the level of a sample's values, and cycles are at another level than its "
+                f"training samples. Move it to them with {flag('--adjust', 'cohort')}, or fit {flag('--rule', 'panel')}."
+            )
+        else:
+            replay.check_scale(seen, trained, taken.samples)
+
+    def _refuse_only_the_rules_genes(self, data: Dataset, steps: list[FittedStep]) -> None:
+        needed, have = self.raw_genes, set(data.genes)
+        lacking = len(set(needed) - have)
+        is_rescaled = any(isinstance(step, Preprocessed) and step.needs_all_genes for step in steps)
+        if is_rescaled and 2 * lacking > len(needed) and have.issuperset(self._raw_ids(self.genes)):
+            raise OtherLaboratory(
+                f"The new samples have the rule's {count(len(self.genes), 'gene')}, but lack {lacking:,} of the "
+                f"{len(needed):,} that the model needs, because preprocess scales each sample by all of them. Give "
+                f"predict the raw samples, with all genes, or fit {flag('--rule', 'panel')}, which needs only its own."
+            )
+
+    def _through_steps(self, data: Dataset, steps: list[FittedStep], replay: Replay) -> Dataset:
         """A step that gathers visits is told which cells the steps before it have filled."""
         raw = data
-        for step in self._steps_left(data):
+        for step in steps:
             if step.gene_shape and data is not raw:
                 empty, found = np.isnan(raw.values) | missing.imputed_cells(raw), positions(data.genes, raw.genes)
                 data = missing.marking(data, empty[:, found] & (found >= 0))

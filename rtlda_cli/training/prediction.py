@@ -12,12 +12,13 @@ from ..errors import OtherLaboratory, RtldaError, count, listing
 from ..settings import check_choice
 from ..spelling import flag
 from ..steps.replay import Replay
-from ..transfer import shift
+from ..transfer import cycles, shift
 from ..transfer.adjustment import Adjustment, adjust, share_of_rule
-from ..transfer.cohort_values import cohort_values, logged
+from ..transfer.cohort_values import at_own_levels, cohort_values, logged
 from ..transfer.shift import Shift
 from .calibration import softmax
 from .classifier import score_columns
+from .gene_matching import with_genes_restored
 from .model import Model
 
 Adjust = Literal["none", "cohort"]
@@ -87,8 +88,10 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
         raise RtldaError(
             f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
         )
-    data = data.lift(together)
-    matched = model.matched(logged(data, model.steps))
+    data = model.restored(with_genes_restored(data.lift(together), model.raw_genes))
+    model.check_direction(model.matched(data), replay, adjusting=True)
+    values_read = cycles.as_logs(data, model.steps) if replay.ct else data
+    matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
     present, values = cohort_values(matched, model.steps, model.genes)
     share = share_of_rule(weights, reference, present)
     if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
@@ -99,6 +102,7 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
             "trains a model on the genes that both have."
         )
     replay.warnings += model.repeats_among(data)
+    values = at_own_levels(values, reference.middle[present], data.samples)
     done = adjust(weights, reference, present, values)
     data = replace(data, notes=matched.notes)
     rows, sets = _sets(data, model.classes, together) if together else (data, None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array
+from ..steps import level
 from .mixture import Cohort
 from .reference import Reference
 
@@ -25,6 +26,8 @@ class Adjustment:
 
 def share_of_rule(weights: Array, reference: Reference, present: Array) -> float:
     """How much of the distance between the classes' training scores comes from the `present` genes."""
+    if len(present) and level.is_ignored_by(weights):
+        reference = reference.relative_to(present)
     each = np.einsum("cj,cj->j", weights - weights.mean(axis=0), reference.means - reference.middle)
     return float(each[present].sum() / each.sum()) if each.sum() > 0 else 0.0
 
@@ -32,6 +35,8 @@ def share_of_rule(weights: Array, reference: Reference, present: Array) -> float
 def adjust(weights: Array, reference: Reference, present: Array, values: Array) -> Adjustment:
     """`weights` is classes x genes. `values` is samples x `present`, the positions of the genes that it has."""
     assert reference.held_out is not None
+    if level.is_ignored_by(weights):  # then the weights still sum to zero when genes are rescaled or absent
+        reference, values = reference.relative_to(present), level.removed(values)
     basis = contrasts(len(weights))
     share = share_of_rule(weights, reference, present)
     positions, covariance = _expected_scores(basis @ weights, basis, reference, present, share)

@@ -9,27 +9,31 @@ from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
 from ..spelling import command
-from ..steps import presets
+from ..steps import level, presets
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed
+from ..steps.kinds import LARGEST_LOG
 from ..steps.preprocess import Preprocessed, transform_arrays
+from ..steps.restore import HALF_A_READ
+
+PANEL_GENES = 200  # so few do not show what kind of values they are
 
 
-def logged(data: Dataset, steps: list[FittedStep]) -> Dataset:
+def logged(data: Dataset, steps: list[FittedStep], are_logs: bool, any_level: bool) -> Dataset:
     """The cohort, clipped and logged as its own values need. A gene that is mostly missing becomes wholly so.
 
     This comes before genes are matched, so that counts per million are of the whole library. Gaps take the cohort's
-    own medians, since the training ones are on another scale.
+    own medians, since the training ones are on another scale. For a rule that takes `any_level`, they are left
+    to `at_own_levels`.
     """
     measured = np.isnan(data.values).mean(axis=0) <= 0.5
     values = data.values.T[measured].T  # a copy
-    if missing.has_missing(values):
-        if (empty := np.isnan(values).mean(axis=1) > 0.5).any():
-            raise RtldaError(f"Most genes have no value in sample {listing(np.array(data.samples)[empty])}. Remove it.")
+    if missing.has_missing(values) and not any_level:
+        _refuse_empty(values, data.samples)
         missing.fill_in(values, missing.medians(values))
-    if not data.is_transformed:
+    if values.size and not (data.is_transformed or are_logs):
         own = [step for step in steps if isinstance(step, Preprocessed)]
-        transform_arrays(values, _recipe(values, own), data.samples)
+        transform_arrays(values, (_recipe_at_any_level if any_level else _recipe)(values, own), data.samples)
     if measured.all():
         return replace(data, values=values)
     whole = np.full_like(data.values, np.nan)
@@ -37,12 +41,26 @@ def logged(data: Dataset, steps: list[FittedStep]) -> Dataset:
     return replace(data, values=whole)
 
 
+def _refuse_empty(values: Array, samples: list[str]) -> None:
+    if (empty := np.isnan(values).mean(axis=1) > 0.5).any():
+        raise RtldaError(f"Most genes have no value in sample {listing(np.array(samples)[empty])}. Remove it.")
+
+
+def at_own_levels(values: Array, trained: Array, samples: list[str]) -> Array:
+    """`values` with each gap filled by the cohort's median, moved to the level of its sample."""
+    if not missing.has_missing(values):
+        return values
+    _refuse_empty(values, samples)
+    typical = missing.medians(values - level.of(values, trained))
+    return np.where(np.isnan(values), typical + level.of(values, typical), values)
+
+
 def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> tuple[Array, Array]:
     """Which of the rule's `genes` a `logged` cohort measured (their positions), and samples x those genes.
 
     They are standardized as the model's `steps` were.
     """
-    data = data.take_genes(np.flatnonzero(~np.isnan(data.values[0])))
+    data = data.take_genes(np.flatnonzero(~np.isnan(data.values).all(axis=0)))
     for step in steps:
         if isinstance(step, Collapsed):
             data = step.apply(data)
@@ -51,7 +69,7 @@ def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> t
     found = positions(genes, data.genes)
     present = np.flatnonzero(found >= 0)
     taken = data.values.T[found[present]].T
-    varies = np.ptp(taken, axis=0) > 0
+    varies = np.fmax.reduce(taken, axis=0) > np.fmin.reduce(taken, axis=0)
     return present[varies], taken[:, varies]
 
 
@@ -67,6 +85,17 @@ def _standardized(data: Dataset, step: Preprocessed) -> Dataset:
     if step.centre is not None and step.spread is not None:
         values = (values - step.centre[present]) / step.spread[present]
     return replace(data, values=values)
+
+
+def _recipe_at_any_level(values: Array, steps: list[Preprocessed]) -> presets.Recipe:
+    """Logs are known by how close a sample's genes lie, since a large level would pass for raw intensities."""
+    ranges = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
+    is_panel = values.shape[1] <= PANEL_GENES
+    if np.nanmedian(ranges) <= LARGEST_LOG and (is_panel or np.nanmax(values) > LARGEST_LOG):
+        return presets.Recipe()
+    if not is_panel:
+        return _recipe(values, steps)
+    return next((step.recipe for step in steps if step.recipe.log != "none"), presets.Recipe(HALF_A_READ, log="2"))
 
 
 def _recipe(values: Array, steps: list[Preprocessed]) -> presets.Recipe:

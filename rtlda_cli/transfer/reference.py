@@ -1,6 +1,6 @@
 """What a model remembers of its training laboratory. These are summaries of classes, never of one sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -29,10 +29,14 @@ class HeldOutSummary:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """For the rule's genes: `means` (classes x genes) and `spread`, the standard deviation within classes."""
+    """For the rule's genes: `means` (classes x genes) and `spread`, the standard deviation within classes.
+
+    `relative_spread` is that of each gene less the sample's mean over the rule's genes.
+    """
 
     means: Array
     spread: Array
+    relative_spread: Array
     units: int  # independent samples or patients
     held_out: HeldOutSummary | None
 
@@ -40,8 +44,14 @@ class Reference:
     def of(cls, train: Samples, centre: Array, held_out: HeldOutSummary | None) -> Self:
         sizes, means, R = class_residuals(train.values, train.labels)
         spread = np.sqrt(np.einsum("ij,ij->j", R, R) / max(1, len(R) - len(sizes)))
+        R -= R.mean(axis=1, keepdims=True)
+        relative = np.sqrt(np.einsum("ij,ij->j", R, R) / max(1, len(R) - len(sizes)))
         units = len(R) if train.groups is None else len(set(train.groups.tolist()))
-        return cls(means + centre, spread, units, held_out)
+        return cls(means + centre, spread, relative, units, held_out)
+
+    def relative_to(self, genes: Array | slice) -> Self:
+        """For values from which each sample's mean over these genes has been taken."""
+        return replace(self, means=self.means - self.means[:, genes].mean(axis=1)[:, None], spread=self.relative_spread)
 
     @property
     def middle(self) -> Array:
@@ -54,4 +64,5 @@ class Reference:
         if held_out is not None:
             held_out = HeldOutSummary(*(array(held_out[name], classes, classes) for name in ("means", "covariance")))
         expect(saved["units"] > 0)
-        return cls(array(saved["means"], classes, genes), array(saved["spread"], genes), saved["units"], held_out)
+        spread, relative = (array(saved[name], genes) for name in ("spread", "relative_spread"))
+        return cls(array(saved["means"], classes, genes), spread, relative, saved["units"], held_out)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array
+from ..steps import level
 from .reference import Reference
 
 # A mean of n samples is off by 1/n variances by chance. An odd array, or genes chosen for a small spread, give more.
@@ -30,6 +31,8 @@ def measure(reference: Reference, weights: Array | None, values: Array, patients
 
     The shift is what no mix of the training classes explains, so samples that are all of one class have none.
     """
+    if level.is_ignored_by(weights):
+        reference, values = reference.relative_to(slice(None)), level.removed(values)
     apart = reference.means - reference.middle
     spread = np.sqrt((reference.spread**2 + np.median(reference.spread) ** 2) / 2)
     if not spread.all() or not apart.any():
