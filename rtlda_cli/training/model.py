@@ -9,25 +9,22 @@ from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..data.visits import Visits
-from ..errors import OtherLaboratory, RtldaError, count
+from ..errors import RtldaError, count
 from ..rules.base import Samples, Shape
 from ..saved import encode
-from ..spelling import flag
 from ..steps import level, scale
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
 from ..steps.preprocess import Preprocessed
 from ..steps.replay import Replay
 from ..transfer import cycles
+from . import checks, gene_matching
 from . import classifier as classifying
-from . import gene_matching
 from .classifier import Classifier
 from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
 from .gene_matching import Numbering, Sought
 from .pipeline import Pipeline
 from .study import Study
-
-OTHER_LEVEL = 5  # logs; minus the cycles lie further than this from any array's values
 
 
 def _has_genes_of(steps: list[FittedStep], data: Dataset) -> bool:
@@ -114,16 +111,22 @@ class Model:
 
     @property
     def gene_constants(self) -> dict[str, list]:
-        """For the rule's genes: the `id` of the row behind a symbol, and the `centre` and `spread` that standardize it."""
-        ids = self._raw_ids(self.genes)
+        """For the rule's genes: the `id` behind a symbol, and the `centre` and `spread` that standardize each."""
+        ids = self.raw_ids(self.genes)
         found: dict[str, list] = {} if ids == self.genes else {"id": ids}
         for step in self.steps:
             if isinstance(step, Preprocessed) and step.centre is not None and step.spread is not None:
-                places = np.maximum(positions(self.genes, step.genes), positions(ids, step.genes))
+                places = self.places_in(step)
                 found |= {"centre": step.centre[places].tolist(), "spread": step.spread[places].tolist()}
         return found
 
-    def _raw_ids(self, genes: list[str]) -> list[str]:
+    def places_in(self, step: FittedStep) -> Array:
+        """Where the rule's genes are among the step's, which come before or after a collapse."""
+        found = positions(self.genes, step.genes)
+        return found if found.min() >= 0 else positions(self.raw_ids(self.genes), step.genes)
+
+    def raw_ids(self, genes: list[str]) -> list[str]:
+        """The ids that these genes had before a collapse."""
         step = collapse_of(self.steps)
         ids = dict(zip(step.symbols, step.genes)) if step else {}
         return [ids.get(gene, gene) for gene in genes]
@@ -142,7 +145,7 @@ class Model:
     def _sought(self) -> Sought:
         step = collapse_of(self.steps)
         symbols = dict(zip(step.genes, step.symbols)) if step else self.symbols
-        return Sought(self.raw_genes, self._raw_ids(self.fingerprints.genes), symbols, self.numbering)
+        return Sought(self.raw_genes, self.raw_ids(self.fingerprints.genes), symbols, self.numbering)
 
     def matched(self, data: Dataset) -> Dataset:
         """New samples, with their genes under the ids that the training file had."""
@@ -151,27 +154,6 @@ class Model:
     def restored(self, data: Dataset) -> Dataset:
         """A preprocessed table, less the steps that the rule was trained without."""
         return self.classifier.pipeline.rule.restored(data)
-
-    def check_direction(self, data: Dataset, replay: Replay, adjusting: bool = False) -> None:
-        """Refuse `matched` samples that are qPCR cycles and were not said to be, or the reverse."""
-        classifier, ids = self.classifier, self._raw_ids(self.genes)
-        found = positions(ids, data.genes)
-        present = found >= 0
-        if data.is_transformed or self.learned_steps or classifier.centre.ndim > 1 or not present.any():
-            return
-        means = classifier.reference.means if classifier.reference else classifier.centre[None]
-        if "centre" in (constants := self.gene_constants):
-            means = means * constants["spread"] + constants["centre"]
-        medians = self.fill
-        if first := next((step for step in self.steps if isinstance(step, Preprocessed)), None):
-            medians = first.fill[np.maximum(positions(self.genes, first.genes), positions(ids, first.genes))]
-        values = data.values[:, found[present]]
-        if problem := cycles.wrong_way(values, means[:, present], medians[present], replay.ct, adjusting):
-            if not replay.any_scale:
-                raise RtldaError(f"{problem} {flag('--any-scale', True)} insists.")
-            replay.warnings.append(problem)
-        if replay.ct:
-            replay.warnings += cycles.gap_warnings(values, data.samples)
 
     def repeats_among(self, data: Dataset) -> list[str]:
         """A warning, if any of these raw samples repeats a training sample on the training platform."""
@@ -187,7 +169,7 @@ class Model:
         data = self.restored(data.lift(replay.subject, replay.time, *self.columns))
         if not (collapse_of(data.steps) and self._began_with(data.steps)):
             data = self.matched(gene_matching.with_genes_restored(data, self.raw_genes))
-        self.check_direction(data, replay)
+        checks.check_direction(self, data, replay)
         steps = self._steps_left(data)
         done = self.steps[: len(self.steps) - len(steps)]
         if replay.ct:
@@ -195,7 +177,7 @@ class Model:
         raw, whole = data, steps
         if self.ignores_level or not _has_genes_of(steps, data):
             steps = narrowed(steps, self.intake_genes)
-            self._refuse_only_the_rules_genes(data, steps)
+            checks.refuse_only_the_rules_genes(self, data, steps)
         data = self._through_steps(data, steps, replay)
         taken = replay.completed(data, self.intake_genes, self.fill, self.ignores_level)
 
@@ -203,7 +185,7 @@ class Model:
         if watched is None and steps is not whole:
             watched = self._watched(raw, whole)
         if self.ignores_level or not any(step.checks_scale for step in done + steps):
-            self._check_scale(taken, watched, replay)
+            checks.check_scale(self, taken, watched, replay)
         if watched is not None:
             replay.warnings += repeat_warnings(data.samples, self.fingerprints.repeats(watched))
 
@@ -226,32 +208,6 @@ class Model:
         except RtldaError:
             return None
         return self.fingerprints.watched(seen, self.ignores_level)
-
-    def _check_scale(self, taken: Dataset, watched: Array | None, replay: Replay) -> None:
-        if replay.any_scale:
-            return
-        # Evenly spaced genes show the scale better than the rule's, which differ by class.
-        seen, trained = (taken.values, self.levels) if watched is None else (watched, self.fingerprints.levels)
-        if self.ignores_level:
-            level.check_spread(taken.values, self.levels, taken.samples)
-        elif replay.ct and abs(np.nanmean(taken.values - self.fill)) > OTHER_LEVEL:
-            raise OtherLaboratory(
-                "This model depends on the level of a sample's values, and cycles are at another level than its "
-                f"training samples. Move it to them with {flag('--adjust', 'cohort')}, or fit {flag('--rule', 'panel')}."
-            )
-        else:
-            replay.check_scale(seen, trained, taken.samples)
-
-    def _refuse_only_the_rules_genes(self, data: Dataset, steps: list[FittedStep]) -> None:
-        needed, have = self.raw_genes, set(data.genes)
-        lacking = len(set(needed) - have)
-        is_rescaled = any(isinstance(step, Preprocessed) and step.needs_all_genes for step in steps)
-        if is_rescaled and 2 * lacking > len(needed) and have.issuperset(self._raw_ids(self.genes)):
-            raise OtherLaboratory(
-                f"The new samples have the rule's {count(len(self.genes), 'gene')}, but lack {lacking:,} of the "
-                f"{len(needed):,} that the model needs, because preprocess scales each sample by all of them. Give "
-                f"predict the raw samples, with all genes, or fit {flag('--rule', 'panel')}, which needs only its own."
-            )
 
     def _through_steps(self, data: Dataset, steps: list[FittedStep], replay: Replay) -> Dataset:
         """A step that gathers visits is told which cells the steps before it have filled."""

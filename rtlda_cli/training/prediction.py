@@ -17,6 +17,7 @@ from ..transfer.adjustment import Adjustment, adjust, share_of_rule
 from ..transfer.cohort_values import at_own_levels, cohort_values, logged
 from ..transfer.shift import Shift
 from .calibration import softmax
+from .checks import check_direction
 from .classifier import score_columns
 from .gene_matching import with_genes_restored
 from .model import Model
@@ -89,7 +90,7 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
             f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
         )
     data = model.restored(with_genes_restored(data.lift(together), model.raw_genes))
-    model.check_direction(model.matched(data), replay, adjusting=True)
+    check_direction(model, model.matched(data), replay, adjusting=True)
     values_read = cycles.as_logs(data, model.steps) if replay.ct else data
     matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
     present, values = cohort_values(matched, model.steps, model.genes)

@@ -10,9 +10,12 @@ from ..errors import RtldaError, count, listing
 from ..spelling import flag
 from ..steps.base import FittedStep
 from ..steps.preprocess import Preprocessed
+from ..steps.scale import glimpse
 
-USUAL_MEANS = (15, 42)  # of a sample's cycles; logged expression stays below
+USUAL = (15, 42)  # the median cycle; logged expression stays below
 POSSIBLE = (3, 51)  # of one well
+MOST_WELLS = 0.75
+OTHER_LEVEL = 5  # logs; cycles, or minus them, lie further than this from an array's values
 NOT_DETECTED = 99  # instruments write 99 or 999 for a well that never crossed the threshold
 
 # Bounds on `agreement`.
@@ -30,7 +33,9 @@ def as_logs(data: Dataset, steps: list[FittedStep]) -> Dataset:
 
 
 def _detected(cycles: Array) -> Array:
-    return np.where(cycles >= NOT_DETECTED, np.nan, cycles)
+    """Some instruments write 0 for an empty well, but 0 is a real delta Ct."""
+    empty = (cycles >= NOT_DETECTED) | ((cycles == 0) & look_like_cycles(cycles))
+    return np.where(empty, np.nan, cycles)
 
 
 def gap_warnings(cycles: Array, samples: list[str]) -> list[str]:
@@ -63,22 +68,20 @@ def agreement(values: Array, means: Array) -> float:
     return float(np.mean(correlations.max(axis=0) + correlations.min(axis=0)) / 2)
 
 
-def look_like_cycles(values: Array) -> bool:
-    """`values` is samples x genes. Some instruments write 0 for an empty well."""
-    values = np.where(values == 0, np.nan, _detected(values))
-    seen = ~np.isnan(values)
-    if seen.mean() < 0.5 or values[seen].min() < POSSIBLE[0] or values[seen].max() > POSSIBLE[1]:
-        return False
-    means = np.nanmean(values[seen.any(axis=1)], axis=1)
-    return bool(USUAL_MEANS[0] < np.median(means) < USUAL_MEANS[1])
+def look_like_cycles(table: Array) -> bool:
+    """`table` is samples x all the genes of a file, since a few genes may well have counts like cycles."""
+    cells = glimpse(table)
+    possible = cells[(cells > POSSIBLE[0]) & (cells < POSSIBLE[1])]
+    return len(possible) > MOST_WELLS * len(cells) and bool(USUAL[0] < np.median(possible) < USUAL[1])
 
 
-def wrong_way(values: Array, means: Array, medians: Array, ct: bool, adjusting: bool) -> str | None:
+def wrong_way(values: Array, means: Array, medians: Array, are_cycles: bool, ct: bool, adjusting: bool) -> str | None:
     """Why raw `values` (samples x genes) seem to run the wrong way, if they do.
 
     `means` (classes x genes) are on the training set's log scale, and its `medians` on the raw one.
+    `are_cycles` is what the values look like, and `ct` what the user said.
     """
-    option, are_cycles = flag("--ct", True), look_like_cycles(values)
+    option = flag("--ct", True)
     if ct and np.mean(values > POSSIBLE[1]) > 0.5:
         return f"Most of these values are above {POSSIBLE[1]}, so they are not qPCR cycles. Leave out {option}."
     if ct or are_cycles:
@@ -100,8 +103,6 @@ def wrong_way(values: Array, means: Array, medians: Array, ct: bool, adjusting: 
     if is_opposed:
         return f"These values run the wrong way: they are low for the genes that were high in training. {cure}"
     enough = ENOUGH_TO_ADJUST if adjusting else ENOUGH_AS_IT_IS
-    if are_cycles and found < enough and not POSSIBLE[1] > np.median(medians) > USUAL_MEANS[0] - POSSIBLE[0]:
+    if are_cycles and found < enough and abs(np.nanmedian(values) - np.median(medians)) > OTHER_LEVEL:
         return f"These values are at the level of qPCR cycles, and do not follow the training samples' pattern. {cure}"
-    if are_cycles and found < enough and medians.max() > POSSIBLE[1]:
-        return f"These values are at the level of qPCR cycles, while the training samples' were not logged. {cure}"
     return None
