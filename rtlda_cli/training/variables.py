@@ -17,6 +17,7 @@ from ..steps.replay import Replay
 MOST_CATEGORIES = 30  # more are ids or free text
 MOST_GRADES = 10  # a column with more different numbers is a measurement, so text in it is a slip
 LEAST_IN_CATEGORY = 2  # samples; one says nothing of its category, and a model must not hold its value
+LEAST_FILLED = 5  # samples; fewer teach nothing, and their mean and spread could give their values away
 FURTHEST = 4.0  # standard deviations; one extreme value must not decide a fit or a call
 OTHER_UNIT = 10.0  # standard deviations; a typical value this far out is in another unit
 OTHER_CODING = 4  # so many samples, none of them in a known category, are coded in another way
@@ -78,6 +79,8 @@ def check(columns: Columns, codes: Array) -> list[str]:
         values = np.unique(column[filled])
         if len(values) < 2:
             raise RtldaError(f"{option} has fewer than two different values, so nothing can be learned from it.")
+        if filled.sum() < LEAST_FILLED:
+            raise RtldaError(f"{option} has a value for only {count(int(filled.sum()), 'sample')}. Leave it out.")
         if _is_an_id(name, values, int(filled.sum())):
             raise RtldaError(f"{option} looks like an id or free text, which says nothing of a new patient.")
         is_coded = column.dtype != float or len(values) <= codes.max() + 1

@@ -121,6 +121,7 @@ def test_a_variable_is_not_a_gene_nor_a_patient():
         (["x"] * 24 + ["y"] * 16, {}, "class itself"),
         ([f"case {i}" for i in range(40)], {}, "an id"),
         ([str(100 + i) for i in range(40)], {}, "an id"),
+        (["1.5", "2.5"] + [""] * 38, {}, "only 2 samples"),
         (["same"] * 40, {}, "fewer than two"),
         ([">89", *(str(2 * i) for i in range(39))], {}, "'>89'"),
         (["1,250", "2,500"] * 20, {}, "not clear"),
