@@ -120,18 +120,18 @@ def evaluate(
 def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":
     """Fit a model on all samples.
 
-    `rule_options` are rule, the settings of that rule, subject, priors, cutoff, calibrate and seed.
+    `rule_options` are rule, the settings of that rule, clinical, subject, priors, cutoff, calibrate and seed.
     Each means what the flag of that name does; `lam` is --lambda.
     """
+    from .training.clinical import on_all_samples
     from .training.model import Model
 
     _, runs = _set_up(fit, data, labels, [k], group, False, rule_options)
     if len(runs) > 1:
         raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
     study, (pipeline,) = runs[0]
-    if pipeline.clinical:
-        raise RtldaError(f"Only evaluate takes {flag('--clinical')}.")
-    return Model.fit(study, pipeline)
+    model = Model.fit(study, pipeline)
+    return replace(model, clinical=on_all_samples(study, pipeline).both) if pipeline.clinical else model
 
 
 def predict(
@@ -192,7 +192,9 @@ def validate(
 
 def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:
     from .io.platforms import annotated
+    from .io.sheets.variables import with_variables
 
+    table = with_variables(table, model.clinical_columns)
     if not genes:
         return table
     return annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)

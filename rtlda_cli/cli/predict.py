@@ -45,7 +45,8 @@ def command(
 
     emit.check_report(report, [model, *source.paths])
     fitted = load_model(model)
-    data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
+    lenient = bool(fitted.clinical)  # the sheet is then there for its variables, and may have no class
+    data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes, lenient=lenient)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": ct}
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)

@@ -13,6 +13,7 @@ from ..rules.base import Shape
 from ..saved import Saved, array, expect, texts
 from ..settings import values_of
 from ..training.classifier import Classifier
+from ..training.clinical import Combination
 from ..training.decision import Decision
 from ..training.fingerprints import SUMS, Fingerprints
 from ..training.gene_matching import Numbering, inferred_numbering
@@ -58,6 +59,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "rule": classifier.rule.saved(),
         "reference": classifier.reference,
         "fingerprints": model.fingerprints,
+        **({"clinical": model.clinical} if model.clinical else {}),
     }
     stream.write(saved.encode(document))
     stream.write(b"\n")
@@ -123,6 +125,7 @@ def _model(document: Saved) -> Model:
         texts(document["warnings"]),
         numbering=numbering,
         symbols=symbols,
+        clinical=Combination.load(document["clinical"], len(classes)) if "clinical" in document else None,
     )
 
 

@@ -18,6 +18,6 @@ def blocks(described: dict[str, Any]) -> list[Block]:
     ]
     genes = "The gene score has no weight: held out, it added nothing to these variables."
     if described["gene_weight"]:
-        genes = f"The difference of the two classes' gene scores is added, times {described['gene_weight']:.4g}."
+        genes = f"The gene score, of one class less the other, is added times {described['gene_weight']:.4g}."
     legend = f"Each coefficient multiplies its term less the centre. A category is 1 or 0, and a gap adds 0. {genes}"
     return [Table.of("The combination on all samples: log odds under equal priors", columns_of(rows)), Text(legend)]

@@ -32,9 +32,11 @@ class Equation:
             return None
         at_centre = np.add(*classifier.scores(classifier.centre[None]))[0]
         intercept = at_centre - weights @ classifier.centre
+        scale = classifier.pipeline.rule.score_scale
+        if model.clinical:  # the combination takes the gene score unscaled, and adds the priors itself
+            intercept, scale = intercept - classifier.decision.prior_offsets, 1
         if len(weights) == 2:
             weights, intercept = weights[:1] - weights[1:], intercept[:1] - intercept[1:]
-        scale = classifier.pipeline.rule.score_scale
         return cls(model, scale * weights, scale * intercept)
 
     @property
@@ -58,7 +60,7 @@ class Equation:
             "genes": self.model.genes,
             "weights": dict(zip(self.names, self.weights.tolist())),
             "intercept": dict(zip(self.names, self.intercept.tolist())),
-            "divisor": self.divisor,
+            "divisor": None if self.model.clinical else self.divisor,
             **self.model.gene_constants,
         }
 
@@ -92,12 +94,15 @@ class Equation:
 
     def _sums(self) -> str:
         each = "" if len(self.weights) == 1 else ", for each class"
+        priors = "" if self.model.clinical else " and the priors"
         return (
             f"Multiply each gene's value by its weight, and add these to the intercept{each}. "
-            "The intercept includes the cutoff and the priors."
+            f"The intercept includes the cutoff{priors}."
         )
 
     def _call(self) -> str:
+        if self.model.clinical:
+            return "That is the gene score. Put it into the combination below, and add the log odds of the priors."
         if len(self.weights) > 1:
             return (
                 "Call the class with the largest sum. Its lead is the score. "

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import listing
 from ..training.model import Model
+from . import combination
 from .document import Block, Document, Table, Text, columns_of
 from .equation import Equation
 from .inspection import fact_sheet, sizes_text, step_lines
@@ -55,6 +56,10 @@ def of_model(model: Model) -> Document:
     if equation := Equation.of(model):
         found["equation"] = equation.facts()
         more += equation.blocks()
+    if model.clinical:
+        found["combination"] = model.clinical.described(model.classes)
+        facts["clinical variables"] = ", ".join(model.clinical_columns)
+        more += combination.blocks(found["combination"])
     return fact_sheet(f"A model: --rule {classifier.pipeline.rule.name}", found, facts, more)
 
 

@@ -21,6 +21,7 @@ from ..transfer import cycles
 from . import checks, gene_matching
 from . import classifier as classifying
 from .classifier import Classifier
+from .clinical import Combination
 from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
 from .gene_matching import Numbering, Sought
 from .pipeline import Pipeline
@@ -59,6 +60,7 @@ class Model:
     notes: list[str] = field(default_factory=list)
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
+    clinical: Combination | None = None  # of clinical variables with the classifier's scores
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -138,8 +140,13 @@ class Model:
 
     @property
     def columns(self) -> list[str]:
-        """The sample annotations that its steps read."""
-        return [column for step in self.steps + self.learned_steps for column in step.columns]
+        """The sample annotations that it reads."""
+        of_steps = [column for step in self.steps + self.learned_steps for column in step.columns]
+        return of_steps + self.clinical_columns
+
+    @property
+    def clinical_columns(self) -> list[str]:
+        return self.clinical.columns if self.clinical else []
 
     @property
     def _sought(self) -> Sought:

@@ -75,7 +75,7 @@ def score_as_it_is(model: Model, data: Dataset, replay: Replay, together: str | 
         found = shift.measure(classifier.reference, classifier.rule.gene_weights(), data.values, _patients(data))
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = np.add(*classifier.scores(data.values, data.design, sets))
-    return Scored(rows, scores, classifier.probabilities(scores), found)
+    return _with_clinical(model, Scored(rows, scores, classifier.probabilities(scores), found), replay)
 
 
 def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
@@ -108,7 +108,17 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
     data = replace(data, notes=matched.notes)
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
-    return Scored(rows, scores, softmax(scores), adjustment=done)
+    return _with_clinical(model, Scored(rows, scores, softmax(scores), adjustment=done), replay)
+
+
+def _with_clinical(model: Model, genes: Scored, replay: Replay) -> Scored:
+    if model.clinical is None:
+        return genes
+    decision = model.classifier.decision
+    scores = genes.scores * decision.temperature if genes.adjustment else genes.scores  # adjusted ones are log odds
+    columns = model.clinical.read(genes.data, replay)
+    odds = model.clinical.scores(columns, scores - decision.prior_offsets) + decision.log_priors
+    return replace(genes, scores=odds / model.classifier.pipeline.rule.score_scale, probabilities=softmax(odds))
 
 
 def shift_message(found: Shift) -> str:
@@ -120,6 +130,8 @@ def shift_message(found: Shift) -> str:
 
 def predict(model: Model, data: Dataset, replay: Replay, together: str | None, adjust: Adjust) -> Prediction:
     check_choice("--adjust", adjust, get_args(Adjust))
+    if together and model.clinical:
+        raise RtldaError(f"{flag('--together')} does not work with a model that has clinical variables.")
     scored = (score_adjusted if adjust == "cohort" else score_as_it_is)(model, data, replay, together)
     if scored.shift and scored.shift.changes_calls:
         if not replay.any_scale:

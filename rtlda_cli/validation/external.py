@@ -23,6 +23,7 @@ from ..training.classifier import score_columns
 from ..training.grouping import group_samples
 from ..training.model import Model
 from ..training.prediction import Adjust, Scored
+from ..training.variables import hidden
 from . import log_odds
 
 
@@ -146,7 +147,8 @@ def validate(
         if code < 0
     }
     labelled = cohort.without_samples(unusable)
-    grouping = group_samples(labelled, group or (replay.subject if are_samples else None), group_pattern, False)
+    searched = labelled if group else hidden(labelled, model.clinical_columns)
+    grouping = group_samples(searched, group or (replay.subject if are_samples else None), group_pattern, False)
     if grouping.warnings:
         warnings.append(_twin_warning(labelled, counted_once=group != "none"))
 

@@ -21,6 +21,8 @@ def _contrasts(classes: int, positive: int) -> Array:
 def of_cohort(model: Model, held: HeldOut, adjusted: bool, positive: int) -> Array:
     """One value for each sample. Adjusted scores are log probabilities already."""
     temperature = 1.0 if adjusted else model.classifier.decision.temperature
+    if model.clinical:
+        temperature = 1 / model.classifier.pipeline.rule.score_scale
     return (held.scores[0] * _contrasts(held.classes, positive)[held.codes]).sum(axis=1) / temperature
 
 
@@ -28,7 +30,7 @@ def of_training(model: Model, adjusted: bool, positive: int) -> tuple[Array, Arr
     """Each class's held-out mean and standard deviation, if the model has them on a scale that compares."""
     classifier, decision = model.classifier, model.classifier.decision
     summary = classifier.reference.held_out if classifier.reference else None
-    if summary is None or (adjusted and not classifier.pipeline.calibrate):
+    if summary is None or model.clinical or (adjusted and not classifier.pipeline.calibrate):
         return None
     means = summary.means + decision.prior_offsets
     if classifier.pipeline.cutoff == "equal-error":  # the one cutoff that is placed after the inner folds
