@@ -20,7 +20,7 @@ benchmark: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(ONLY)
 
 studies: .venv/dev
-	for script in studies coverage differences cohorts cohort_coverage patients; do \
+	for script in studies coverage differences cohorts cohort_coverage patients clinical faults; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \
 	done
 

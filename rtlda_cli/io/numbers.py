@@ -14,6 +14,8 @@ from ..names import NO_VALUE
 DECIMAL_COLUMNS = 500  # columns of each early row that are searched for the decimal mark
 MISSING = NO_VALUE | {".", "-"}
 _SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
+# What qPCR instruments write for a well without a cycle. A bare ND is left out, since it also names a normal donor.
+_NO_CYCLE = re.compile(r"undet\w*\.?|not?[ _-]?(c[tqp]|amp\w*|detect\w+|determined)|n\.d\.?")
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # With separators between thousands: 1,234,567.8 or 1 234,5.
 _GROUPED = re.compile(
@@ -38,7 +40,8 @@ def _normal(cell: str) -> str:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    word = cell.strip().lower()
+    return word in MISSING or bool(_NO_CYCLE.fullmatch(word))
 
 
 def is_number(cell: str) -> bool:

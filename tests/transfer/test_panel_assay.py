@@ -147,3 +147,12 @@ def test_a_file_of_ten_genes_is_read_either_way_round(panel, put, samples, turne
     cycles = (34 - NEW[panel.genes][:samples]).rename(index="P{}".format)
     data = rtlda.read(put("ct.csv", (cycles.T if turned else cycles).to_csv()), expect_genes=panel.expected_genes)
     assert not data.set_aside and scores(panel, data, ct=True) == approx(scores(panel, NEW)[:samples])
+
+
+@pytest.mark.parametrize("word", ["Undetermined", "undet.", "No Ct", "NoCq", "No Amp", "not detected", "N.D."])
+def test_an_instruments_word_for_an_empty_well_is_a_missing_cell(put, word):
+    data = rtlda.read(
+        put("ct.csv", f"gene,s1,s2,s3\nTP53,{word},24.5,25.1\nMYC,28.2,27.9,{word}\nKRAS,30.1,31.2,30.4\n")
+    )
+    assert data.genes == ["TP53", "MYC", "KRAS"]
+    assert np.argwhere(np.isnan(data.values)).tolist() == [[0, 0], [2, 1]]
