@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.arrays import Array, positions
+from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
 from ..errors import OtherLaboratory, RtldaError, count
 from ..spelling import flag
@@ -12,6 +12,7 @@ from ..steps import level
 from ..steps.base import FittedStep
 from ..steps.preprocess import Preprocessed
 from ..steps.replay import Replay
+from ..steps.scale import LEVEL_GENES
 from ..transfer import cycles
 
 if TYPE_CHECKING:
@@ -22,8 +23,8 @@ def check_direction(model: "Model", data: Dataset, replay: Replay, adjusting: bo
     """Refuse `matched` samples that are qPCR cycles and were not said to be, or the reverse."""
     classifier, ids = model.classifier, model.raw_ids(model.genes)
     found = positions(ids, data.genes)
-    present = found >= 0
-    if data.is_transformed or model.learned_steps or classifier.centre.ndim > 1 or not present.any():
+    present = np.flatnonzero(found >= 0)
+    if data.is_transformed or model.learned_steps or classifier.centre.ndim > 1 or not len(present):
         return
     means = classifier.reference.means if classifier.reference else classifier.centre[None]
     if "centre" in (constants := model.gene_constants):
@@ -31,14 +32,15 @@ def check_direction(model: "Model", data: Dataset, replay: Replay, adjusting: bo
     medians = model.fill
     if first := next((step for step in model.steps if isinstance(step, Preprocessed)), None):
         medians = first.fill[model.places_in(first)]
-    values = data.values[:, found[present]]
+    judged = present[spaced(len(present), LEVEL_GENES)]
+    values = data.values[:, found[judged]]
     are_cycles = cycles.look_like_cycles(data.values)
-    if problem := cycles.wrong_way(values, means[:, present], medians[present], are_cycles, replay.ct, adjusting):
+    if problem := cycles.wrong_way(values, means[:, judged], medians[judged], are_cycles, replay.ct, adjusting):
         if not replay.any_scale:
             raise RtldaError(f"{problem} {flag('--any-scale', True)} insists.")
         replay.warnings.append(problem)
     if replay.ct:
-        replay.warnings += cycles.gap_warnings(values, data.samples)
+        replay.warnings += cycles.gap_warnings(data.values[:, found[present]], data.samples)
 
 
 def check_scale(model: "Model", taken: Dataset, watched: Array | None, replay: Replay) -> None:

@@ -91,9 +91,12 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
         )
     data = model.restored(with_genes_restored(data.lift(together), model.raw_genes))
     check_direction(model, model.matched(data), replay, adjusting=True)
+    replay.warnings += model.repeats_among(data)
     values_read = cycles.as_logs(data, model.steps) if replay.ct else data
     matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
     present, values = cohort_values(matched, model.steps, model.genes)
+    data = replace(data, notes=matched.notes)
+    del matched, values_read  # each is as large as the table
     share = share_of_rule(weights, reference, present)
     if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
         raise RtldaError(
@@ -102,10 +105,8 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
             f"theirs like {listing(data.genes, 3)}. {flag('--genes')} translates ids, and {flag('--shared-with')} "
             "trains a model on the genes that both have."
         )
-    replay.warnings += model.repeats_among(data)
     values = at_own_levels(values, reference.middle[present], data.samples)
     done = adjust(weights, reference, present, values)
-    data = replace(data, notes=matched.notes)
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
     return _with_clinical(model, Scored(rows, scores, softmax(scores), adjustment=done), replay)

@@ -58,9 +58,9 @@ def at_own_levels(values: Array, trained: Array, samples: list[str]) -> Array:
 def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> tuple[Array, Array]:
     """Which of the rule's `genes` a `logged` cohort measured (their positions), and samples x those genes.
 
-    They are standardized as the model's `steps` were.
+    They are standardized as the model's `steps` were. `data` may be overwritten, which spares copies of it.
     """
-    data = data.take_genes(np.flatnonzero(~np.isnan(data.values).all(axis=0)))
+    data = _only(data, np.flatnonzero(~np.isnan(data.values).all(axis=0)))
     for step in steps:
         if isinstance(step, Collapsed):
             data = step.apply(data)
@@ -68,23 +68,30 @@ def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> t
             data = _standardized(data, step)
     found = positions(genes, data.genes)
     present = np.flatnonzero(found >= 0)
-    taken = data.values.T[found[present]].T
-    varies = np.fmax.reduce(taken, axis=0) > np.fmin.reduce(taken, axis=0)
-    return present[varies], taken[:, varies]
+    varies = np.fmax.reduce(data.values, axis=0) > np.fmin.reduce(data.values, axis=0)
+    present = present[varies[found[present]]]
+    return present, data.values.T[found[present]].T
+
+
+def _only(data: Dataset, columns: Array) -> Dataset:
+    """`take_genes`, without a copy if that would change nothing."""
+    return data if np.array_equal(columns, np.arange(len(data.genes))) else data.take_genes(columns)
 
 
 def _standardized(data: Dataset, step: Preprocessed) -> Dataset:
     """Those of the step's genes that the cohort has."""
     found = positions(step.genes, data.genes)
     present = found >= 0
-    data = data.take_genes(found[present])
+    data = _only(data, found[present])
     values = data.values
     if step.recipe.standardize == "arrays" and present.any():
-        spread = values.std(axis=1, keepdims=True)
-        values = (values - values.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1.0)
+        values -= values.mean(axis=1, keepdims=True)
+        spread = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
+        values /= np.where(spread > 0, spread, 1.0)[:, None]
     if step.centre is not None and step.spread is not None:
-        values = (values - step.centre[present]) / step.spread[present]
-    return replace(data, values=values)
+        values -= step.centre[present]
+        values /= step.spread[present]
+    return data
 
 
 def _recipe_at_any_level(values: Array, steps: list[Preprocessed]) -> presets.Recipe:
