@@ -46,6 +46,11 @@ def flat(values: Array) -> Array:
     return values.reshape(len(values), int(np.prod(values.shape[1:])))
 
 
+def inner_products(rows: Array, vectors: Array) -> Array:
+    """rows @ vectors', for a few long vectors. BLAS is twice as quick this way round when columns are contiguous."""
+    return (vectors @ rows.mT).mT
+
+
 def gather(values: Array, rows: Array, columns: Array, less: Array | None = None) -> Array:
     """(values - less)[rows][:, columns], with no other copy on the way. Each column stays contiguous."""
     out = np.empty((len(columns), len(rows)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, inner_products
 from ..data.ranking import between_sums, chi_squared_quantile
 from .base import NO_SPREAD, Samples, class_residuals, nonzero
 from .covariance import Scatter, scatters, theta
@@ -88,7 +88,7 @@ def _part(train: Samples, means: Array, sizes: Array, scatter: Scatter, scaling:
     fitted = solve(scatter, scaled, sizes, mean_variance)
     weights, intercept = fitted.weights * scaling, fitted.intercept + theta(scatter, n, mean_variance) / (2 * sizes)
     intercept -= intercept.mean()
-    spread = (train.values[:, :k] @ weights.T + intercept).std() or 1.0
+    spread = (inner_products(train.values[:, :k], weights) + intercept).std() or 1.0
     return weights / spread, intercept / spread
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, inner_products
 
 SINGULAR = 1e-13  # an eigenvalue or a ridge this small beside the matrix is rounding noise
 LEAST_DF_LEFT = 1e-12  # keeps theta finite when the fit uses every degree of freedom
@@ -45,7 +45,7 @@ class Scatter:
         system = self.small + ridge * np.eye(self.small.shape[-1])
         if not self.wide:
             return np.linalg.solve(system, vectors.mT).mT
-        return (vectors - np.linalg.solve(system, self.rows @ vectors.mT).mT @ self.rows) / ridge
+        return (vectors - np.linalg.solve(system, inner_products(self.rows, vectors)).mT @ self.rows) / ridge
 
 
 @dataclass(frozen=True, eq=False)

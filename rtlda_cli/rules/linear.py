@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ..data.arrays import Array
+from ..data.arrays import Array, inner_products
 from ..saved import Saved, array
 from .base import FittedRule, Rule, Samples, Shape
 
@@ -19,7 +19,7 @@ class Linear(FittedRule):
 
     def scores(self, new: Samples) -> Array:
         values = new.values if self.used is None else new.values[:, self.used]
-        return values @ self.weights.T + self.intercept
+        return inner_products(values, self.weights) + self.intercept
 
     def narrowed(self) -> tuple[Array | None, Self]:
         return self.used, replace(self, used=None)
