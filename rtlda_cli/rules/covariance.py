@@ -39,6 +39,10 @@ class Scatter:
     def has_full_rank(self) -> bool:
         return bool(not self.wide and self.eigenvalues[0] > SINGULAR * self.eigenvalues[-1])
 
+    def on_axes(self, z: Array) -> Array:
+        """The rows of z along the principal axes. When p > n, each axis is as long as its singular value."""
+        return (z @ self.rows.T if self.wide else z) @ self.spectrum[1]
+
     def solve(self, vectors: Array, ridge: float | Array) -> Array:
         """(L'L + ridge I)^-1 applied to each row of `vectors`; by Woodbury's identity when p > n."""
         ridge = np.asarray(ridge)[..., None, None]
@@ -70,25 +74,18 @@ class Covariance:
         rest = self.dimension - len(self.variances)
         return float(np.log(self.variances).sum() + (rest * np.log(self.ridge) if rest else 0))
 
-    def distances(self, z: Array) -> Array:
-        """z' C^-1 z for each row of z."""
-        vectors = self.scatter.spectrum[1]
+    def distances(self, z: Array, on_axes: Array | None = None) -> Array:
+        """z' C^-1 z for each row of z. `on_axes` is `Scatter.on_axes` of z, if the caller has it already."""
+        squares = (self.scatter.on_axes(z) if on_axes is None else on_axes) ** 2
         if not self.scatter.wide:
-            return (z @ vectors) ** 2 @ (1 / self.variances)
-        explained = (z @ self.scatter.rows.T @ vectors) ** 2 @ (self.scale / self.variances)
-        return (np.einsum("ij,ij->i", z, z) - explained) / self.ridge
+            return squares @ (1 / self.variances)
+        return (np.einsum("ij,ij->i", z, z) - squares @ (self.scale / self.variances)) / self.ridge
 
-    def products(self, z: Array) -> Array:
-        """z C^-1 z' for each of a stack of matrices (stack x rows x variables)."""
-        vectors = self.scatter.spectrum[1]
-        rows = z.reshape(-1, z.shape[-1])
+    def products(self, z: Array, on_axes: Array) -> Array:
+        """z C^-1 z' for each of a stack of matrices (stack x rows x variables), given `Scatter.on_axes` of them."""
         if not self.scatter.wide:
-            whitened = (rows @ vectors / np.sqrt(self.variances)).reshape(*z.shape[:2], -1)
-            return whitened @ whitened.mT
-        explained = (rows @ self.scatter.rows.T @ vectors * np.sqrt(self.scale / self.variances)).reshape(
-            *z.shape[:2], -1
-        )
-        return (z @ z.mT - explained @ explained.mT) / self.ridge
+            return on_axes / self.variances @ on_axes.mT
+        return (z @ z.mT - on_axes * (self.scale / self.variances) @ on_axes.mT) / self.ridge
 
     def trace_against(self, other: "Covariance") -> float:
         """tr(C^-1 other)."""

@@ -3,8 +3,9 @@
 A_c is the scatter matrix of class c, and A their sum.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
@@ -69,6 +70,14 @@ def factors(residuals: Array, codes: Array, lam: float) -> Saved:
     return {"factors": np.vstack([factor(part) for part in parts]), "sizes": sizes}
 
 
+@dataclass(eq=False)
+class Pooled:
+    """The slow parts of a fit, which the rules that differ only in nu share. Each is filled in when first needed."""
+
+    scatters: list[Scatter] = field(default_factory=list)  # T_c
+    training: dict[int, list[Array]] = field(default_factory=dict)  # by class: the training rows on the axes of T_c
+
+
 @dataclass(frozen=True, eq=False)
 class Quadratic(FittedRule):
     """Normal classes. A subject with covariates f has mean f coefficients[c] in class c."""
@@ -82,7 +91,7 @@ class Quadratic(FittedRule):
     nu: float
     dimension: int  # p, even if `compress` has left fewer variables
     balanced: bool
-    pooled: list[Scatter] | None = None  # shared by the rules that differ only in nu
+    pooled: Pooled
 
     def __post_init__(self) -> None:
         if self.nu < NO_SHRINKAGE:
@@ -90,8 +99,9 @@ class Quadratic(FittedRule):
 
     @cached_property
     def covariances(self) -> list[Covariance]:
-        pooled = self.pooled or pool(self.residuals, self.codes, self.lam)
-        return shrink(pooled, self.nu, self.dimension, self.coefficients)
+        if not self.pooled.scatters:
+            self.pooled.scatters = pool(self.residuals, self.codes, self.lam)
+        return shrink(self.pooled.scatters, self.nu, self.dimension, self.coefficients)
 
     def scores(self, new: Samples) -> Array:
         """-d_c / 2 of eq. (5), without its prior."""
@@ -101,14 +111,20 @@ class Quadratic(FittedRule):
 
     def training_scores(self, train: Samples) -> Array:
         """Each sample's residual is measured as if its patient had not helped to shape the covariances."""
-        scores, codes = self.scores(train), train.labels
+        values, means, codes = flat(train.values), train.design @ self.coefficients, train.labels
         groups = np.arange(len(codes)) if train.groups is None else train.groups
         centred = class_residuals(self.residuals, codes)[2]  # those from a growth curve do not average to 0
-        for code, C in enumerate(self.covariances):
+        d = []
+        for code, (C, mean) in enumerate(zip(self.covariances, means)):
+            from_mean = values - mean
+            if code not in self.pooled.training:
+                self.pooled.training[code] = [C.scatter.on_axes(z) for z in (from_mean, self.residuals, centred)]
+            from_mean_on_axes, residuals_on_axes, centred_on_axes = self.pooled.training[code]
             weights = np.where(codes == code, 1.0, self.lam)
-            held_out = held_out_distances(C, centred, weights / weights.sum(), codes, groups)
-            scores[:, code] -= (held_out - C.distances(self.residuals)) / 2
-        return scores
+            held_out = held_out_distances(C, centred, centred_on_axes, weights / weights.sum(), codes, groups)
+            excess = held_out - C.distances(self.residuals, residuals_on_axes)
+            d.append(C.distances(from_mean, from_mean_on_axes) + excess + C.log_det)
+        return np.array(d).T / -2
 
     def divergences(self, design: Array) -> Array:
         """subjects x 2: KL(1||2) and KL(2||1)."""
@@ -210,11 +226,8 @@ class Rda(Rule):
         for k, same_k in groupby(trials, key=lambda trial: trial[0]):
             own, others = compress(train.top(k).values, new.top(k).values)
             _, means, R = class_residuals(own, codes)
-            pooled: dict[float, list[Scatter]] = {}
+            pooled: dict[float | None, Pooled] = defaultdict(Pooled)
             for _, rule in same_k:
-                assert rule.lam is not None
-                if rule.lam not in pooled:
-                    pooled[rule.lam] = pool(R, codes, rule.lam)
                 yield (
                     rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]),
                     replace(train, values=own),
@@ -222,10 +235,10 @@ class Rda(Rule):
                 )
 
     def quadratic(
-        self, coefficients: Array, R: Array, codes: Array, dimension: int, pooled: list[Scatter] | None = None
+        self, coefficients: Array, R: Array, codes: Array, dimension: int, pooled: Pooled | None = None
     ) -> Quadratic:
         assert self.lam is not None and self.nu is not None
-        return Quadratic(coefficients, R, codes, self.lam, self.nu, dimension, self.balanced, pooled)
+        return Quadratic(coefficients, R, codes, self.lam, self.nu, dimension, self.balanced, pooled or Pooled())
 
     def load(self, saved: Saved, shape: Shape) -> Quadratic:
         return self.load_quadratic(saved, shape.classes, 1, shape.genes)
