@@ -20,7 +20,7 @@ SIGNATURE = b"PK\x03\x04"  # that of any zip archive
 OLD_SIGNATURE = b"\xd0\xcf\x11\xe0"  # .xls, and workbooks with a password
 
 IDS_PER_DATE = 4  # with more distinct texts than this for each date, a row or a column holds names
-_THREE_DECIMALS = re.compile(r"\.\d\d\d\t")
+_AFTER_THREE_DECIMALS = re.compile(r"\t(?<=\.\d\d\d\t)")
 Corner = tuple[int, int]  # a row and a column, from 0
 
 
@@ -122,7 +122,7 @@ def _line(row: list[Any], genes: Callable[[], set[datetime.date]]) -> TypedRow:
         if kind is float:  # JSON writes a run of numbers many times quicker than repr does
             text = (orjson.dumps(list(run)).decode()[1:-1] + ",").replace(".0,", ",").replace(",", "\t")
             shown.append(text)
-            exact.append(_THREE_DECIMALS.sub(_with_fourth_decimal, text))
+            exact.append(_AFTER_THREE_DECIMALS.sub("0\t", text))  # 1.234 could be read as thousands, and 1.2340 cannot
         else:
             text = "".join([_text(value, genes) + "\t" for value in run])
             shown.append(text)
@@ -130,11 +130,6 @@ def _line(row: list[Any], genes: Callable[[], set[datetime.date]]) -> TypedRow:
     line = TypedRow("".join(shown)[:-1])
     line.exact = "".join(exact)[:-1]
     return line
-
-
-def _with_fourth_decimal(found: re.Match[str]) -> str:
-    """1.234 could be read as thousands, and 1.2340 cannot."""
-    return found[0][:-1] + "0\t"
 
 
 def _text(value: Any, genes: Callable[[], set[datetime.date]]) -> str:
