@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.data.dataset import numbered
+from rtlda_cli.training.study import Study
 
 seeds = st.integers(0, 10**6)
 
@@ -18,6 +20,12 @@ def study(sizes=(12, 10), genes=60, shift=1.0, seed=0, marked=8):
     X = rng.normal(size=(len(y), genes))
     X[:, :marked] += shift * rng.normal(size=(len(sizes), min(marked, genes)))[y]
     return X, y
+
+
+def resampling(X, y):
+    """The `Study` of these values and class numbers."""
+    data = rtlda.Dataset(X, numbered(len(X)), numbered(X.shape[1]))
+    return Study.of(data.with_labels([str(code) for code in y]))
 
 
 def noise(seed, sizes=(20, 20), genes=400):

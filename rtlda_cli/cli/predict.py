@@ -1,14 +1,12 @@
 from typing import Annotated, Literal
 
-import typer
-
 from .flags import NEW_SAMPLES, flag
-from .options import Input, Report, Subject, Text, Time
+from .options import Cycles, ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
 
 
 def command(
     *,
-    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.")],
+    model: ModelFile,
     source: Input,
     adjust: Annotated[
         Literal["none", "cohort"],
@@ -17,10 +15,8 @@ def command(
     together: Annotated[
         Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
     ] = None,
-    ct: Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")] = False,
-    impute_missing: Annotated[
-        bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
-    ] = False,
+    ct: Cycles = False,
+    impute_missing: ImputeMissing = False,
     any_scale: Annotated[
         bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale, or shifted.", "--any-scale")
     ] = False,

@@ -2,24 +2,20 @@ import shlex
 import sys
 from typing import Annotated, Literal
 
-import typer
-
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
-from .options import Input, Report, Subject, Text, Time
+from .options import Cycles, ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
 
 
 def command(
     *,
-    model: Annotated[str, typer.Argument(help="A file written by rtlda fit.")],
+    model: ModelFile,
     source: Input,
     adjust: Annotated[
         Literal["none", "cohort"] | None,
         flag(NEW_SAMPLES, None, "Show the model only as it is, or only moved. By default both, if there is a shift."),
     ] = None,
-    ct: Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")] = False,
-    impute_missing: Annotated[
-        bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
-    ] = False,
+    ct: Cycles = False,
+    impute_missing: ImputeMissing = False,
     any_scale: Annotated[
         bool, flag(NEW_SAMPLES, "", "Use the model as it is even on another scale.", "--any-scale")
     ] = False,

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Array, flat, number, spaced
-from ..data.dataset import Dataset, numbered
+from ..data.dataset import Dataset
 from ..data.folds import group_table
 from ..data.labels import class_codes
 from ..data.ranking import CentredMatrix, ClassSums, best
@@ -44,11 +44,6 @@ class Study:
             data = replace(data, values=matrix.values)
         sums = ClassSums(matrix, class_codes(data) if codes is None else codes)
         return cls(data, sums, np.arange(len(data.samples)) if groups is None else number(groups))
-
-    @classmethod
-    def of_arrays(cls, values: Array, codes: Array, groups: Array | None = None) -> "Study":
-        data = Dataset(values, numbered(len(values)), numbered(values.shape[1]))
-        return cls.of(data.with_labels([str(code) for code in codes]), groups)
 
     @property
     def codes(self) -> Array:

@@ -15,32 +15,31 @@ from rtlda_cli.rules.rtlda import Rtlda
 from rtlda_cli.training import classifier, tuning
 from rtlda_cli.training.pipeline import Pipeline
 from rtlda_cli.training.scoring import score_fold
-from rtlda_cli.training.study import Study
 
 
 @pytest.mark.parametrize(("sizes", "genes", "k"), [((30, 20), 400, 60), ((150, 90), 300, 40), ((9, 9), 900, 300)])
 def test_ordinary_data_never_needs_a_refit(sizes, genes, k):
     X, y = made.study(sizes, genes)
-    W = Rtlda().leave_one_out(Study.of_arrays(X, y).sums, k, np.arange(len(y))).scores @ [1, -1]
+    W = Rtlda().leave_one_out(made.resampling(X, y).sums, k, np.arange(len(y))).scores @ [1, -1]
     assert same(W, literal.held_out(literal.rtlda, X, y, k, np.arange(len(y))) @ [1, -1])
 
 
 @pytest.mark.parametrize("method", [Pipeline(Rtlda()), Pipeline(Rda(), 50), Pipeline(Rda(0.5)), Pipeline(Blend())])
 def test_a_grid_equals_its_settings_one_by_one(method):
     X, y = made.study((14, 11, 8), 120)
-    study = Study.of_arrays(X, y)
+    study = made.resampling(X, y)
     train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
     grid = tuning.candidates(method, study.genes)
     together = [one.raw for one in score_fold(study, train, test, grid)]
     for setting, scores in zip(grid, together, strict=True):
-        alone, _ = classifier.fit(Study.of_arrays(X[train], y[train]), setting, probabilities=False)
+        alone, _ = classifier.fit(made.resampling(X[train], y[train]), setting, probabilities=False)
         assert same(contrasts(scores), contrasts(alone.scores(X[test][:, alone.genes])[0]))
 
 
 def test_rules_passed_together_each_get_their_own_scores():
     X, y = made.study()
     study, pipelines = (
-        Study.of_arrays(X, y),
+        made.resampling(X, y),
         [Pipeline(Rtlda(), 10), Pipeline(Blend(), 10), Pipeline(Rda(0.5, 0.5), 10)],
     )
     train, test = study.rows[study.rows % 4 > 0], study.rows[::4]
@@ -71,5 +70,5 @@ def test_one_gram_matrix_gives_what_refitting_all_genes_gives(case, ridge, schem
 def test_ordinary_data_takes_the_gram_matrix():
     X, y = made.study((9, 7, 8), 200)
     train = np.arange(3, 20)
-    found = Rtlda().on_all_genes(Study.of_arrays(X, y).matrix, train, y[train])
+    found = Rtlda().on_all_genes(made.resampling(X, y).matrix, train, y[train])
     assert same(contrasts(found), contrasts(literal.rtlda(X[train], y[train], X)))

@@ -1,3 +1,4 @@
+import made
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +8,6 @@ from rtlda_cli.errors import RtldaError
 from rtlda_cli.io.frames import as_dataset
 from rtlda_cli.training import clinical
 from rtlda_cli.training.scoring import InnerScores
-from rtlda_cli.training.study import Study
 
 BOTH = ["age", "smoker"]
 
@@ -66,7 +66,7 @@ def test_overfitted_genes_do_not_crowd_out_age():
 
 
 def alone(columns, codes):
-    study = Study.of_arrays(np.zeros((len(codes), 1)), codes)
+    study = made.resampling(np.zeros((len(codes), 1)), codes)
     return clinical.combinations(study, columns, study.rows, InnerScores.none(2), 0.0)[0]
 
 
