@@ -4,8 +4,12 @@ import made
 import numpy as np
 import pytest
 
+import rtlda_cli as rtlda
+from rtlda_cli.data.labels import class_codes
 from rtlda_cli.io.frames import as_dataset
+from rtlda_cli.training import leaks
 from rtlda_cli.training.prepare import Request, prepare
+from rtlda_cli.training.study import Study
 
 
 def warnings(X, y):
@@ -51,3 +55,26 @@ def test_genes_that_all_differ_only_a_little_still_look_chosen():
     residuals = X - np.array([X[y == c].mean(axis=0) for c in (0, 1)])[y]
     # Every gene's t is about 0.83, and without selection half would be below 0.67.
     assert "too low" in warnings(residuals / residuals.std(axis=0) + 0.27 * y[:, None], y)[0]
+
+
+def looks_chosen(X, y):
+    return leaks.looks_preselected(Study.of(as_dataset(X, y)))
+
+
+@pytest.mark.parametrize("sizes", [(20, 20), (200, 200), (20,) * 5])
+@pytest.mark.parametrize("genes", [300, 2000])
+@pytest.mark.parametrize("effects", ["alike", "spread"])
+def test_a_whole_table_in_which_every_gene_differs_raises_no_alarm(sizes, genes, effects):
+    X, y = made.study(sizes, genes, shift=5 if effects == "spread" else 0, marked=genes)
+    assert not looks_chosen(X + 2 * y[:, None] if effects == "alike" else X, y)
+
+
+@pytest.mark.parametrize("k", [50, 100, 200, 500, 1000])
+@pytest.mark.parametrize("source", ["noise", "leukemia", "srbct"])
+def test_the_best_genes_of_noise_or_of_a_real_study_look_chosen(source, k):
+    X, y = made.noise(0, genes=5000)
+    if source != "noise":
+        data = rtlda.preprocess(rtlda.load_dataset(source))
+        X, y = data.values, class_codes(data)
+    assert not looks_chosen(X, y)
+    assert looks_chosen(X[:, rtlda.select(X, y, k=k).shown], y)
