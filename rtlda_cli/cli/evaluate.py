@@ -21,9 +21,7 @@ class Extras(NamedTuple):
     """Files to write besides the report."""
 
     predictions: Annotated[Text, flag(OUTPUT, "FILE", "Also write every held-out call, score and probability.")] = None
-    stability: Annotated[Text, flag(OUTPUT, "FILE", "Also write how often each gene was chosen, and its weight.")] = (
-        None
-    )
+    stability: Annotated[Text, flag(OUTPUT, "FILE", "Also write each gene's stability, weight and fold change.")] = None
     figures: Annotated[Text, flag(OUTPUT, "FOLDER", "Also write each figure as a file.")] = None
     figure_format: Annotated[ImageFormat, flag(OUTPUT, None, "For --figures.")] = "svg"
 
@@ -134,13 +132,17 @@ def _say_notes(evaluation: "Evaluation", report: Report) -> None:
 
 
 def _table_files(evaluation: "Evaluation", extras: Extras) -> "Files":
+    from ..steps.fold_changes import legend
     from . import emit
+    from .terminal import say
 
     files: Files = {}
     if extras.predictions:
         files |= emit.columns_file(extras.predictions, evaluation.prediction_columns())
     if extras.stability:
         files |= emit.columns_file(extras.stability, evaluation.gene_columns())
+        scales = dict.fromkeys(result.gene_scale for result in evaluation.gene_results)
+        say(*(f"--stability: {legend(scale, evaluation.data.classes)}" for scale in scales))
     return files
 
 

@@ -11,7 +11,7 @@ def command(
     source: Input,
     k: Annotated[str, flag(GENES, "N|all", "How many genes to keep.", "--k", "-k", parser=gene_counts)],
     ranking: Annotated[
-        Text, flag(OUTPUT, "FILE", "Also write the chosen genes with their ratios and descriptions.")
+        Text, flag(OUTPUT, "FILE", "Also write the chosen genes with their ratios and fold changes.")
     ] = None,
     subject: Subject = None,
     time: Time = None,
@@ -29,8 +29,10 @@ def command(
     from .. import api, progress
     from ..io.export import companion
     from ..io.output import check_paths, is_standard_output
-    from ..report.document import Document, Table
+    from ..report import genes
+    from ..report.document import Document
     from ..steps import select
+    from ..steps.fold_changes import ClassMeans, legend
     from . import emit
     from .terminal import say
 
@@ -43,11 +45,16 @@ def command(
     if not data.selection and not ranking:
         say("select: the genes will be chosen in every fold.")
         return emit.table(data, output)
-    columns = select.ranking(data)
-    say(f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
+    if data.selection:
+        say(f"select: kept {len(data.shown):,} of {len(data.genes):,} genes.")
+    if not ranking and not emit.to_terminal(output):
+        return emit.table(data, output)
+    columns, scale = select.ranking(data), ClassMeans.of(data, data.shown[:1]).scale
+    if ranking:
+        say(f"select: {legend(scale, data.classes)}")
     if ranking and is_standard_output(ranking) and not output:  # the ranking takes the table's place
         return emit.files(emit.columns_file(ranking, columns))
     emit.table(data, output, emit.columns_file(ranking, columns) if ranking else {})
     if emit.to_terminal(output):
-        top = Table.of("", {name: cells[:TOP_GENES] for name, cells in columns.items()})
-        emit.report(Document("Top genes", [top], None, {}), emit.Report())
+        top = {name: cells[:TOP_GENES] for name, cells in columns.items()}
+        emit.report(Document("Top genes", genes.blocks("", top, data.classes, scale), None, {}), emit.Report())

@@ -12,6 +12,7 @@ from ..rules import RULES, make_rule
 from ..rules.base import Shape
 from ..saved import Saved, array, expect, texts
 from ..settings import values_of
+from ..steps.fold_changes import ClassMeans
 from ..training.classifier import Classifier
 from ..training.clinical import Combination
 from ..training.decision import Decision
@@ -48,6 +49,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "warnings": model.warnings,
         "genes": model.genes,
         "gene_info": model.gene_info,
+        "class_means": model.class_means,
         "numbering": model.numbering,
         "symbols": model.symbols,
         "steps": saved_steps.of_fitted(model.steps),
@@ -111,6 +113,7 @@ def _model(document: Saved) -> Model:
         numbering = inferred_numbering(steps, fingerprints.genes)
     symbols = document.get("symbols", {})
     texts(list(symbols.values()))
+    class_means = document.get("class_means")
     return Model(
         classes,
         array(document["class_sizes"], len(classes)).astype(int).tolist(),
@@ -126,6 +129,7 @@ def _model(document: Saved) -> Model:
         numbering=numbering,
         symbols=symbols,
         clinical=Combination.load(document["clinical"], len(classes)) if "clinical" in document else None,
+        class_means=ClassMeans.load(class_means, len(classes), len(genes)) if class_means else None,
     )
 
 

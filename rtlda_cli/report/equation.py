@@ -67,7 +67,7 @@ class Equation:
     def columns(self) -> dict[str, list]:
         """One row for each gene, and a last one for the intercept."""
         model = self.model
-        about = model.gene_info | model.gene_constants
+        about = model.gene_info | model.gene_constants | model.gene_changes
         weights = np.column_stack([self.weights, self.intercept]).tolist()
         return {
             "gene": [*model.genes, INTERCEPT],
@@ -85,9 +85,9 @@ class Equation:
         for name, weights, intercept in zip(self.names, self.weights, self.intercept):
             terms = (f"{'-' if w < 0 else '+'} {abs(w):.7g} * [{gene}]" for w, gene in zip(weights, genes))
             blocks.append(Text(f"{name} = {intercept:.7g} {' '.join(terms)}", "code"))
-        if about := self.model.gene_info | self.model.gene_constants:
+        if about := self.model.gene_constants:
             cells = {name: [c if isinstance(c, str) else f"{c:.7g}" for c in column] for name, column in about.items()}
-            blocks.append(Table.of("Genes", {"gene": genes, **cells}))
+            blocks.append(Table.of("Constants of the genes", {"gene": genes, **cells}))
         if self.model.ignores_level:
             blocks.append(Text("The weights sum to zero, so the amount of RNA changes no score."))
         return blocks

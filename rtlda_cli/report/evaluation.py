@@ -1,17 +1,14 @@
 """The report of `evaluate`: Hyodo's Table 5, and what a referee asks next."""
 
-import sys
 from typing import Any
-
-import numpy as np
 
 from ..errors import count, listing
 from ..rules.base import Rule
 from ..settings import reported
 from ..validation.evaluation import Evaluation
-from . import combination, comparison
+from . import combination, comparison, genes
 from .document import Block, Document, Table, Text, columns_of
-from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, left_out_sentences
+from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, flow, left_out_sentences, methods_blocks, plain_number
 
 WITH_INTERVALS = {
     "balanced_error": "Balanced error",
@@ -19,6 +16,7 @@ WITH_INTERVALS = {
     "specificity": "Specificity",
     "auc": "AUC",
 }
+MOST_WRONG, LETTERS_IN_A_CELL = 8, 120
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
     "hyodo": "by Hyodo's formula (2.4)",
@@ -29,13 +27,14 @@ EPMC = {
 def document(evaluation: Evaluation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
     plain, unit = evaluation.to_dict(), evaluation.data.unit
-    rules = list({result.rule: result.pipeline.rule for result in evaluation.gene_results}.values())
+    rules = [results[0].pipeline.rule for results in evaluation.by_rule.values()]
     data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
     results, sizes = data["results"], evaluation.data.class_sizes
     classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
+    left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
     blocks: list[Block] = [
         Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rules)}"),
-        *(Text(sentence) for sentence in left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)),
+        *([flow(data["left_out"], sizes, unit)] if command else map(Text, left_out)),
         *_errors(data),
         Text(_legend(data, unit)),
         _metrics(data),
@@ -61,9 +60,11 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
             blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
     of_genes = results[evaluation.results.index(evaluation.gene_results[0])]
     if (command or len(evaluation.gene_results) == 1) and data["genes"] > 1:
-        blocks += [_genes(of_genes, 20 if command else 10), Text(_stability_legend(of_genes))]
+        blocks += _genes(of_genes, data["classes"], 20 if command else 10)
     if command:
-        blocks += [Text("Methods", "heading"), Text(_methods(data, rules, unit)), Text(command, "code")]
+        from .methods import paragraph
+
+        blocks += methods_blocks(paragraph(evaluation), command)
     title = f"{' and '.join(rule.title for rule in rules)}, {data['scheme']}"
     return Document(title, blocks, plain, columns_of([_flat(result, data) for result in results]), data["warnings"])
 
@@ -82,10 +83,6 @@ def _clinical(data: dict[str, Any]) -> list[Block]:
     if "clinical" not in data:
         return []
     return [Text(data["verdict"]), *combination.blocks(data["results"][-1]["combination"])]
-
-
-def plain_number(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _samples(mean: float) -> str:
@@ -135,8 +132,14 @@ def _metrics(data: dict[str, Any]) -> Table:
         row |= {"Sensitivity": result["sensitivity"], "Specificity": result["specificity"]}
         row |= {"AUC": result["auc"], "Brier": result["brier"]}
         row |= {"p-value": result["p_value"]} if data["permutations"] else {}
-        rows.append(row | {"Misclassified": listing(result["misclassified"], 8) or "none"})
+        rows.append(row | {"Misclassified": _some(result["misclassified"])})
     return Table.of(f"Other measures, for detecting {data['positive']}", columns_of(rows))
+
+
+def _some(samples: list[str]) -> str:
+    """As many as suit a cell."""
+    most = min(MOST_WRONG, LETTERS_IN_A_CELL // max(map(len, samples), default=1))
+    return listing(samples, max(1, most)) or "none"
 
 
 def _intervals(results: list[dict[str, Any]]) -> Table:
@@ -186,43 +189,16 @@ def _learned(results: list[dict[str, Any]]) -> list[Table]:
     return [Table.of(title, columns_of(rows)) for title, rows in titled if rows]
 
 
-def _genes(result: dict[str, Any], most: int) -> Table:
+def _genes(result: dict[str, Any], classes: list[str], most: int) -> list[Block]:
     columns = columns_of(result["top_genes"][:most])
-    del columns["in_model"]
     columns["stability"] = [f"{share:.0%}" for share in columns["stability"]]
-    renamed = {"bw": "BW ratio"}
     title = f"Top genes of the rule fitted on all samples, {result['name']}"
-    return Table.of(title, {renamed.get(name, name[0].upper() + name[1:]): cells for name, cells in columns.items()})
-
-
-def _stability_legend(result: dict[str, Any]) -> str:
+    stability = "Stability is the share of folds that chose the gene."
     if top := result["stability_top"]:
-        return f"The rule uses every gene, so stability is the share of folds that ranked the gene in their top {top}."
-    return "Stability is the share of folds that chose the gene."
-
-
-def _methods(data: dict[str, Any], rules: list[Rule], unit: str) -> str:
-    steps = "".join(f"Preprocessing, which used no labels: {step}. " for step in data["steps"])
-    steps += "".join(f"Learned again in every fold, {step}. " for step in data.get("steps_in_folds", []))
-    groups = f", keeping together all with the same {data['group']}" if data["group"] else ""
-    cited = "; and with ".join(rule.citation for rule in rules)
-    tuned = " and ".join(data["results"][-1 if "clinical" in data else 0]["tuning"])
-    tuning = f" The value of {tuned} was chosen by an inner 5-fold cross-validation." if tuned else ""
-    if "clinical" in data:
-        tuning += (
-            f" The clinical variables ({', '.join(data['clinical'])}) were coded, imputed and weighed inside every "
-            "fold, by ridge logistic regression: alone, and with gene scores from an inner 5-fold cross-validation."
+        stability = (
+            f"The rule uses every gene, so stability is the share of folds that ranked the gene in their top {top}."
         )
-    test = f" The p-value repeats all of this on {data['permutations']:,} permutations of the labels."
-    return (
-        f"{steps}We classified {count(data['samples'], unit)} with {cited}. {_settings(data, rules)} "
-        f"Errors were estimated by {data['scheme']}{groups}. Inside every fold, genes were ranked by their ratio of "
-        f"between-class to within-class sums of squares, and the rule was fitted again.{tuning} Intervals are "
-        "beta quantiles on a reduced sample size, which allows for the correlation of held-out errors. The AUC "
-        f"compares only {unit}s from the same fold.{test if data['permutations'] else ''} Software: rtlda "
-        f"{data['rtlda']}, NumPy {np.__version__}, Python {sys.version.split()[0]}; seed {data['seed']}. "
-        "The command was:"
-    )
+    return [*genes.blocks(title, columns, classes, result["gene_scale"]), Text(stability)]
 
 
 def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:

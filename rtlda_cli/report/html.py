@@ -12,10 +12,13 @@ h1 { font-size: 1.45rem; line-height: 1.25; }
 h2 { font-size: 1.1rem; margin: 1.8rem 0 .5rem; break-after: avoid; }
 section { overflow-x: auto; break-inside: avoid; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #dde2e8; vertical-align: top; }
+th, td { padding: .25rem .55rem; text-align: left; border-bottom: 1px solid #dde2e8; vertical-align: top; }
 th { border-bottom: 2px solid #1c2430; vertical-align: bottom; }
 .number { text-align: right; }
-td.number { white-space: nowrap; }
+td.short { white-space: nowrap; }
+.long { overflow-wrap: anywhere; min-width: 6.5em; }
+.wide { font-size: .87em; }
+.wide th, .wide td { padding-inline: .4rem; }
 .warning, .note { padding: .5rem .9rem; border-left: 4px solid #0072b2; background: #eef5fa; }
 .warning { border-color: #d55e00; background: #fdf1e7; font-weight: 600; }
 .code { font: 13px/1.5 ui-monospace, monospace; background: #f3f5f7; padding: .5rem .9rem; }
@@ -25,8 +28,12 @@ figure svg { width: 100%; height: auto; }
 figcaption { font-size: .87rem; color: #4a5565; }
 @media screen and (max-width: 44rem) { figure { width: 100%; } }
 @media print { body { font-size: 10pt; margin: 0; max-width: none; } th, td { padding: .15rem .4rem; }
-               table { font-size: 9pt; } th { overflow-wrap: anywhere; } }
+               table { font-size: 9pt; } .wide { font-size: 8pt; } .wide th, .wide td { padding-inline: .25rem; }
+               th { overflow-wrap: anywhere; } }
 """
+SHORT_NUMBER = 26  # characters: an estimate with its interval stays on one line, and a list of numbered samples wraps
+WIDE = 8  # so many columns get smaller type
+LONG_WORD = 14  # a longer one may be broken, or a few long names would push a table off the page
 
 
 def _text(text: str) -> str:
@@ -42,15 +49,27 @@ def _block(block: Block) -> str:
     return _table(block)
 
 
+def _cell(tag: str, text: str, numeric: bool) -> str:
+    kinds = {
+        "number": numeric,
+        "short": len(text) <= (SHORT_NUMBER if numeric else LONG_WORD),
+        "long": any(len(word) > LONG_WORD for word in text.split()),
+    }
+    classes = " ".join(kind for kind, holds in kinds.items() if holds)
+    attribute = f' class="{classes}"' if classes else ""
+    return f"<{tag}{attribute}>{_text(text)}</{tag}>"
+
+
 def _table(block: Table) -> str:
-    classes = [' class="number"' if numeric else "" for numeric in block.numeric]
+    numeric = block.numeric
 
     def row(tag: str, cells: list[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(classes, cells)) + "</tr>"
+        return "<tr>" + "".join(_cell(tag, *one) for one in zip(cells, numeric)) + "</tr>"
 
     title = f"<h2>{_text(block.title)}</h2>" if block.title else ""
     rows = "\n".join(row("td", cells) for cells in block.rows)
-    return f"<section>{title}<table><thead>{row('th', block.header)}</thead><tbody>{rows}</tbody></table></section>"
+    table = '<table class="wide">' if len(block.header) >= WIDE else "<table>"
+    return f"<section>{title}{table}<thead>{row('th', block.header)}</thead><tbody>{rows}</tbody></table></section>"
 
 
 def page(document: Document) -> str:

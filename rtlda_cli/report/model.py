@@ -6,12 +6,14 @@ import numpy as np
 
 from ..errors import listing
 from ..training.model import Model
-from . import combination
+from ..validation.result import records
+from . import combination, genes
 from .document import Block, Document, Table, Text, columns_of
-from .equation import Equation
+from .equation import MOST_SHOWN, Equation
 from .inspection import fact_sheet, sizes_text, step_lines
 
 CURVES_SHOWN = 10  # genes
+TOP_GENES = 20
 
 
 def of_model(model: Model) -> Document:
@@ -25,7 +27,7 @@ def of_model(model: Model) -> Document:
         "genes_needed": len(model.raw_genes),
         "classes": dict(zip(model.classes, model.class_sizes)),
         **chosen,
-        "top_genes": model.genes[:20],
+        "top_genes": model.genes[:TOP_GENES],
         "steps": step_lines(model.steps + model.learned_steps),
         "warnings": model.warnings,
     }
@@ -53,6 +55,12 @@ def of_model(model: Model) -> Document:
             for g, c, t in np.ndindex(fitted.shape[2], *fitted.shape[:2])
         ]
         more = [_curves(found, len(terms) > 1), Text("t is time.")]
+    shown = len(model.genes) if len(model.genes) <= MOST_SHOWN else TOP_GENES
+    top = {name: cells[:shown] for name, cells in model.gene_columns().items()}
+    found["gene_table"], found["gene_scale"] = records(top), model.class_means and model.class_means.scale
+    more += genes.blocks("Genes" if shown == len(model.genes) else "Top genes", top, model.classes, found["gene_scale"])
+    if not model.class_means:
+        more.append(Text("This model is from an earlier release. Fit it again to see the genes' fold changes."))
     if equation := Equation.of(model):
         found["equation"] = equation.facts()
         more += equation.blocks()

@@ -2,7 +2,7 @@
 
 from ..errors import count
 from ..training.prediction import Prediction
-from ..validation.evaluation import records
+from ..validation.result import records
 from .document import Block, Document, Table, Text
 
 

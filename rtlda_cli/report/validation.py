@@ -7,7 +7,8 @@ from ..metrics.cohort import SHARES
 from ..training.model import Model
 from ..validation.external import Validation
 from .document import Block, Document, Table, Text, columns_of
-from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, left_out_sentences
+from .methods_data import class_sizes, exclusions, joined
+from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, flow, left_out_sentences, methods_blocks
 
 MEASURES = {
     "error": "Error",
@@ -26,9 +27,10 @@ def document(validation: Validation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
     data, model, unit = validation.to_dict(), validation.model, validation.results[0].scored.data.unit
     results = data["results"]
+    left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
     blocks: list[Block] = [
         Text(f"{_cohort(data, unit)}. The model has {_trained(data, unit)}."),
-        *(Text(sentence) for sentence in left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)),
+        *([flow(data["left_out"], _cohort_sizes(data), unit)] if command else map(Text, left_out)),
         _measures(data),
         Text(_legend(data, unit)),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
@@ -41,8 +43,7 @@ def document(validation: Validation, command: str | None = None) -> Document:
     if command:
         from .validation_figures import figures
 
-        blocks += [*figures(validation), Text("Methods", "heading"), Text(_methods(data, model, unit))]
-        blocks.append(Text(command, "code"))
+        blocks += [*figures(validation), *methods_blocks(_methods(data, model, unit), command)]
     title = f"{model.classifier.pipeline.rule.title}, validated on a cohort"
     return Document(title, blocks, data, columns_of([_flat(result, data) for result in results]), data["warnings"])
 
@@ -51,8 +52,12 @@ def _sizes(sizes: dict[str, int], unit: str) -> str:
     return f"{count(sum(sizes.values()), unit)} ({listing((f'{name} {size}' for name, size in sizes.items()), 12)})"
 
 
+def _cohort_sizes(data: dict[str, Any]) -> dict[str, int]:
+    return {name: own["size"] for name, own in data["results"][0]["by_class"].items()}
+
+
 def _cohort(data: dict[str, Any], unit: str) -> str:
-    sizes = _sizes({name: own["size"] for name, own in data["results"][0]["by_class"].items()}, unit)
+    sizes = _sizes(_cohort_sizes(data), unit)
     return f"{sizes} from {count(data['patients'], 'patient')}" if data["group"] else sizes
 
 
@@ -111,8 +116,8 @@ def _recalibration(data: dict[str, Any]) -> str:
     if len(data["classes"]) == 2:
         return f"a logistic regression of the class on the predicted log odds of {data['positive']}"
     return (
-        "a multinomial logistic regression of the class on the log probabilities, with one slope; the intercept is "
-        f"that of {data['positive']} less the mean of the others"
+        "a multinomial logistic regression of the class on the log probabilities, with one slope, where the "
+        f"intercept is that of {data['positive']} less the mean of the others"
     )
 
 
@@ -148,25 +153,33 @@ def _use(results: list[dict[str, Any]]) -> str:
     return (
         f"{first} adjusted to the cohort without using the cohort's labels: each gene was centred and brought to its "
         "training spread, and the boundary was placed by a mixture model of the scores that did not assume the mix "
-        f"of classes. The cohort's genes carried {facts['share_of_rule']:.0%} of the rule. Each adjusted call "
-        "therefore depends on the other samples of the cohort, and the intervals for the adjusted sensitivity, "
-        "specificity, error and Brier score were widened for the uncertainty of the boundary."
+        "of classes. Each adjusted call therefore depends on the other samples of the cohort, and the intervals for "
+        "the adjusted sensitivity, specificity, error and Brier score were widened for the uncertainty of the "
+        f"boundary. The genes that the cohort had measured carried {facts['share_of_rule']:.0%} of the classifier."
     )
 
 
 def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
-    pairs = ", averaged over pairs of classes," if len(data["classes"]) > 2 else ""
-    left_out = f" The measures leave out {count(len(data['left_out']), 'further sample')}." if data["left_out"] else ""
-    return (
-        f"We validated a classifier, {model.classifier.pipeline.rule.citation}, on a cohort of {_cohort(data, unit)}."
-        f"{left_out} It has {_trained(data, unit)}. {_use(data['results'])} Sensitivity, specificity and predictive "
-        f"values refer to {data['positive']}, and predictive values hold at this cohort's mix of classes. The 95% "
-        f"intervals count {_counting(data, unit)}. Those for rates are Clopper-Pearson intervals on the effective "
-        f"number of patients; the AUC{pairs} was treated as such a rate; and the interval for the Brier score is a "
-        "beta approximation to the Bayesian bootstrap of patients, with one worst case added for each bound. The "
-        f"calibration slope and intercept are from {_recalibration(data)}. The analysis used rtlda {data['rtlda']}, "
-        "with this command:"
-    )
+    pairs = " (averaged over pairs of classes)" if len(data["classes"]) > 2 else ""
+    patients = f" from {count(data['patients'], 'patient')}" if data["group"] else ""
+    sentences = [
+        f"We validated a previously fitted classifier on {class_sizes(_cohort_sizes(data), unit)}{patients}.",
+        *exclusions(data["left_out"]),
+        f"The classifier was {model.classifier.pipeline.rule.citation}.",
+        f"It used {count(data['genes'], 'gene')} and had been trained on {class_sizes(data['training_sizes'], unit)}.",
+        *([f"Its score was combined with {joined(model.clinical_columns)}."] if model.clinical else []),
+        _use(data["results"]),
+        f"Sensitivity, specificity and predictive values refer to the detection of {data['positive']}, and the "
+        "predictive values hold only at this cohort's mix of classes.",
+        f"The 95% confidence intervals count {_counting(data, unit)}.",
+        f"Those for rates and for the area under the ROC curve{pairs} are Clopper-Pearson intervals on the effective "
+        "number of patients.",
+        "The interval for the Brier score is a beta approximation to the Bayesian bootstrap of patients, with one "
+        "worst case added for each bound.",
+        f"The calibration slope and intercept are from {_recalibration(data)}.",
+        f"The analysis used rtlda {data['rtlda']}.",
+    ]
+    return " ".join(sentences)
 
 
 def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Phrases that the reports on a rule's errors share."""
 
+from ..data.dataset import Dataset
 from ..errors import count, listing
+from .document import Block, Table, Text
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
 USES = {"none": "as it is", "cohort": "adjusted"}  # of a model
@@ -10,12 +12,37 @@ def bounds_text(bounds: list[float] | None) -> str:
     return "{:.3f} to {:.3f}".format(*bounds) if bounds else ""
 
 
+def plain_number(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
+    samples: dict[str, list[str]] = {}
+    for sample, reason in left_out.items():
+        samples.setdefault(reason, []).append(sample)
+    return samples
+
+
 def left_out_sentences(reasons: dict[str, str], most: int) -> list[str]:
     """One sentence for each reason, which names at most so many samples."""
-    by_reason: dict[str, list[str]] = {}
-    for sample, reason in reasons.items():
-        by_reason.setdefault(reason, []).append(sample)
     return [
         f"{count(len(samples), 'sample')} left out ({reason}): {listing(samples, most)}."
-        for reason, samples in by_reason.items()
+        for reason, samples in by_reason(reasons).items()
     ]
+
+
+def flow(left_out: dict[str, str], sizes: dict[str, int], unit: str) -> Table:
+    """The samples that were read, left out and used, in this command and in those before it."""
+    used = sum(sizes.values())
+    rows = [
+        ["Left out", f"{len(samples):,}", f"{reason}: {listing(samples, NAMED_WHEN_LEFT_OUT)}"]
+        for reason, samples in by_reason(left_out).items()
+    ]
+    if unit == Dataset.unit or not left_out:  # arrays that were left out do not add up with subjects
+        rows = [["Read", f"{used + len(left_out):,}", ""], *(rows or [["Left out", "0", ""]])]
+    rows.append(["Used", f"{used:,}", listing((f"{name} ({size:,})" for name, size in sizes.items()), len(sizes))])
+    return Table(f"Flow of {unit}s", ["Stage", "Number", "Which"], rows)
+
+
+def methods_blocks(paragraph: str, command: str) -> list[Block]:
+    return [Text("Methods", "heading"), Text(paragraph), Text("Command", "heading"), Text(command, "code")]

@@ -12,6 +12,7 @@ from ..errors import RtldaError, count
 from ..saved import Saved, expect, texts
 from ..spelling import flag
 from .base import FittedStep, Step
+from .fold_changes import ClassMeans
 from .preprocess import complete
 
 GeneCount = int | str | None  # a number, "all", "auto", or None for select's k
@@ -119,4 +120,5 @@ def ranking(data: Dataset) -> dict[str, list]:
         "gene": data.selection.genes,
         "bw": data.selection.ratios,
         **data.describe_genes(data.shown),
+        **ClassMeans.of(data, data.shown).columns(data.classes),
     }

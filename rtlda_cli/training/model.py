@@ -15,6 +15,7 @@ from ..saved import encode
 from ..steps import level, scale
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
+from ..steps.fold_changes import ClassMeans
 from ..steps.preprocess import Preprocessed
 from ..steps.replay import Replay
 from ..transfer import cycles
@@ -36,6 +37,16 @@ def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
     """With only what its rule saves, which is nothing of any one sample of `data`."""
     shape = Shape(len(data.classes), len(classifier.genes), data.steps)
     return replace(classifier, rule=classifier.pipeline.rule.load(classifier.rule.saved(), shape))
+
+
+def weight_columns(classifier: Classifier, classes: list[str]) -> dict[str, list]:
+    """One weight for two classes, positive for the first, or one for each class. Nothing if the rule is not linear."""
+    weights = classifier.rule.gene_weights()
+    if weights is None:
+        return {}
+    if len(weights) == 2:
+        return {"weight": (weights[0] - weights[1]).tolist()}
+    return {f"weight_{name}": own for name, own in zip(classes, weights.tolist())}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +72,7 @@ class Model:
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
     clinical: Combination | None = None  # of clinical variables with the classifier's scores
+    class_means: ClassMeans | None = None  # of the rule's genes; a model from an earlier release has none
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -86,6 +98,7 @@ class Model:
             warnings,
             data.notes + study.notes + naming,
             gene_matching.numbering_of(data),
+            class_means=ClassMeans.of(final.data, classifier.genes, final.learned),
         )
         return replace(model, symbols=gene_matching.symbols_of(data, model._sought.genes))
 
@@ -121,6 +134,22 @@ class Model:
                 places = self.places_in(step)
                 found |= {"centre": step.centre[places].tolist(), "spread": step.spread[places].tolist()}
         return found
+
+    @property
+    def gene_changes(self) -> dict[str, list]:
+        """For the rule's genes: each class's training mean, the fold change and its direction."""
+        return self.class_means.columns(self.classes) if self.class_means else {}
+
+    def gene_columns(self) -> dict[str, list]:
+        """The rule's genes, best first, with their weights if it is linear, and their `gene_changes`."""
+        weights = weight_columns(self.classifier, self.classes)
+        return {"gene": self.genes, **weights, **self.gene_info, **self.gene_changes}
+
+    def gene_table(self) -> Any:
+        """`gene_columns` as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.gene_columns())
 
     def places_in(self, step: FittedStep) -> Array:
         """Where the rule's genes are among the step's, which come before or after a collapse."""

@@ -58,6 +58,7 @@ def assess(
         final, stepped = classifier.fit(study, pipeline, probabilities=False)
         p_value = p_values[i] if p_values else None
         results.append(Result(stepped, pipeline, validated[i], held[i], ranked[i], final, epmc_method, p_value))
+        results[-1].before_steps = study
         if with_curves:
             # Leave-one-out would take a fit for each sample and each size.
             folds = default_scheme(study, None, pipeline.seed).folds if scheme.leaves_one_out else scheme.folds

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
-from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..errors import listing
-from ..metrics.calibration import calibration
 from ..metrics.difference import Difference, difference
 from ..spelling import flag
 from ..steps.base import FittedStep
@@ -20,14 +18,10 @@ from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .result import Result
 from .schemes import Scheme
-from .stability import TOP_GENES, times_on_top, top_size
 
 UNEVEN = 0.2  # class errors this far apart deserve a note
+CLEARLY_LARGER = 1.25  # a smaller ratio of class sizes hardly moves a boundary
 USES = {"clinical": "the clinical model", "genes": "the gene model", "both": "the combination"}
-
-
-def records(columns: dict[str, list]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row)) for row in zip(*columns.values())]
 
 
 def _stacked(tables: list[dict[str, list]]) -> dict[str, list]:
@@ -77,7 +71,7 @@ class Evaluation:
     @property
     def warnings(self) -> list[str]:
         found = list(self.study.warnings)
-        if any(result.optimistic for result in self.results):
+        if any(result.epmc_optimistic for result in self.results):
             found.append(
                 f"The {self.results[0].epmc_method} EPMC is optimistic here: its formula takes the genes as fixed "
                 f"in advance, but they were selected with these labels. Use {flag('--epmc', 'smoothed')}."
@@ -101,16 +95,25 @@ class Evaluation:
             found.append(f"The rule is no better than chance for {', '.join(poor)}.")
             if self.scheme.leaves_one_out:
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
-        sizes = list(self.data.class_sizes.values())
-        uneven = any(np.ptp(result.class_errors) >= UNEVEN for result in self.results)
-        pipeline = self.pipeline
-        could_even = pipeline.cutoff != "equal-error" and pipeline.priors == "equal" and not pipeline.clinical
-        if uneven and len(set(sizes)) > 1 and could_even:
-            cure = f"{flag('--cutoff', 'equal-error')} evens them"
-            if pipeline.rule.epmc_formulas and pipeline.cutoff != "corrected":
-                cure += f", and so, more quickly, does {flag('--cutoff', 'corrected')}"
-            found.append(f"The classes differ in size and their errors are far apart. {cure}.")
-        return found
+        return found + self._uneven_errors()
+
+    def _uneven_errors(self) -> list[str]:
+        """A note, if a class that is clearly smaller than another is also missed far more often."""
+        pipeline, sizes = self.pipeline, np.array(list(self.data.class_sizes.values()))
+        if pipeline.cutoff == "equal-error" or pipeline.priors != "equal" or pipeline.clinical or pipeline.batch:
+            return []
+        smaller = CLEARLY_LARGER * sizes[:, None] <= sizes
+        worse = [result.class_errors[:, None] - result.class_errors >= UNEVEN for result in self.results]
+        if not (smaller & np.any(worse, axis=0)).any():
+            return []
+        found = "The classes differ in size, and a smaller one is misclassified far more often."
+        even = flag("--cutoff", "equal-error")
+        if pipeline.cutoff == "corrected":
+            return [
+                f"{found} The cutoff already allows for the sizes, so that class may be harder, or this may be chance. "
+                f"{even} trades errors of one class for the other's."
+            ]
+        return [f"{found} The default, {flag('--cutoff', 'corrected')}, allows for the sizes. {even} evens the errors."]
 
     def to_dict(self) -> dict[str, Any]:
         data = self.data
@@ -132,7 +135,7 @@ class Evaluation:
             "baseline_error": self.baseline_error,
             "warnings": self.warnings,
             "notes": self.notes,
-            "results": [self._result(result) for result in self.results],
+            "results": [result.to_dict() for result in self.results],
             **({"differences": self.differences} if len(self.results) > 1 else {}),
             **self._clinical(),
         }
@@ -154,8 +157,16 @@ class Evaluation:
         return {"clinical": list(self.pipeline.clinical), "genes_add": add, "verdict": verdict}
 
     @property
+    def by_rule(self) -> dict[str, list[Result]]:
+        """The `gene_results` of each rule."""
+        found: dict[str, list[Result]] = {}
+        for result in self.gene_results:
+            found.setdefault(result.rule, []).append(result)
+        return found
+
+    @property
     def has_several_rules(self) -> bool:
-        return len({result.rule for result in self.gene_results}) > 1
+        return len(self.by_rule) > 1
 
     def name_of(self, result: Result) -> str:
         """What tells this row from the others."""
@@ -198,43 +209,6 @@ class Evaluation:
         learned = self.results[0].study.learned
         return {"steps_in_folds": [f"{step.name}: {step.describe()}" for step in learned]} if learned else {}
 
-    def _result(self, result: Result) -> dict[str, Any]:
-        measured = result.measures.to_dict(self.data.classes)
-        for own, epmc in zip(measured["by_class"].values(), result.epmc.tolist()):
-            own["epmc"] = epmc
-        return {
-            "k": result.k,
-            "rule": result.rule,
-            **({"uses": result.uses} if result.uses else {}),
-            **measured,
-            "interval": list(result.interval),
-            "brier": result.brier,
-            "calibration": calibration(result.held.pooled_codes, result.probabilities, result.positive),
-            "p_value": result.p_value,
-            "epmc_method": result.epmc_method,
-            "epmc_optimistic": result.optimistic,
-            "misclassified": [self.data.samples[i] for i in result.measures.misclassified],
-            "ridge": None,
-            "tuning": result.tuning,
-            "balance": None,
-            **result.facts,
-            **self._curve(result),
-            **({"by_batch": result.by_batch()} if result.pipeline.batch else {}),
-            "stability_top": top_size(result.study.genes) if result.uses_all_genes else None,
-            "top_genes": records(result.genes(self._times_chosen(result), min(TOP_GENES, len(result.final.genes)))),
-        }
-
-    def _curve(self, result: Result) -> dict[str, Any]:
-        curve = result.curve
-        return {"learning_curve": curve.points(), "still_falling": curve.is_falling} if curve else {}
-
-    def _times_chosen(self, result: Result) -> Array:
-        return self._times_on_top if result.uses_all_genes else result.folds.chosen
-
-    @cached_property
-    def _times_on_top(self) -> Array:
-        return times_on_top(self.study, self.pipeline.steps, self.scheme.folds, self.results[0].folds.gene_ids)
-
     def prediction_columns(self) -> dict[str, list]:
         """Every held-out call: one row for each k, repeat and sample."""
         return _stacked([self._calls(result) for result in self.results])
@@ -259,7 +233,7 @@ class Evaluation:
         """Every gene that some fold chose, for each k."""
         tables = []
         for result in self.gene_results:
-            columns = result.genes(self._times_chosen(result))
+            columns = result.genes(result.times_chosen)
             rows = len(columns["gene"])
             tables.append({"k": [result.k] * rows, **columns, "rule": [result.rule] * rows})
         return _stacked(tables)

@@ -34,6 +34,8 @@ class Outcome:
     scored: Scored
     rows: Array
     held: HeldOut
+    model: Model
+    positive: int
 
     @property
     def adjust(self) -> Adjust:
@@ -47,6 +49,29 @@ class Outcome:
     def samples(self) -> list[str]:
         return [self.scored.data.samples[row] for row in self.rows]
 
+    @cached_property
+    def _measured(self) -> dict[str, Any]:
+        classes, held, scored = self.model.classes, self.held, self.scored
+        doubt = scored.adjustment.boundary_doubt if scored.adjustment else 0.0
+        samples, shift = self.samples, scored.shift
+        return {
+            "adjust": self.adjust,
+            **cohort_measures(held, self.probabilities, classes, self.positive, doubt),
+            "misclassified": [samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
+            "log_odds": log_odds.summary(self.model, held, self.adjust == "cohort", self.positive),
+            "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},
+            "adjustment": scored.adjustment_facts(classes),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its entry in the JSON's results. Each key is also an attribute."""
+        return dict(self._measured)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name) or name not in self._measured:
+            raise AttributeError(f"A result has no {name!r}. The keys of to_dict() are its measures.")
+        return self._measured[name]
+
 
 @dataclass(eq=False)
 class Validation:
@@ -59,22 +84,6 @@ class Validation:
     left_out: dict[str, str]
     warnings: list[str]
     notes: list[str]
-
-    @cached_property
-    def measured(self) -> list[dict[str, Any]]:
-        return [self._measure(result) for result in self.results]
-
-    def _measure(self, result: Outcome) -> dict[str, Any]:
-        classes, held, shift = self.model.classes, result.held, result.scored.shift
-        doubt = result.scored.adjustment.boundary_doubt if result.scored.adjustment else 0.0
-        return {
-            "adjust": result.adjust,
-            **cohort_measures(held, result.probabilities, classes, self.positive, doubt),
-            "misclassified": [result.samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
-            "log_odds": log_odds.summary(self.model, held, result.adjust == "cohort", self.positive),
-            "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},
-            "adjustment": result.scored.adjustment_facts(classes),
-        }
 
     def to_dict(self) -> dict[str, Any]:
         model, held = self.model, self.results[0].held
@@ -91,7 +100,7 @@ class Validation:
             "left_out": self.left_out,
             "warnings": self.warnings,
             "notes": self.notes,
-            "results": self.measured,
+            "results": [result.to_dict() for result in self.results],
         }
 
     def prediction_columns(self) -> dict[str, list]:
@@ -155,7 +164,9 @@ def validate(
     notes = list(scored[-1].data.notes)
     if facts := scored[-1].adjustment_facts(model.classes):
         notes.append(prediction.adjustment_note(facts))
-    results = [Outcome(one, rows, as_cohort(one.scores[rows], codes[rows], grouping.groups)) for one in scored]
+    results = [
+        Outcome(one, rows, as_cohort(one.scores[rows], codes[rows], grouping.groups), model, detected) for one in scored
+    ]
     return Validation(model, results, detected, grouping.by, labelled.left_out, list(dict.fromkeys(warnings)), notes)
 
 

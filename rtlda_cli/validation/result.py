@@ -11,20 +11,29 @@ from ..data.arrays import Array, number
 from ..data.batches import batches_of
 from ..data.folds import is_leave_one_out
 from ..metrics import epmc, errors
+from ..metrics.calibration import calibration as recalibration
 from ..metrics.cohort import cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.interval import Interval
 from ..metrics.measures import Measures
 from ..settings import public_name
+from ..steps.fold_changes import ClassMeans
+from ..steps.log_scale import Scale
 from ..training import calibration
 from ..training.classifier import Classifier
 from ..training.decision import needs_inner_scores
+from ..training.model import weight_columns
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import CrossValidated
 from .learning_curve import LearningCurve
+from .stability import TOP_GENES, times_on_top, top_size
 
 BRIER_PARTS = 5
+
+
+def records(columns: dict[str, list]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row)) for row in zip(*columns.values())]
 
 
 @dataclass(eq=False)
@@ -40,6 +49,7 @@ class Result:
     positive: int = 0  # the class that sensitivity refers to
     curve: LearningCurve | None = None
     uses: str | None = None  # beside clinical variables: "clinical", "genes" or "both"
+    before_steps: Study | None = None  # the study that the folds started from, if the pipeline has steps
 
     @property
     def k(self) -> int | str:
@@ -56,6 +66,51 @@ class Result:
     @property
     def error(self) -> float:
         return self.measures.error
+
+    @property
+    def balanced_error(self) -> float:
+        return self.measures.balanced_error
+
+    @property
+    def sensitivity(self) -> float:
+        return self.measures.sensitivity
+
+    @property
+    def specificity(self) -> float:
+        return self.measures.specificity
+
+    @property
+    def better_than_chance(self) -> bool:
+        return self.measures.better_than_chance
+
+    @cached_property
+    def _measured(self) -> dict[str, Any]:
+        return self.measures.to_dict(self.study.data.classes)
+
+    @property
+    def intervals(self) -> dict[str, list[float]]:
+        return dict(self._measured["intervals"])
+
+    @property
+    def confusion(self) -> list[list[float]]:
+        return list(self._measured["confusion"])
+
+    @property
+    def by_class(self) -> dict[str, dict[str, float]]:
+        classes = self._measured["by_class"].items()
+        return {name: own | {"epmc": estimate} for (name, own), estimate in zip(classes, self.epmc.tolist())}
+
+    @property
+    def misclassified(self) -> list[str]:
+        return [self.study.data.samples[i] for i in self.measures.misclassified]
+
+    @property
+    def learning_curve(self) -> list[dict[str, Any]] | None:
+        return self.curve.points() if self.curve else None
+
+    @property
+    def still_falling(self) -> bool | None:
+        return self.curve.is_falling if self.curve else None
 
     @property
     def class_errors(self) -> Array:
@@ -86,9 +141,15 @@ class Result:
     def brier(self) -> float:
         return errors.brier(self.held.pooled_codes, self.probabilities)
 
+    @cached_property
+    def calibration(self) -> dict[str, float | None]:
+        return recalibration(self.held.pooled_codes, self.probabilities, self.positive)
+
+    @cached_property
     def by_batch(self) -> dict[str, dict[str, Any]]:
         """The measures of each held-out batch."""
-        assert self.pipeline.batch
+        if not self.pipeline.batch:
+            return {}
         data, held, found = self.study.data, self.held, {}
         for fold, name in enumerate(batches_of(data, self.pipeline.batch)[0]):
             rows = held.folds[0] == fold
@@ -112,7 +173,7 @@ class Result:
         return len(self.final.genes) == self.study.genes
 
     @property
-    def optimistic(self) -> bool:
+    def epmc_optimistic(self) -> bool:
         """Whether the EPMC is from a formula that takes the genes as fixed, though the labels chose them."""
         selected = not self.uses_all_genes or bool(self.pipeline.steps)
         return self.epmc_method != "smoothed" and selected
@@ -126,6 +187,10 @@ class Result:
     @property
     def ridge(self) -> float | None:
         return self.facts.get("ridge")
+
+    @property
+    def balance(self) -> dict[str, float] | None:
+        return self.facts.get("balance")
 
     @property
     def tuning(self) -> dict[str, dict[str, Any]]:
@@ -154,14 +219,48 @@ class Result:
             "stability": (chosen[genes] / len(self.folds.tuned)).tolist(),
             "in_model": in_model.tolist(),
         }
-        for name, weights in self._weights().items():
-            columns[name] = weights[:most].tolist() + [None for _ in genes[~in_model]]
-        return columns | data.describe_genes(genes)
+        for name, weights in weight_columns(self.final, data.classes).items():
+            columns[name] = weights[:most] + [None for _ in genes[~in_model]]
+        changes = ClassMeans.of(data, genes, self.study.learned).columns(data.classes)
+        return columns | data.describe_genes(genes) | changes
 
-    def _weights(self) -> dict[str, Array]:
-        weights = self.final.rule.gene_weights()
-        if weights is None:
-            return {}
-        if len(weights) == 2:
-            return {"weight": weights[0] - weights[1]}
-        return {f"weight_{name}": own for name, own in zip(self.study.data.classes, weights)}
+    @cached_property
+    def gene_scale(self) -> Scale:
+        """The scale of the class means in its gene tables."""
+        return ClassMeans.of(self.study.data, self.final.genes[:1], self.study.learned).scale
+
+    @cached_property
+    def times_chosen(self) -> Array:
+        """For each gene, the number of folds that count toward its stability."""
+        if not self.uses_all_genes:
+            return self.folds.chosen
+        return times_on_top(self.before_steps or self.study, self.pipeline.steps, self.held.folds, self.folds.gene_ids)
+
+    @property
+    def stability_top(self) -> int | None:
+        """The size of the top list that stability refers to, when the rule uses every gene."""
+        return top_size(self.study.genes) if self.uses_all_genes else None
+
+    @cached_property
+    def top_genes(self) -> list[dict[str, Any]]:
+        return records(self.genes(self.times_chosen, min(TOP_GENES, len(self.final.genes))))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its entry in the JSON's results. Each key is also an attribute."""
+        names = [
+            *("k", "rule"),
+            *(["uses"] if self.uses else []),
+            *("error", "balanced_error", "sensitivity", "specificity", "auc", "intervals", "better_than_chance"),
+            *("by_class", "confusion", "interval", "brier", "calibration", "p_value"),
+            *("epmc_method", "epmc_optimistic", "misclassified", "ridge", "tuning", "balance"),
+            *(["learning_curve", "still_falling"] if self.curve else []),
+            *(["by_batch"] if self.pipeline.batch else []),
+            *("stability_top", "gene_scale", "top_genes"),
+        ]
+        return {name: getattr(self, name) for name in names} | self.facts | {"interval": list(self.interval)}
+
+    def __getattr__(self, name: str) -> Any:
+        """Whatever else its rule learned."""
+        if name.startswith("_") or hasattr(type(self), name) or name not in self.facts:
+            raise AttributeError(f"A result has no {name!r}. The keys of to_dict() are its measures.")
+        return self.facts[name]
