@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .api import evaluate, fit, predict, preprocess, select, validate
+    from .api import check, evaluate, fit, predict, preprocess, select, validate
     from .data.dataset import Dataset
     from .errors import RtldaError
     from .io.bundled import load_dataset
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Dataset",
     "RtldaError",
+    "check",
     "evaluate",
     "fit",
     "load_dataset",

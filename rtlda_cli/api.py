@@ -13,6 +13,7 @@ from .io.frames import as_dataset, as_folds
 from .spelling import flag
 
 if TYPE_CHECKING:
+    from .checking.result import Check
     from .metrics.epmc import EpmcMethod
     from .steps.select import GeneCount
     from .training.model import Model
@@ -23,6 +24,28 @@ if TYPE_CHECKING:
     from .validation.external import Validation
 
 # Each function imports what it needs, so that a stage of a pipe does not pay for the others.
+
+
+def check(
+    data: Any,
+    labels: Any = None,
+    *,
+    group: Any = None,
+    group_pattern: str | None = None,
+    seed: int = 0,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+) -> "Check":
+    """Look for outliers, wrong labels, twins, patients, batch effects and a wrong sex. Nothing is removed.
+
+    The data may be raw or preprocessed, with labels or without. `group` is as in `evaluate`.
+    """
+    from .checking.run import check
+    from .parallel import Workers
+
+    table, column = _with_groups(data, labels, group)
+    with Workers(jobs, scheduler) as workers:
+        return check(table, column, group_pattern, seed, workers)
 
 
 def preprocess(

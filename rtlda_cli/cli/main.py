@@ -18,6 +18,7 @@ from .terminal import progress_bars, say
 
 COMMANDS = [
     "inspect",
+    "check",
     "preprocess",
     "select",
     "evaluate",

@@ -43,7 +43,7 @@ def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confo
     for name, cells in data.sample_info.items():
         if _restates_the_class(cells, data.labels):
             continue
-        for period, batches in _batches(name, cells):
+        for period, batches in batch_readings(name, cells):
             # When the groups are the batches themselves, nobody else would be left to call a sample by.
             units = rows if patients is None or np.array_equal(patients, batches) else patients[rows]
             accuracy = _accuracy(batches[rows], codes, units)
@@ -60,7 +60,7 @@ def _restates_the_class(cells: list[str], labels: list[str]) -> bool:
     return all(names.same(cell) == names.same(label) for cell, label in set(zip(cells, labels)) if label)
 
 
-def _batches(name: str, cells: list[str]) -> Iterator[tuple[str | None, Array]]:
+def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, Array]]:
     """The ways to read a column as batches, finest first. A title or a subtype gives none."""
     values = set(cells) - {""}
     if len(values) < 2:

@@ -12,7 +12,7 @@ from ..data.labels import class_codes
 from ..errors import RtldaError, listing
 from ..findings.confounding import Confounding, find_confounding
 from ..findings.partitions import joined, members, partition
-from ..findings.patients import find_patients
+from ..findings.patients import PatientColumn, find_patients
 from ..findings.twins import find_twins
 from ..patterns import extract
 from ..spelling import flag
@@ -29,6 +29,8 @@ class Grouping:
     columns: list[str] = field(default_factory=list)  # those that were found, not named by the user
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    patients: list[PatientColumn] = field(default_factory=list)  # the evidence
+    twins: list[Array] = field(default_factory=list)
 
 
 def group_samples(data: Dataset, column: str | None, pattern: str | None, own_folds: bool) -> Grouping:
@@ -75,8 +77,8 @@ def _by_pattern(data: Dataset, column: str | None, pattern: str) -> Grouping:
 
 
 def _by_patients(data: Dataset) -> Grouping:
-    grouping = Grouping(np.arange(len(data.samples)))
-    for found in find_patients(data):
+    grouping = Grouping(np.arange(len(data.samples)), patients=find_patients(data))
+    for found in grouping.patients:
         alike = f"Samples with the same {found.name} are more alike in expression than chance allows"
         if found.crosses:
             grouping.notes.append(
@@ -100,6 +102,7 @@ def _by_patients(data: Dataset) -> Grouping:
 def _add_twins(grouping: Grouping, data: Dataset, apart: bool) -> None:
     if not (twins := find_twins(data)):
         return
+    grouping.twins = twins
     named = listing(_copies([data.samples[row] for row in rows]) for rows in twins)
     cure = "A twin in the training set makes the error too low" if apart else "Twins are held out together"
     grouping.warnings.append(f"These samples are twins, with nearly identical values: {named}. {cure}.")
@@ -125,19 +128,22 @@ def confounding_warnings(data: Dataset, grouping: Grouping, removed: str | None 
                 f"analysis of these samples can tell class from batch. {flag('--group', 'none')} gives an error that "
                 "mixes the two."
             )
-        if held_out and found.separable:
-            continue
-        if not found.separable:
-            cure = "Only samples of each class from other batches can tell the two apart."
-        elif found.period in (None, "day"):
-            cure = f"{flag('--group', found.name, quoted=True)} tests the rule on batches that it has not seen."
-        else:
-            cure = f"Hold out each {found.period} whole, with {flag('--group')} and {flag('--group-pattern')}."
-        warnings.append(
-            f"{_follows_the_class(found)} The rule may be learning the batch, and then its error on new samples "
-            f"will be far higher. {cure}"
-        )
+        if not (held_out and found.separable):
+            warnings.append(confounding_warning(found))
     return warnings
+
+
+def confounding_warning(found: Confounding) -> str:
+    if not found.separable:
+        cure = "Only samples of each class from other batches can tell the two apart."
+    elif found.period in (None, "day"):
+        cure = f"{flag('--group', found.name, quoted=True)} tests the rule on batches that it has not seen."
+    else:
+        cure = f"Hold out each {found.period} whole, with {flag('--group')} and {flag('--group-pattern')}."
+    return (
+        f"{_follows_the_class(found)} The rule may be learning the batch, and then its error on new samples "
+        f"will be far higher. {cure}"
+    )
 
 
 def _follows_the_class(found: Confounding) -> str:

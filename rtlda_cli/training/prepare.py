@@ -18,6 +18,7 @@ from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.select import GeneCount
 from . import leaks, variables
 from .grouping import confounding_warnings, group_samples
+from .outlier_warning import outlier_warnings
 from .pipeline import Cutoff, Pipeline, Priors
 from .priors import parse_priors
 from .study import Study
@@ -63,8 +64,8 @@ class Run(NamedTuple):
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:
     """Arrange the rows as the rule needs them, find what belongs together, and look for leaks."""
     data = data.lift(None if group == "none" else group, request.subject, request.batch)
-    warnings = _scale_warning(data)
     require_labels(data)
+    warnings = [*_scale_warning(data), *outlier_warnings(data)]
     if len({type(rule).arrange for rule in request.rules}) > 1:
         raise RtldaError(
             "These rules do not all classify single samples, so they cannot be compared on the same folds."

@@ -1,0 +1,1 @@
+"""`check`: run every test of the samples, and word what they find."""

@@ -1,0 +1,177 @@
+"""The order of the checks. Outliers come first, and every later check is made without them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.arrays import Array, number, positions
+from ..data.dataset import Dataset
+from ..data.labels import MAX_CLASSES
+from ..errors import RtldaError, count, listing
+from ..findings import associations, outliers, sex
+from ..findings.associations import Components
+from ..findings.confounding import find_confounding
+from ..findings.patients import find_patients
+from ..findings.profiles import Profiles, most_variable
+from ..parallel import Workers
+from ..spelling import command, flag
+from ..steps.preprocess import Preprocess, complete
+from ..steps.scale import FEW_GENES
+from ..training.grouping import Grouping, group_samples
+from ..training.pipeline import check_seed
+from ..training.study import Study
+from . import labels, wording
+from .result import Check, Kind
+
+GENES = 4000  # that each sample is measured on
+MOST_CELLS, LEAST_COMPARED = 4_000_000, 5000  # a larger table is cut to its most variable genes, to spare memory
+AFTER_OUTLIERS: tuple[Kind, ...] = ("mislabelled", "twins", "groups", "confounded", "sex")
+
+
+def check(data: Dataset, group: str | None, pattern: str | None, seed: int, workers: Workers) -> Check:
+    check_seed(seed)
+    # Steps that wait for the folds have not touched the values, and the check of the labels has a rule of its own.
+    data = replace(data.lift(None if group == "none" else group), deferred=[], selection=None)
+    if np.isnan(data.values).all():
+        raise RtldaError(f"There are no values to check. {command('inspect')} says what was read.")
+    result = Check(data, Profiles.of(data, GENES))
+    usable = _outliers(result)
+    if usable.sum() < outliers.LEAST_SAMPLES:
+        result.skipped |= dict.fromkeys(AFTER_OUTLIERS, f"It needs {outliers.LEAST_SAMPLES} sound samples.")
+        return result
+
+    table = _normalized(result, np.flatnonzero(usable))
+    grouping = group_samples(table, group, pattern, own_folds=False)
+    result.findings += wording.of_twins(table, grouping.twins)
+    result.findings += wording.of_patients(table, grouping.patients)
+    if len(table.genes) < FEW_GENES:
+        result.skipped["twins"] = f"It needs {FEW_GENES} genes."
+    if group or pattern:
+        result.skipped["groups"] = f"The groups were given with {flag('--group-pattern' if pattern else '--group')}."
+    _annotations(result, table, grouping)
+    _sex(result, usable)
+    _labels(result, table, grouping.groups, seed, workers)
+    order = ["outlier", *AFTER_OUTLIERS]
+    result.findings.sort(key=lambda finding: order.index(finding.kind))
+    return result
+
+
+def _outliers(result: Check) -> Array:
+    """Returns the mask of the other samples."""
+    found = outliers.find_outliers(result.data, result.profiles)
+    result.findings += wording.of_outliers(result.data, found)
+    if not outliers.can_compare(result.profiles):
+        result.skipped["outlier"] = (
+            f"Level, spread and distance need {outliers.LEAST_SAMPLES} samples and {FEW_GENES} genes that vary. "
+            "Only depth and missing cells were looked at."
+        )
+    elif single := [name for name, size in result.data.class_sizes.items() if size == 1]:
+        result.notes.append(f"A sample that is alone in its class is not judged by its distance: {listing(single)}.")
+    usable = np.ones(len(result.data.samples), dtype=bool)
+    usable[[outlier.row for outlier in found]] = False
+    if found:
+        result.notes.append(f"The other checks were made without the {count(int((~usable).sum()), 'outlier')}.")
+    return usable
+
+
+def _normalized(result: Check, rows: Array) -> Dataset:
+    """These rows with no missing cell, and preprocessed if they are raw."""
+    table = result.data.lift(*(column.name for column in find_patients(result.data)))  # an id read as a gene
+    most = max(LEAST_COMPARED, MOST_CELLS // len(rows))
+    if len(table.genes) > most:
+        table = table.take_genes(most_variable(table, result.profiles.scale, rows, most))
+        result.notes.append(f"Twins, patients and labels were judged on the {most:,} most variable genes.")
+    table = table.take_samples(rows)
+    if table.is_transformed or len(table.genes) < FEW_GENES:
+        return complete(table)
+    try:
+        table = Preprocess().run(table)
+    except RtldaError:
+        result.notes.append(
+            f"No preset suits these values, so samples were compared as they are. If they need a log, run "
+            f"{command('preprocess')} with a {flag('--preset')} first."
+        )
+        return complete(table)
+    result.notes.append(f"Samples were compared after preprocessing: {table.steps[-1].describe()}.")
+    return table
+
+
+def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
+    rows = positions(table.samples, result.data.samples)
+    components = Components(np.empty((len(rows), 0)), np.empty(0))
+    if outliers.can_compare(result.profiles):
+        result.components = Components.of(result.profiles.standardized, rows)
+        components = replace(result.components, scores=result.components.scores[rows])
+
+    confounded = find_confounding(table, grouping.groups)
+    result.findings += [wording.of_confounding(table, found) for found in confounded]
+    variables = associations.variables_of(table, skipped=grouping.columns)
+    if restated := [one for one in variables if associations.restates_the_class(one, table)]:
+        result.notes.append(
+            f"These annotations were taken to restate the class: {listing(one.name for one in restated)}."
+        )
+    variables = [one for one in variables if one not in restated]
+    if not variables and not confounded:
+        result.skipped["confounded"] = (
+            f"No annotation could be a batch or a covariate. {flag('--labels')} adds a sheet."
+        )
+
+    shown: dict[str, int | None] = {found.name: None for found in confounded}
+    for found in associations.find_associations(table, variables, components, grouping.groups):
+        if found.variable.name not in shown:
+            result.findings.append(wording.of_association(table, found, components))
+            shown[found.variable.name] = found.component
+    # For the figures, which have the outliers too.
+    whole = associations.variables_of(result.data, skipped=[name for name in table.sample_info if name not in shown])
+    result.shown = [(variable, shown[variable.name] or 0) for variable in whole]
+
+
+def _sex(result: Check, usable: Array) -> None:
+    if not (column := sex.sex_column(result.data)):
+        result.skipped["sex"] = "No annotation records the sex."
+    elif not (probes := sex.marker_columns(result.data)):
+        result.skipped["sex"] = f"Neither XIST nor a Y gene is among the genes. {flag('--genes')} adds their symbols."
+    elif not (checked := sex.check_sex(result.data, result.profiles, column, probes, usable)).markers:
+        result.skipped["sex"] = (
+            f"Neither XIST nor the Y genes tell the sexes in {column!r} apart. There may be too few samples, the "
+            "probes may not work, or the sheet may be out of step with the samples."
+        )
+    else:
+        result.sex = checked
+        result.findings += wording.of_sex(result.data, checked)
+        result.notes.append(f"The sex in {column!r} was checked against {' and '.join(checked.markers)}.")
+
+
+def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Workers) -> None:
+    cells = np.array(table.labels)
+    judged = [name for name in table.classes if len(set(groups[cells == name].tolist())) >= labels.LEAST_CLASS]
+    if not 2 <= len(judged) <= MAX_CLASSES:
+        needs = f"It needs 2 to {MAX_CLASSES} classes with {labels.LEAST_CLASS} independent samples each."
+        result.skipped["mislabelled"] = (
+            needs if table.classes else f"There are no labels. {flag('--labels')} adds them."
+        )
+        return
+    rows = np.flatnonzero(np.isin(cells, judged))
+    if len(rows) < len(cells):
+        unjudged = listing(np.delete(table.samples, rows))
+        result.notes.append(f"These samples have no label, or too small a class for it to be checked: {unjudged}.")
+        table = table.take_samples(rows)
+    try:
+        checked = labels.check_labels(Study.of(table, number(groups[rows])), seed, workers)
+    except RtldaError as error:
+        result.skipped["mislabelled"] = str(error)
+        return
+    if not checked.is_good:
+        result.skipped["mislabelled"] = (
+            f"The rule is not good enough to doubt a label: its held-out balanced error is {checked.error:.0%}, "
+            f"on {count(len(rows), 'sample')}."
+        )
+        return
+    result.label_positions = np.full(len(result.data.samples), np.nan)
+    result.label_positions[positions(table.samples, result.data.samples)] = checked.position
+    result.findings += wording.of_labels(table, checked)
+    if len(checked.rows):
+        result.notes.append(
+            "Dropping or relabelling samples because the rule contradicts them, and then evaluating again, flatters "
+            "the error: hard cases go out with the mistakes. Report the error with them in as well."
+        )

@@ -1,0 +1,45 @@
+from typing import Annotated
+
+from .flags import FOLDS, flag
+from .options import Input, Parallel, Report, Seed, Text
+
+
+def command(
+    *,
+    source: Input,
+    group: Annotated[
+        Text, flag(FOLDS, "COLUMN", "Hold these samples out together. A patient id by default; or none.")
+    ] = None,
+    group_pattern: Annotated[
+        Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
+    ] = None,
+    seed: Seed = 0,
+    report: Report,
+    parallel: Parallel,
+) -> None:
+    """Look for failed samples, wrong labels and batch effects.
+
+    The input may be raw or preprocessed, with labels or without.
+    Nothing is removed. -o check.html adds figures.
+
+    Example:
+      rtlda check --dataset colon
+    """
+    from .. import api, progress
+    from ..errors import require
+    from ..report.check import document
+    from . import emit
+    from .terminal import say
+
+    emit.check_report(report, source.paths)
+    form = emit.format_of(report)
+    if form == "html":
+        require("matplotlib", "plot", "Drawing figures")
+    data = source.read(group, lenient=True)
+    say(*data.notes)
+    with progress.task("Checking"):
+        result = api.check(data, group=group, group_pattern=group_pattern, seed=seed, **parallel._asdict())
+        page = document(result, with_figures=form == "html")
+    if form in ("tsv", "csv"):  # these have no place for notes
+        say(*(f"Not checked, {kind}: {why}" for kind, why in result.skipped.items()), *result.notes)
+    emit.report(page, report)

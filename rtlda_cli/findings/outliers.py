@@ -1,0 +1,159 @@
+"""Samples that stand alone in depth, level, spread, missing cells or distance from the others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.arrays import Array, blocks, spaced
+from ..data.dataset import Dataset
+from ..steps.scale import FEW_GENES
+from .partitions import partition
+from .profiles import Profiles
+from .robust import NO_SPREAD, robust_z
+
+
+class Limit(NamedTuple):
+    """How far from the median an outlier lies, and a gross one. A tight study makes any z large, so both must hold."""
+
+    outlier: float
+    gross: float
+
+
+LEAST_Z = 4.0
+LIMITS = {
+    "depth": Limit(np.log(5), np.log(20)),  # a ratio of library sizes
+    "missing": Limit(0.15, 0.3),  # a share of the cells
+    "level": Limit(0.75, 2.0),  # in units of the usual spread of a sample
+    "spread": Limit(np.log(1.5), np.log(2.5)),  # a ratio of standard deviations
+    "distance": Limit(np.log(1.4), np.log(2.0)),  # a ratio of root mean square differences
+}
+FAILED_LIBRARY = np.log(100)  # a library so much smaller is no batch effect, however many there are
+LEAST_SAMPLES = 4
+LEAST_CLASS = 6  # samples, for a class to have a usual distance of its own
+NEAR = 0.1  # the usual distance is that to the nearest tenth, which reaches past replicates but not to other classes
+REFERENCE_SAMPLES = 500
+LEAST_COMPANY, MOST_OUTLIERS = 3, 0.25  # so many of one kind, or such a share of all, are a part of the study
+MOSTLY = 0.6  # of a class or a batch; when more of it differs in one way, that is its nature
+
+
+@dataclass(frozen=True)
+class Outlier:
+    """One of `LIMITS` in which a row stands out: its `value`, and the `usual` one."""
+
+    row: int
+    measure: str
+    value: float
+    usual: float
+    gross: bool
+
+
+class _Measure(NamedTuple):
+    """`values` are as a reader knows them. `departure` and `z` say how far each lies from `usual`, with a sign."""
+
+    name: str
+    values: Array
+    usual: Array
+    departure: Array
+    z: Array
+
+
+def find_outliers(data: Dataset, profiles: Profiles) -> list[Outlier]:
+    """Classes and annotations are used only to excuse samples that differ together."""
+    found = []
+    for measure in _measures(data, profiles):
+        limit = LIMITS[measure.name]
+        for side in {"depth": [-1], "missing": [1], "distance": [1]}.get(measure.name, [-1, 1]):
+            far = side * measure.departure
+            extreme = (far > limit.outlier) & (side * measure.z > LEAST_Z)
+            if extreme.any() and measure.name != "missing":
+                extreme &= ~_in_company(data, profiles, far > limit.outlier / 2, extreme, measure.name)
+            if measure.name == "depth":
+                extreme |= far > FAILED_LIBRARY
+            found += [
+                Outlier(row, measure.name, float(measure.values[row]), float(measure.usual[row]), gross)
+                for row, gross in zip(np.flatnonzero(extreme).tolist(), (far[extreme] > limit.gross).tolist())
+            ]
+    return found
+
+
+def can_compare(profiles: Profiles) -> bool:
+    """Whether there is enough to judge level, spread and distance by."""
+    samples, genes = profiles.shapes.shape
+    return samples >= LEAST_SAMPLES and genes >= FEW_GENES and bool(np.median(profiles.spread) > 0)
+
+
+def _measures(data: Dataset, profiles: Profiles) -> Iterator[_Measure]:
+    def against_median(name: str, values: Array, scaled: Array) -> _Measure:
+        usual = np.full(len(values), np.median(values))
+        return _Measure(name, values, usual, scaled - np.median(scaled), robust_z(scaled, scaled))
+
+    if profiles.depth is not None:
+        yield against_median("depth", profiles.depth, _log(profiles.depth))
+    yield against_median("missing", profiles.missing, profiles.missing)
+    if can_compare(profiles):
+        yield against_median("level", profiles.level, profiles.level / np.median(profiles.spread))
+        yield against_median("spread", profiles.spread, _log(profiles.spread))
+        yield _distance(data, profiles)
+
+
+def _log(values: Array) -> Array:
+    return np.log(np.maximum(values, NO_SPREAD * max(values.max(), NO_SPREAD)))
+
+
+def _distance(data: Dataset, profiles: Profiles) -> _Measure:
+    """Each sample's distance to its one nearest neighbour, which is short for any member of a subtype or a batch."""
+    rows = np.arange(len(data.samples))
+    # A sample that is filled with medians would be everybody's neighbour.
+    complete = rows[profiles.missing <= np.median(profiles.missing) + LIMITS["missing"].outlier]
+    reference = complete[spaced(len(complete), REFERENCE_SAMPLES)]
+    rank = min(max(2, int(NEAR * len(reference))), len(reference) - 2)
+    nearest, near = np.empty((2, len(rows)))
+    for block, distances in _distances(profiles.shapes, rows, reference):
+        nearest[block], near[block] = distances.min(axis=1), np.partition(distances, rank, axis=1)[:, rank]
+    doubted = rows[nearest > np.median(near)] if len(reference) < len(complete) else rows[:0]
+    for block, distances in _distances(
+        profiles.shapes, doubted[np.argsort(-nearest[doubted])][:REFERENCE_SAMPLES], complete
+    ):
+        nearest[block] = distances.min(axis=1)
+
+    usual, z = np.full(len(rows), np.median(near)), robust_z(_log(nearest), _log(near))
+    labels = np.array(data.labels)
+    for name, size in data.class_sizes.items():
+        own = labels == name
+        if size >= LEAST_CLASS:  # tumours differ from each other more than normal tissues do
+            usual[own] = np.maximum(usual[own], np.median(near[own]))
+        elif size == 1:
+            z[own] = 0
+    if np.median(near) <= NO_SPREAD:  # most samples are copies
+        z[:] = 0
+    return _Measure("distance", nearest, usual, _log(nearest) - _log(usual), z)
+
+
+def _distances(shapes: Array, rows: Array, among: Array) -> Iterator[tuple[Array, Array]]:
+    """Some of `rows`, and their root mean square differences from those `among`. From itself, it is infinite."""
+    lengths, others = np.einsum("ij,ij->i", shapes, shapes), shapes[among]
+    for block in blocks(len(rows), len(among)):
+        own = rows[block]
+        squares = lengths[own, None] + lengths[among] - 2 * shapes[own] @ others.T
+        squares[own[:, None] == among] = np.inf
+        yield own, np.sqrt(squares.clip(0) / shapes.shape[1])
+
+
+def _in_company(data: Dataset, profiles: Profiles, leaning: Array, extreme: Array, measure: str) -> Array:
+    """Which samples differ as a class, a batch or a subtype does. Those `leaning` are at least halfway to `extreme`."""
+    if extreme.sum() >= LEAST_COMPANY and extreme.mean() > MOST_OUTLIERS:
+        return extreme
+    excused = np.zeros(len(extreme), dtype=bool)
+    for name, cells in data.sample_info.items():
+        groups = partition(cells)
+        sizes, leaners = np.bincount(groups), np.bincount(groups, leaning)
+        least = 2 if name == "class" else LEAST_COMPANY
+        excused |= ((leaners >= least) & (leaners > MOSTLY * sizes))[groups]
+    if measure != "distance" and can_compare(profiles):
+        alive = np.flatnonzero(profiles.spread > 0)
+        for rows, distances in _distances(profiles.standardized, np.intersect1d(np.flatnonzero(extreme), alive), alive):
+            neighbours = alive[np.argsort(distances, axis=1)[:, : LEAST_COMPANY - 1]]
+            excused[rows] |= leaning[neighbours].all(axis=1)
+    return excused

@@ -1,0 +1,17 @@
+"""A centre and a spread that a few wild samples cannot move."""
+
+import numpy as np
+
+from ..data.arrays import Array
+
+MAD_TO_SD = 1.4826  # for normal values
+NO_SPREAD = 1e-9  # stands in for a spread of 0, so that it can be divided by
+
+
+def robust_sd(values: Array) -> float:
+    return max(MAD_TO_SD * float(np.median(np.abs(values - np.median(values)))), NO_SPREAD)
+
+
+def robust_z(values: Array, reference: Array) -> Array:
+    """How many robust standard deviations each value lies above the median of `reference`."""
+    return (values - np.median(reference)) / robust_sd(reference)
