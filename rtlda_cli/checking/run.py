@@ -23,8 +23,8 @@ from ..training.study import Study
 from . import labels, wording
 from .result import Check, Kind
 
-GENES = 4000  # that each sample is measured on
-MOST_CELLS, LEAST_COMPARED = 4_000_000, 5000  # a larger table is cut to its most variable genes, to spare memory
+GENES = 3000  # that each sample is measured on
+MOST_CELLS, LEAST_COMPARED = 2_500_000, 4000  # a larger table is cut to its most variable genes, to spare memory
 AFTER_OUTLIERS: tuple[Kind, ...] = ("mislabelled", "twins", "groups", "confounded", "sex")
 
 
@@ -70,7 +70,7 @@ def _outliers(result: Check) -> Array:
     usable = np.ones(len(result.data.samples), dtype=bool)
     usable[[outlier.row for outlier in found]] = False
     if found:
-        result.notes.append(f"The other checks were made without the {count(int((~usable).sum()), 'outlier')}.")
+        result.notes.append("Outliers take no part in the other checks.")
     return usable
 
 

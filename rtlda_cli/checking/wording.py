@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..errors import count, listing
 from ..findings.associations import Association, Components, Variable
 from ..findings.confounding import Confounding
-from ..findings.kinds import names_a_batch
+from ..findings.kinds import names_a_batch, names_a_condition
 from ..findings.outliers import Outlier
 from ..findings.partitions import members
 from ..findings.patients import PatientColumn
@@ -125,7 +125,7 @@ def _cure(variable: Variable) -> str:
         return f"Hold out each {variable.period} whole, with {group} and {flag('--group-pattern')}."
     if variable.period or (names_a_batch(variable.name) and not variable.is_numeric):
         return f"{batch} removes the differences between batches, and {group} holds each out whole."
-    as_batch = "" if variable.is_numeric else f" If it is a batch, give {batch}."
+    as_batch = "" if variable.is_numeric or names_a_condition(variable.name) else f" If it is a batch, give {batch}."
     return f"If it is known before the class is, {clinical} shows whether the genes add to it.{as_batch}"
 
 

@@ -12,7 +12,7 @@ from .confounding import batch_readings
 from .kinds import names_a_batch, names_a_condition
 
 COMPONENTS, COMPONENT_GENES, COMPONENT_SAMPLES = 4, 1000, 1000
-LEAST_VARIANCE = 0.05  # the share of a component that counts as a main one
+LEAST_VARIANCE = 0.05  # of the total; a main component has this much besides what the classes explain
 FALSE_ALARMS = 0.005  # for a table, shared among its tests
 LEAST_EXPLAINED = 0.25  # an adjusted R squared; in a large study, trifles are significant too
 MOST_LEVELS = 30
@@ -134,10 +134,12 @@ def _associations(data: Dataset, variable: Variable, components: Components, gro
         fit = explained(member, variable.design(rows), np.ones((len(rows), 1)), _units(variable, rows, groups))
         yield Association(variable, None, *fit)
     rows = np.flatnonzero(known)
-    for i in np.flatnonzero(components.shares >= LEAST_VARIANCE).tolist():
-        classes = _levels(number(labels[rows]))
-        fit = explained(components.scores[rows, i], variable.design(rows), classes, _units(variable, rows, groups))
-        yield Association(variable, i, *fit)
+    classes = _levels(number(labels[rows]))
+    for i, scores in enumerate(components.scores[rows].T):
+        within = scores - classes @ (scores @ classes / classes.sum(axis=0))
+        if components.shares[i] * within.var() > LEAST_VARIANCE * scores.var():
+            fit = explained(scores, variable.design(rows), classes, _units(variable, rows, groups))
+            yield Association(variable, i, *fit)
 
 
 def _levels(codes: Array) -> Array:

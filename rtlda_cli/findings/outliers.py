@@ -21,13 +21,13 @@ class Limit(NamedTuple):
     gross: float
 
 
-LEAST_Z = 4.0
+LEAST_Z = 3.5
 LIMITS = {
     "depth": Limit(np.log(5), np.log(20)),  # a ratio of library sizes
     "missing": Limit(0.15, 0.3),  # a share of the cells
     "level": Limit(0.75, 2.0),  # in units of the usual spread of a sample
     "spread": Limit(np.log(1.5), np.log(2.5)),  # a ratio of standard deviations
-    "distance": Limit(np.log(1.4), np.log(2.0)),  # a ratio of root mean square differences
+    "distance": Limit(np.log(1.3), np.log(2.0)),  # a ratio of root mean square differences
 }
 FAILED_LIBRARY = np.log(100)  # a library so much smaller is no batch effect, however many there are
 LEAST_SAMPLES = 4

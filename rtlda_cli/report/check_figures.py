@@ -16,7 +16,9 @@ from .figures import COLOURS, colour, inline, label
 MOST_NAMED = 6  # in one figure
 MOST_ANNOTATIONS = 4
 MOST_IN_LEGEND = 10
-MOST_DRAWN = 500  # samples; beyond that, points become a picture, and the heat map takes evenly spaced samples
+MANY = 120  # samples; with more, points are smaller and become one picture
+MOST_DRAWN = 500  # samples in the heat map
+SHADES = 12  # in the heat map; few of them keep the file small
 MOST_TICKS = 30
 NAME_GAP = 0.075  # of the height of the axes
 MARKERS = "os^Dv"  # once the colours run out
@@ -49,12 +51,12 @@ def _colour(name: str, code: int) -> str:
 
 def _points(axes: Any, x: Array, y: Array, groups: dict[str, Array], title: str | None = None) -> None:
     """A colour for each group, with a legend above the axes."""
-    size, drawn = (18 if len(x) <= MOST_DRAWN / 4 else 8), []
+    size, drawn = (18 if len(x) <= MANY else 8), []
     for code, (name, rows) in enumerate(groups.items()):
         style = {"color": _colour(name, code), "marker": MARKERS[code // len(COLOURS) % len(MARKERS)]}
-        drawn.append(axes.scatter(x[rows], y[rows], size, linewidths=0, rasterized=len(x) > MOST_DRAWN, **style))
+        drawn.append(axes.scatter(x[rows], y[rows], size, linewidths=0, rasterized=len(x) > MANY, **style))
     if 1 < len(groups) <= MOST_IN_LEGEND:
-        texts = [f" {label(name) or 'none'}" for name in groups]  # a leading underscore would hide an entry
+        texts = [f" {_both_ends(name) or 'none'}" for name in groups]  # a leading underscore would hide an entry
         columns = max(2, min(5, 60 // (max(map(len, texts)) + 6)))
         tight = {"fontsize": 8, "title_fontsize": 8, "handletextpad": 0, "columnspacing": 1}
         axes.figure.legend(drawn, texts, title=title, loc="outside upper center", ncols=columns, **tight)
@@ -77,9 +79,9 @@ def _name(axes: Any, x: Array, y: Array, check: Check, flagged: Sequence[str]) -
     return " Flagged samples are ringed" + (f", and {MOST_NAMED} are named." if len(rows) > MOST_NAMED else ".")
 
 
-def _both_ends(sample: str) -> str:
-    """Long ids often differ only at the end."""
-    return label(sample if len(sample) <= 20 else f"{sample[:8]}...{sample[-9:]}")
+def _both_ends(name: str) -> str:
+    """Long names often differ only at the end."""
+    return label(name if len(name) <= 24 else f"{name[:11]}...{name[-10:]}")
 
 
 def _by_sample(axes: Any, check: Check, y: Array, flagged: Sequence[str]) -> str:
@@ -95,7 +97,7 @@ def distributions(axes: Any, check: Check) -> str:
     lowest, low, median, high, highest = np.quantile(profiles.shapes, QUANTILES, axis=1) + profiles.level
     width = float(np.clip(150 / len(x), 0.4, 6))
     for code, (name, rows) in enumerate(_classes(check).items()):
-        style = {"color": _colour(name, code), "rasterized": len(x) > MOST_DRAWN / 4}
+        style = {"color": _colour(name, code), "rasterized": len(x) > MANY}
         axes.vlines(x[rows], lowest[rows], highest[rows], linewidth=min(width, 0.8), alpha=0.35, **style)
         axes.vlines(x[rows], low[rows], high[rows], linewidth=width, alpha=0.45, **style)
     axes.set(ylabel="log2(1 + counts per million)" if profiles.scale.depth is not None else "log value")
@@ -127,7 +129,7 @@ def components(axes: Any, shown: Coloured) -> str:
     known = ~np.isnan(variable.values)
     if variable.is_numeric:
         _points(axes, x, y, {"": np.flatnonzero(~known)} if not known.all() else {})
-        drawn = axes.scatter(x[known], y[known], 14, variable.values[known], rasterized=len(x) > MOST_DRAWN)
+        drawn = axes.scatter(x[known], y[known], 14, variable.values[known], rasterized=len(x) > MANY)
         axes.figure.colorbar(drawn, label=label(variable.name))
     else:
         cells = check.data.sample_info[variable.name]
@@ -148,6 +150,7 @@ def correlations(axes: Any, check: Check) -> str:
     sound = matrix[is_sound][:, is_sound]
     low, high = np.quantile(sound[np.triu_indices(len(sound), 1)], [0.01, 0.99]) if len(sound) > 1 else (0, 1)
     picture = axes.imshow(matrix, vmin=low, vmax=high, interpolation="none")
+    picture.set_cmap(picture.get_cmap().resampled(SHADES))
     axes.figure.colorbar(picture, label="correlation", extend="both")
     axes.set_xticks([])
     axes.spines[:].set_visible(False)
@@ -155,8 +158,8 @@ def correlations(axes: Any, check: Check) -> str:
         axes.set_yticks(range(len(order)), [_both_ends(check.data.samples[row]) for row in order], fontsize=7)
     else:
         cells = np.array(check.data.labels)[order]
-        roomy = [name for name in check.data.classes if np.mean(cells == name) > 1 / MOST_TICKS * 1.5]
-        axes.set_yticks([np.flatnonzero(cells == name).mean() for name in roomy], map(label, roomy), fontsize=8)
+        roomy = [name for name in check.data.classes if np.mean(cells == name) > NAME_GAP]
+        axes.set_yticks([np.flatnonzero(cells == name).mean() for name in roomy], map(_both_ends, roomy), fontsize=8)
     for edge in np.flatnonzero(np.diff(number([check.data.labels[row] for row in order]))) + 0.5:
         axes.axhline(edge, color="white", linewidth=0.8)
         axes.axvline(edge, color="white", linewidth=0.8)
