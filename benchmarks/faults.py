@@ -14,7 +14,7 @@ from studies import REFERENCE, each, public, show
 import rtlda_cli as rtlda
 
 GOOD = ("golub", "khan", "singh")  # the studies whose error is under 10%
-SEEDS = 12
+SEEDS = range(100, 124)  # none of those on which the limits were adjusted
 COHORTS_WITH_SEX = ["TCGA_CRC", "Golub", "GSE55457", "GSE112104", "GSE19439"]
 
 
@@ -52,8 +52,8 @@ def _planted_case(name: str, data: rtlda.Dataset, seed: int) -> dict:
 
 
 def planted() -> None:
-    """Two labels swapped and one array drowned in noise. In percent, over 12 seeds."""
-    cases = [(name, data, seed) for name, data, _ in public() if name in GOOD for seed in range(SEEDS)]
+    """Two labels swapped and one array drowned in noise. In percent, over 24 seeds."""
+    cases = [(name, data, seed) for name, data, _ in public() if name in GOOD for seed in SEEDS]
     table = each(_planted_case, cases).groupby("study").mean()
     table.loc["mean"] = table.mean()
     show(table, 1)

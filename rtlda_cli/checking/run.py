@@ -24,7 +24,7 @@ from . import labels, wording
 from .result import Check, Kind
 
 GENES = 3000  # that each sample is measured on
-MOST_CELLS, LEAST_COMPARED = 2_500_000, 4000  # a larger table is cut to its most variable genes, to spare memory
+MOST_CELLS, LEAST_COMPARED = 2_000_000, 3000  # a larger table is cut to its most variable genes, to spare memory
 AFTER_OUTLIERS: tuple[Kind, ...] = ("mislabelled", "twins", "groups", "confounded", "sex")
 
 

@@ -11,7 +11,7 @@ from ..data.dataset import Dataset
 from .confounding import batch_readings
 from .kinds import names_a_batch, names_a_condition
 
-COMPONENTS, COMPONENT_GENES, COMPONENT_SAMPLES = 4, 1000, 1000
+COMPONENTS, COMPONENT_GENES, COMPONENT_SAMPLES = 10, 1000, 1000
 LEAST_VARIANCE = 0.05  # of the total; a main component has this much besides what the classes explain
 FALSE_ALARMS = 0.005  # for a table, shared among its tests
 LEAST_EXPLAINED = 0.25  # an adjusted R squared; in a large study, trifles are significant too

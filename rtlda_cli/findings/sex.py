@@ -30,7 +30,7 @@ LEAST_SEPARATION = 2.0  # between the sexes' medians, in standard deviations, fo
 OTHER_SIDE = 0.6  # of the way from the median of a sample's recorded sex to that of the other
 LEAST_Z = 2.5
 # With one sex, the other's level is unknown. A marker must then move by this z, and by this share of an array's spread.
-LEAST_Z_ALONE, LEAST_SHIFT_ALONE = 4.0, 0.5
+LEAST_Z_ALONE, LEAST_SHIFT_ALONE = 4.0, 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +103,8 @@ def check_sex(data: Dataset, profiles: Profiles, column: str, probes: dict[str, 
     if len(against) == 2:
         # Tumours lose XIST or the Y chromosome, so a silent marker proves nothing while the other is silent too.
         wrong = (female & against["Y genes"]) | (male & against["XIST"] & (both | against["Y genes"]))
+        if both:
+            wrong |= _together(markers["XIST"], markers["Y genes"], male, female)
     elif against:
         (wrong,) = against.values()
     return SexCheck(column, recorded, markers, np.flatnonzero(wrong))
@@ -140,6 +142,16 @@ def _between(level: Array, on: Array, off: Array) -> Array:
         far = np.abs(robust_z(level, level[own])) > LEAST_Z
         against |= own & far & ((level - start) * gap > OTHER_SIDE * gap**2)
     return against
+
+
+def _together(xist: Array, y_genes: Array, male: Array, female: Array) -> Array:
+    """Samples that lie with the other sex on both markers at once, and express the one that they should lack."""
+    contrast = y_genes - xist
+    male, female = male & ~np.isnan(contrast), female & ~np.isnan(contrast)
+    if min(male.sum(), female.sum()) < LEAST_OF_A_SEX:
+        return np.zeros(len(contrast), dtype=bool)
+    expressed = np.where(male, robust_z(xist, xist[male]), robust_z(y_genes, y_genes[female])) > LEAST_Z
+    return expressed & _between(contrast, male, female)
 
 
 def _alone(level: Array, on: Array, off: Array, least_shift: float) -> Array:

@@ -83,7 +83,7 @@ def test_a_subtype_or_a_batch_is_not_a_list_of_outliers(size, shift):
 
 def test_distances_are_those_of_the_plain_loop(monkeypatch):
     data = logged()
-    data.values[5] += np.random.default_rng(0).normal(size=GENES)
+    data.values[5] += np.random.default_rng(9).normal(size=GENES)
     centred = data.values - data.values.mean(axis=1, keepdims=True)
     nearest = min(np.sqrt(np.mean((centred[5] - other) ** 2)) for other in np.delete(centred, 5, axis=0))
     for reference in (N, 9):
