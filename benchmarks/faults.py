@@ -14,7 +14,7 @@ from studies import REFERENCE, each, public, show
 import rtlda_cli as rtlda
 
 GOOD = ("golub", "khan", "singh")  # the studies whose error is under 10%
-SEEDS = range(100, 124)  # none of those on which the limits were adjusted
+SEEDS = range(200, 224)  # none of those on which the limits were adjusted
 COHORTS_WITH_SEX = ["TCGA_CRC", "Golub", "GSE55457", "GSE112104", "GSE19439"]
 
 

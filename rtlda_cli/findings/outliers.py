@@ -12,28 +12,31 @@ from ..steps.scale import FEW_GENES
 from .partitions import partition
 from .profiles import Profiles
 from .robust import NO_SPREAD, robust_z
+from .unshared import unshared
 
 
 class Limit(NamedTuple):
-    """How far from the median an outlier lies, and a gross one. A tight study makes any z large, so both must hold."""
+    """How far from the median an outlier lies, and a gross one. The robust `z` must be reached as well."""
 
     outlier: float
     gross: float
+    z: float = 3.5
 
 
-LEAST_Z = 3.5
 LIMITS = {
     "depth": Limit(np.log(5), np.log(20)),  # a ratio of library sizes
     "missing": Limit(0.15, 0.3),  # a share of the cells
     "level": Limit(0.75, 2.0),  # in units of the usual spread of a sample
     "spread": Limit(np.log(1.5), np.log(2.5)),  # a ratio of standard deviations
     "distance": Limit(np.log(1.3), np.log(2.0)),  # a ratio of root mean square differences
+    "unshared": Limit(np.log(1.5), np.inf, z=3.0),  # a ratio of residual standard deviations
 }
 FAILED_LIBRARY = np.log(100)  # a library so much smaller is no batch effect, however many there are
 LEAST_SAMPLES = 4
 LEAST_CLASS = 6  # samples, for a class to have a usual distance of its own
 NEAR = 0.1  # the usual distance is that to the nearest tenth, which reaches past replicates but not to other classes
 REFERENCE_SAMPLES = 500
+MOST_MIXED, GENES_EACH = 120, 10  # samples that another is regressed on, and the genes needed for each of them
 LEAST_COMPANY, MOST_OUTLIERS = 3, 0.25  # so many of one kind, or such a share of all, are a part of the study
 MOSTLY = 0.6  # of a class or a batch; when more of it differs in one way, that is its nature
 
@@ -64,9 +67,9 @@ def find_outliers(data: Dataset, profiles: Profiles) -> list[Outlier]:
     found = []
     for measure in _measures(data, profiles):
         limit = LIMITS[measure.name]
-        for side in {"depth": [-1], "missing": [1], "distance": [1]}.get(measure.name, [-1, 1]):
+        for side in {"depth": [-1], "missing": [1], "distance": [1], "unshared": [1]}.get(measure.name, [-1, 1]):
             far = side * measure.departure
-            extreme = (far > limit.outlier) & (side * measure.z > LEAST_Z)
+            extreme = (far > limit.outlier) & (side * measure.z > limit.z)
             if extreme.any() and measure.name != "missing":
                 extreme &= ~_in_company(data, profiles, far > limit.outlier / 2, extreme, measure.name)
             if measure.name == "depth":
@@ -95,7 +98,9 @@ def _measures(data: Dataset, profiles: Profiles) -> Iterator[_Measure]:
     if can_compare(profiles):
         yield against_median("level", profiles.level, profiles.level / np.median(profiles.spread))
         yield against_median("spread", profiles.spread, _log(profiles.spread))
-        yield _distance(data, profiles)
+        distance = _distance(data, profiles)
+        yield distance
+        yield from _unshared(profiles, distance)
 
 
 def _log(values: Array) -> Array:
@@ -131,6 +136,18 @@ def _distance(data: Dataset, profiles: Profiles) -> _Measure:
     return _Measure("distance", nearest, usual, _log(nearest) - _log(usual), z)
 
 
+def _unshared(profiles: Profiles, distance: _Measure) -> Iterator[_Measure]:
+    """It counts only for a sample that is also farther from its nearest neighbour than is usual."""
+    alive = np.flatnonzero(profiles.spread > 0)
+    reference = alive[spaced(len(alive), min(MOST_MIXED, profiles.shapes.shape[1] // GENES_EACH))]
+    if len(reference) * NEAR < 2:
+        return
+    own, alone = unshared(profiles.standardized, reference, int(NEAR * len(reference)))
+    z = np.where((distance.departure > 0) & (distance.z > 0), robust_z(np.log(own), np.log(alone)), 0)
+    usual = np.full(len(own), np.median(alone))
+    yield _Measure("unshared", own, usual, np.log(own / usual), z)
+
+
 def _distances(shapes: Array, rows: Array, among: Array) -> Iterator[tuple[Array, Array]]:
     """Some of `rows`, and their root mean square differences from those `among`. From itself, it is infinite."""
     lengths, others = np.einsum("ij,ij->i", shapes, shapes), shapes[among]
@@ -151,7 +168,7 @@ def _in_company(data: Dataset, profiles: Profiles, leaning: Array, extreme: Arra
         sizes, leaners = np.bincount(groups), np.bincount(groups, leaning)
         least = 2 if name == "class" else LEAST_COMPANY
         excused |= ((leaners >= least) & (leaners > MOSTLY * sizes))[groups]
-    if measure != "distance" and can_compare(profiles):
+    if measure not in ("distance", "unshared") and can_compare(profiles):
         alive = np.flatnonzero(profiles.spread > 0)
         for rows, distances in _distances(profiles.standardized, np.intersect1d(np.flatnonzero(extreme), alive), alive):
             neighbours = alive[np.argsort(distances, axis=1)[:, : LEAST_COMPANY - 1]]

@@ -20,6 +20,7 @@ def evidence(outlier: Outlier) -> str:
         "level": f"a mean log value of {value:.2f}, against a median of {usual:.2f}",
         "spread": f"a spread of {value:.3g}, against a median of {usual:.3g}",
         "distance": f"a distance of {value:.3g} from the nearest sample, where {usual:.3g} is usual",
+        "unshared": f"{min(value**2, 1):.0%} of its variance unlike any other sample, where {usual**2:.0%} is usual",
     }[outlier.measure]
 
 

@@ -12,6 +12,7 @@ from rtlda_cli.checking.labels import positions
 from rtlda_cli.findings import outliers
 from rtlda_cli.findings.associations import explained
 from rtlda_cli.findings.profiles import Profiles
+from rtlda_cli.findings.unshared import RIDGE, unshared
 
 N, GENES = 40, 300
 MALE = np.arange(N) % 4 < 2
@@ -88,8 +89,27 @@ def test_distances_are_those_of_the_plain_loop(monkeypatch):
     nearest = min(np.sqrt(np.mean((centred[5] - other) ** 2)) for other in np.delete(centred, 5, axis=0))
     for reference in (N, 9):
         monkeypatch.setattr(outliers, "REFERENCE_SAMPLES", reference)
-        (outlier,) = outliers.find_outliers(data, Profiles.of(data, GENES))
+        outlier, *_ = outliers.find_outliers(data, Profiles.of(data, GENES))
         assert (outlier.row, outlier.measure, outlier.value) == (5, "distance", pytest.approx(nearest))
+
+
+def test_unshared_parts_are_those_of_plain_regressions():
+    profiles = stats.zscore(logged().values[:12], axis=1)
+
+    def residual(row, others):
+        correlations = np.corrcoef(profiles) + RIDGE * np.eye(12)
+        weights = np.linalg.solve(correlations[np.ix_(others, others)], correlations[others, row])
+        return np.sqrt(correlations[row, row] - weights @ correlations[others, row])
+
+    own, alone = unshared(profiles, np.arange(10), set_aside=2)
+    by_likeness = np.argsort(-profiles[:10] @ profiles[0])
+    assert [own[0], own[11]] == pytest.approx([residual(0, by_likeness[1:]), residual(11, by_likeness)])
+    assert alone[0] == pytest.approx(residual(0, by_likeness[3:]))
+
+
+def test_a_patient_without_replicates_is_no_outlier():
+    values = logged().values[np.arange(N) // 3] + np.random.default_rng(5).normal(0, 0.1, (N, GENES))
+    assert rtlda.check(values).samples_of("outlier") == []
 
 
 def test_swapped_labels_are_found_beside_an_outlier_a_small_class_and_an_unlabelled_sample():
