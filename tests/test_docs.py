@@ -5,9 +5,11 @@ import re
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer
 
+import rtlda_cli as rtlda
 from rtlda_cli.cli.main import COMMANDS, build
 
 ROOT = Path(__file__).parent.parent
@@ -22,8 +24,20 @@ def examples(page):
     return re.findall(r"```(bash|python)\n(.*?)```\n(?:\n```text\n(.*?)```)?", page.read_text(), re.S)
 
 
+def write_a_users_files(folder):
+    """Golub's training and test patients, under the names that the README uses."""
+    leukemia = rtlda.load_dataset("leukemia")
+    values = pd.DataFrame(leukemia.values, leukemia.samples, leukemia.genes).add_prefix("P", axis=0)
+    labels = pd.DataFrame({"class": leukemia.labels}, values.index)
+    for rows, table, sheet in [(slice(38), "data", "labels"), (slice(38, None), "cohort", "cohort_labels")]:
+        values[rows].T.to_csv(folder / f"{table}.csv", index_label="gene")
+        labels[rows].to_csv(folder / f"{sheet}.csv", index_label="sample")
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples(page, sh, tmp_path, request):
+    if page.name == "README.md":
+        write_a_users_files(tmp_path)
     if page.name == "geo-example.md":
         for name in ("GSE14520-GPL571_series_matrix.txt.gz",):
             (tmp_path / name).symlink_to(request.getfixturevalue("shared") / "data/files" / name)
