@@ -22,9 +22,9 @@ Scale = Literal[
     "unknown",  # a step cannot be undone
 ]
 
-# A 16-bit scanner ends at 16 in log2, but at 11.1 in natural logs and at 4.8 in log10. Logged counts start near 0,
-# and qPCR cycles and logged protein intensities start above 9.
-LOG2_DIMMEST, LOG2_BRIGHTEST = (1, 9), (12, 21)  # the 1% and the 99.9% point of the values
+# A 16-bit scanner ends at 16 in log2, but at 11.1 in natural logs and at 4.8 in log10. Values that were floored at 1
+# start at 0, and qPCR cycles and logged protein intensities start above 9.
+LOG2_DIMMEST, LOG2_BRIGHTEST = (0, 9), (12, 21)  # the 1% and the 99.9% point of the values
 GENES_TO_JUDGE = 200  # fewer do not show the range of an array
 SAMPLES_TO_JUDGE, CELLS_TO_JUDGE = 3, 20_000
 PER_MILLION = (0.8, 1.03)  # of a million: what a sample adds up to, if some genes have been dropped
@@ -133,4 +133,4 @@ def _base_of_per_million(values: Array) -> float | None:
 
 def _spans_log2_intensities(values: Array) -> bool:
     dimmest, brightest = np.nanquantile(values, [0.01, 0.999])
-    return bool(LOG2_DIMMEST[0] < dimmest < LOG2_DIMMEST[1] and LOG2_BRIGHTEST[0] < brightest < LOG2_BRIGHTEST[1])
+    return bool(LOG2_DIMMEST[0] <= dimmest < LOG2_DIMMEST[1] and LOG2_BRIGHTEST[0] < brightest < LOG2_BRIGHTEST[1])

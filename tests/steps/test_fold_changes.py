@@ -93,6 +93,12 @@ def test_an_unknown_base_gives_a_difference_and_no_fold_change(unit):
     assert top["difference"] == approx(unit * PLANTED[top["gene"]], abs=0.05)
 
 
+def test_log2_intensities_with_a_floor_at_1_are_known_by_their_top():
+    X = logs()
+    X[:, -100:] = 0
+    assert changes(ranking(rtlda.select(X, Y, k="all"))) == approx(PLANTED, abs=0.08)
+
+
 @pytest.mark.parametrize("base", [2, np.e, 10])
 def test_the_totals_of_logged_counts_per_million_tell_the_base(base):
     counts = np.exp2(logs())
