@@ -27,6 +27,12 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     return ", ".join(names[:most]) + more
 
 
+def as_choices(items: Iterable[object], most: int = 20) -> list[str]:
+    """The `choices` of an error."""
+    names = [shorten(str(item)) for item in items]
+    return names if len(names) <= most else [*names[:most], f"and {len(names) - most:,} more"]
+
+
 def shorten(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
-from .errors import RtldaError, listing
+from .errors import RtldaError, as_choices
 from .spelling import flag
 
 
@@ -77,7 +77,7 @@ def check_bounds(owner: Any) -> None:
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     if value not in choices:
-        raise RtldaError(f"{flag(name, value)}: choose from {listing(choices, 20)}.")
+        raise RtldaError(f"{flag(name, value)} is not known. Choose from:", as_choices(choices))
 
 
 def check_keywords(function: str, given: Iterable[str], known: list[str]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 
 from .. import names
-from ..errors import RtldaError, listing
+from ..errors import RtldaError, as_choices
 from ..spelling import flag
 from .arrays import Array, gather, positions
 
@@ -147,10 +147,10 @@ class Dataset:
         """The sample annotation that the user named with the flag `option`."""
         found = names.find(name, list(self.sample_info))
         if found is None:
-            known = f"There are: {listing(self.sample_info, 20)}." if self.sample_info else "There are none."
             raise RtldaError(
-                f"{flag(option, name)}: no sample annotation has that name. {known} "
-                f"{flag('--labels')} adds a sample sheet."
+                f"{flag(option, name)}: no sample annotation has that name. {flag('--labels')} adds a sample sheet. "
+                f"There are{':' if self.sample_info else ' none.'}",
+                as_choices(self.sample_info),
             )
         return self.sample_info[found]
 

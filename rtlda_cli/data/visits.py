@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from .. import names
-from ..errors import RtldaError, count, listing
+from ..errors import RtldaError, as_choices, count, listing
 from ..spelling import flag
 from . import covariates, gaps, missing
 from .arrays import Array
@@ -85,9 +85,8 @@ def arrange(data: Dataset, subject: str | None, time: str | None, planned: tuple
     ids = data.annotation(subject, "--subject") if subject else data.samples
     if time and (time_was_named or len(set(ids)) < len(ids)):
         if not subject:
-            raise RtldaError(
-                f"The growth rule needs to know whose visits these are. Give {flag('--subject', 'COLUMN')}. "
-                f"{_choices(data)}"
+            raise _asking(
+                f"The growth rule needs to know whose visits these are. Give {flag('--subject', 'COLUMN')}.", data
             )
         found = _from_long_table(data, ids, time)
     else:
@@ -142,10 +141,11 @@ def _listed(times: Iterable[float]) -> str:
     return listing(f"time {time:g}" for time in times)
 
 
-def _choices(data: Dataset) -> str:
-    """The annotations that could be the subject or the time."""
+def _asking(message: str, data: Dataset) -> RtldaError:
+    """With the annotations that could be the subject or the time."""
     known = [name for name in data.sample_info if name != "class"]
-    return f"The annotations are: {listing(known, 20)}." if known else f"{flag('--labels')} adds a sample sheet."
+    offer = "The annotations are:" if known else f"{flag('--labels')} adds a sample sheet."
+    return RtldaError(f"{message} {offer}", as_choices(known))
 
 
 def _by_role(data: Dataset, role: str) -> str | None:
@@ -154,11 +154,10 @@ def _by_role(data: Dataset, role: str) -> str | None:
 
 def _from_wide_table(data: Dataset) -> _Measurements:
     hint = f"Name the columns of a long table or sample sheet with {flag('--subject')} and {flag('--time')}."
-    hint = f"{hint} {_choices(data)}"
     if (times := _parse_times(data.genes)) is None:
-        raise RtldaError(f"The growth rule found no times in the column names. {hint}")
+        raise _asking(f"The growth rule found no times in the column names. {hint}", data)
     if len(times) > MOST_VISIT_COLUMNS:
-        raise RtldaError(f"{len(times):,} columns are too many to be visits. {hint}")
+        raise _asking(f"{len(times):,} columns are too many to be visits. {hint}", data)
     rows = np.arange(len(data.samples))
     subjects = replace(data, genes=[MEASUREMENT], gene_info={})
     return _Measurements(subjects, data.values.reshape(-1, 1), rows.repeat(len(times)), np.tile(times, len(rows)))

@@ -3,7 +3,7 @@
 import re
 
 from .. import names
-from ..errors import RtldaError, listing
+from ..errors import RtldaError, as_choices
 from ..spelling import flag
 
 # Words for the state that a disease or a treatment is compared with.
@@ -24,7 +24,7 @@ def positive_class(classes: list[str], given: object = None) -> int:
         return likeness.index(min(likeness))
     found = names.find(str(given), classes)
     if found is None:
-        raise RtldaError(f"{flag('--positive', str(given))}: there is no such class. There are: {listing(classes)}.")
+        raise RtldaError(f"{flag('--positive', str(given))}: there is no such class. There are:", as_choices(classes))
     return classes.index(found)
 
 

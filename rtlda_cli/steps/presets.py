@@ -78,10 +78,10 @@ def resolve(values: Array, preset: str, overrides: Overrides) -> tuple[str, Reci
     elif picked := _pick(values):
         preset, overrides = picked[0], picked[1] | overrides
     else:
-        choices = ", ".join(PRESETS)
         raise RtldaError(
             f"These are not plainly intensities, counts, ratios or logged values ({_span(values)}). "
-            f"Name a {flag('--preset')}: {choices}."
+            f"Name a {flag('--preset')}:",
+            PRESETS,
         )
     return preset, recipe_for(preset, overrides)
 

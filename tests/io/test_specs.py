@@ -208,7 +208,7 @@ def test_h5ad_layers(tmp_path):
     assert np.array_equal(data.values, X) and [entry.name for entry in data.set_aside] == ["counts"]
     assert np.array_equal(read(X, {"counts": 2 * X}, measure="Counts").values, 2 * X)
     assert np.array_equal(read(None, {"counts": 2 * X}).values, 2 * X)
-    with pytest.raises(rtlda.RtldaError, match="measure= takes one of: a, b"):
+    with pytest.raises(rtlda.RtldaError, match="measure= takes one of:\n  a\n  b"):
         read(None, {"a": X, "b": X})
 
 

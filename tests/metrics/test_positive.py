@@ -55,5 +55,5 @@ def test_sensitivity_follows_the_positive_class_and_scores_do_not():
 
 
 def test_an_unknown_class_is_refused():
-    with pytest.raises(rtlda.RtldaError, match="no such class. There are: 0, 1"):
+    with pytest.raises(rtlda.RtldaError, match="no such class. There are:\n  0\n  1"):
         made.cross_validate(*made.study(), cv=2, positive="tumour")

@@ -156,7 +156,7 @@ def test_predict_scores_only_what_was_measured(preprocessed):
         (lambda t: t.assign(time=[1, 1, 2] * 8), "two measurements at one time"),
         (lambda t: t.assign(**{"class": [0, 1] * 12}), "more than one class"),
         (lambda t: t.assign(time=range(24)), "share few"),
-        (lambda t: t.drop(columns="time").rename(columns={"g1": "ACTB"}), "time=.*The annotations are: subject.$"),
+        (lambda t: t.drop(columns="time").rename(columns={"g1": "ACTB"}), "time=.*The annotations are:\n  subject$"),
     ],
 )
 def test_bad_layouts(change, message):

@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import names
 from ...data.dataset import Dataset, SetAside, check_size
-from ...errors import RtldaError, listing, require
+from ...errors import RtldaError, as_choices, require
 from ...spelling import flag
 from ..annotations import annotations
 from ..objects import as_matrix, as_texts
@@ -53,7 +53,7 @@ def _chosen(file: Any, measure: str | None, where: str) -> tuple[str, list[str]]
     elif "X" in paths or len(paths) == 1:
         name = next(iter(paths))
     if name is None:
-        raise RtldaError(f"{where} has no {measure or 'X'}. {flag('--measure')} takes one of: {listing(paths, 20)}.")
+        raise RtldaError(f"{where} has no {measure or 'X'}. {flag('--measure')} takes one of:", as_choices(paths))
     return paths[name], [other for other in paths if other != name]
 
 

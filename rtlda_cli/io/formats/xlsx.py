@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from ... import names
-from ...errors import RtldaError, listing
+from ...errors import RtldaError, as_choices, listing
 from ...spelling import flag
 from ..source import Line, Lines, Source, TypedRow
 from . import xlsx_checks
@@ -38,7 +38,7 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
         title = names.find(sheet, titles) if sheet else titles[0]
         if not title:
             raise RtldaError(
-                f"{source.name} has no sheet {sheet!r}. {flag('--sheet')} takes one of: {listing(titles, 20)}."
+                f"{source.name} has no sheet {sheet!r}. {flag('--sheet')} takes one of:", as_choices(titles)
             )
         others = [other for other in titles if other != title]
         name = f"{source.name} (sheet {title!r})" if others else source.name

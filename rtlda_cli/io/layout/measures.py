@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ... import names
 from ...data.dataset import Dataset, SetAside
-from ...errors import RtldaError, listing
+from ...errors import RtldaError, as_choices, listing
 from ...spelling import flag
 
 # Words that name nothing but a measure of expression.
@@ -79,16 +79,18 @@ def is_amount(name: str) -> bool:
 
 def choose(measures: Measures, wanted: str | None, where: str) -> Choice:
     """The measure that the user asked for, or else the usual one."""
-    offered = f"{flag('--measure')} takes one of: {listing(measures, 20)}."
+    offered = f"{flag('--measure')} takes one of:"
     if wanted:
         alike = (name for name in measures if names.plain(name) == names.plain(wanted))
         if not (measure := names.find(wanted, list(measures)) or next(alike, None)):
-            raise RtldaError(f"{where} has no measure {wanted!r}. {offered}")
+            raise RtldaError(f"{where} has no measure {wanted!r}. {offered}", as_choices(measures))
     elif not (measure := _usual(list(measures))):
-        raise RtldaError(f"{where} has several measures of each sample, and none is the usual one. {offered}")
+        raise RtldaError(
+            f"{where} has several measures of each sample, and none is the usual one. {offered}", as_choices(measures)
+        )
     everyone = dict.fromkeys(sample for columns in measures.values() for sample in columns)
     if lacking := [sample for sample in everyone if sample not in measures[measure]]:
-        raise RtldaError(f"{where} has no column of {measure} for {listing(lacking)}. {offered}")
+        raise RtldaError(f"{where} has no column of {measure} for {listing(lacking)}. {offered}", as_choices(measures))
     return Choice(measure, measures[measure], [name for name in measures if name != measure])
 
 

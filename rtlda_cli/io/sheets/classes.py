@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ... import names
 from ...data.dataset import Dataset
-from ...errors import RtldaError, listing
+from ...errors import RtldaError, as_choices
 from ...spelling import flag
 from .subset import leave_out
 
@@ -34,8 +34,8 @@ def named_classes(merge: Sequence[str], keep: Sequence[str], drop: Sequence[str]
 def _known_class(data: Dataset, name: str, setting: str) -> str:
     if (found := names.find(name, data.classes)) is not None:
         return found
-    advice = f"The classes are {listing(map(repr, data.classes), 20)}." if data.classes else f"Give {flag('--labels')}."
-    raise RtldaError(f"{flag(setting)}: there is no class {name!r}. {advice}")
+    advice = "The classes are:" if data.classes else f"Give {flag('--labels')}."
+    raise RtldaError(f"{flag(setting)}: there is no class {name!r}. {advice}", as_choices(map(repr, data.classes)))
 
 
 def _merged(data: Dataset, rule: str) -> Dataset:

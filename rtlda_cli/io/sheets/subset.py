@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ... import names
 from ...data.dataset import Dataset
-from ...errors import RtldaError, count, listing
+from ...errors import RtldaError, as_choices, count, listing
 from ...spelling import flag
 from .matching import key, match
 from .parts import parts_of
@@ -44,8 +44,8 @@ def _failing(data: Dataset, where: list[tuple[str, str]]) -> dict[str, str]:
         spelling = key(names.cell(value))
         if spelling not in map(key, cells):
             raise RtldaError(
-                f"{flag('--where', f'{column}={value}', quoted=True)} matches no sample. "
-                f"The values are {listing(map(repr, dict.fromkeys(cells)), 20)}."
+                f"{flag('--where', f'{column}={value}', quoted=True)} matches no sample. The values are:",
+                as_choices(map(repr, dict.fromkeys(cells))),
             )
         wanted.setdefault(names.find(column, list(data.sample_info)) or column, set()).add(spelling)
     reasons: dict[str, str] = {}
