@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.arrays import Array
 from ..data.dataset import Dataset
+from ..data.missing import MOSTLY_MISSING
 from ..errors import count, listing
 from ..findings.associations import Association, Components, Variable
 from ..findings.confounding import Confounding
@@ -22,7 +23,6 @@ from .result import Finding
 
 MOST_EVIDENCE = 2  # measures for one outlier; a failed array is off in all of them
 SMALLEST_P = 1e-10
-MOSTLY_MISSING = "mostly missing"  # the reason that a saved table gives for a sample that preprocess dropped
 
 
 def _drop(sample: str) -> str:

@@ -8,6 +8,7 @@ from ..errors import RtldaError, count, listing
 from .arrays import Array, blocks
 from .dataset import Dataset
 
+MOSTLY_MISSING = "mostly missing"  # the reason that a table gives for a sample that was dropped here
 IMPUTED = "imputed in"  # a gene annotation: the samples that had no value, with tabs between them
 
 
@@ -31,7 +32,7 @@ def drop_mostly_missing(data: Dataset) -> Dataset:
         if dropped := [ids[i] for i in np.flatnonzero(~keep)]:
             data = data.noting(f"Dropped {count(len(dropped), noun)}, mostly missing: {listing(dropped)}.")
     data = data if genes.all() else data.take_genes(np.flatnonzero(genes))
-    data = data.without_samples({data.samples[i]: "mostly missing" for i in np.flatnonzero(~samples)})
+    data = data.without_samples({data.samples[i]: MOSTLY_MISSING for i in np.flatnonzero(~samples)})
     return marking(data, np.isnan(data.values) | imputed_cells(data))
 
 
