@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..data.dataset import Dataset
-from ..errors import RtldaError, listing
+from ..errors import RtldaError
 from . import table
 from .source import dataset_setting, opened
 
@@ -17,7 +17,7 @@ DESCRIPTIONS = {
 
 def path_of(name: str) -> Path:
     if name.lower() not in DESCRIPTIONS:
-        raise RtldaError(f"{dataset_setting(name)}: choose from {listing(DESCRIPTIONS)}.")
+        raise RtldaError(f"{dataset_setting(name)} is not known. Choose from:", DESCRIPTIONS)
     return Path(__file__).parent.parent / "data" / "bundled" / f"{name.lower()}.tsv.gz"
 
 

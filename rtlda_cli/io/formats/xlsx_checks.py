@@ -53,15 +53,18 @@ def check_sheet(file: IO[bytes], part: str, where: str) -> None:
         # Programs that cannot calculate ask Excel to, and some store 0 meanwhile.
         zero_is_a_value = not re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
         for xml in _whole_rows(sheet, where):
-            last_row, last_column = _extent(xml)
-            each = xml.split(b"row>")  # rows and cells need not say where they are
-            counted += len(each) - 1 - xml.count(b"<row>")
-            rows = max(rows, last_row, counted)
-            columns = max(columns, last_column, *(row.count(b"c>") - row.count(b"<c>") for row in each))
+            places = _PLACE.findall(xml)
+            last_row, last_column = _extent(places)
+            row_ends = xml.count(b"row>")
+            if len(places) < row_ends + xml.count(b"c>"):  # rows and cells need not say where they are
+                row_ends -= xml.count(b"<row>")
+                last_column = max(last_column, *(row.count(b"c>") - row.count(b"<c>") for row in xml.split(b"row>")))
+            counted += row_ends
+            rows, columns = max(rows, last_row, counted), max(columns, last_column)
             if rows > MAX_GENES or columns > MAX_COLUMNS or rows * columns > MAX_AREA:
                 limits = f"{MAX_GENES:,} rows, {MAX_COLUMNS:,} columns and {MAX_AREA:,} cells"
                 raise _too_large(f"{where} reaches row {rows:,} and column {columns:,}, so it", limits)
-            if b"f>" in xml or b"f " in xml:
+            if b"f" in xml and (b"f>" in xml or b"f " in xml):  # one letter is much the quickest to rule out
                 _check_formulas(xml, zero_is_a_value, where)
 
 
@@ -78,9 +81,9 @@ def _whole_rows(sheet: IO[bytes], where: str) -> Iterator[bytes]:
     yield rest
 
 
-def _extent(xml: bytes) -> tuple[int, int]:
+def _extent(found: list[bytes]) -> tuple[int, int]:
     """The highest row and column that are named."""
-    places = b" ".join(_PLACE.findall(xml)).upper()
+    places = b" ".join(found).upper()
     rows = set(places.translate(None, string.ascii_uppercase.encode()).split())
     columns = set(places.translate(None, string.digits.encode()).split())
     column = 0
