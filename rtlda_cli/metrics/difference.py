@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array
-from ..data.folds import held_out_rows
 from .held_out import HeldOut
 from .interval import Interval
 from .measures import Measures
@@ -47,7 +46,7 @@ def difference(first: Measures, second: Measures) -> Difference:
     if first.auc is None or second.auc is None:
         return Difference(error, None, intervals)
     area = first.auc - second.auc
-    gains = _in_right_order(first.ranked) - _in_right_order(second.ranked)
+    gains = first.in_right_order - second.in_right_order
     intervals["auc"] = _interval(first.ranked, area, gains, 2, AUC_INFLATION)  # a pair counts for both its samples
     return Difference(error, area, intervals)
 
@@ -63,18 +62,3 @@ def _interval(held: HeldOut, estimate: float, each: Array, influence: int, infla
     least = LEAST_DISAGREEMENTS * np.mean(1 / (held.classes * held.class_patients) ** 2)
     reach = Z_95 * float(np.sqrt(inflation * variance + least))
     return max(-1.0, estimate - reach), min(1.0, estimate + reach)
-
-
-def _in_right_order(held: HeldOut) -> Array:
-    """repeats x samples: the share of its fold's other classes that each sample is ranked rightly against."""
-    shares = np.zeros(held.folds.shape)
-    for repeat, rows in held_out_rows(held.folds):
-        scores, codes = held.scores[repeat, rows], held.codes[rows]
-        present = np.unique(codes)
-        for a in present:
-            for b in present[present != a]:
-                lead = scores[:, a] - scores[:, b]
-                own, others = lead[codes == a], np.sort(lead[codes == b])
-                below = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
-                shares[repeat, rows[codes == a]] += below / len(others) / (len(present) - 1)
-    return shares

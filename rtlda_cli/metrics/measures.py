@@ -53,6 +53,11 @@ class Measures:
     def auc(self) -> float | None:
         return auc.auc(self.ranked)
 
+    @cached_property
+    def in_right_order(self) -> Array:
+        """repeats x samples: each sample's part in the AUC."""
+        return auc.in_right_order(self.ranked)
+
     @property
     def better_than_chance(self) -> bool:
         """Whether the balanced error is below 1 - 1/K. Fractions are exact, so that a tie is never a win."""
