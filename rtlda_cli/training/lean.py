@@ -140,11 +140,14 @@ def _excess(folds: list[InnerFold]) -> float | None:
         shortfall += members @ (separation.margins[codes] - margins_over_each(scores, codes))
         sizes += members.sum(axis=1)
     gaps = np.mean([fold.separation.gaps for fold in folds], axis=0)
-    measured = (np.outer(sizes, sizes) > 0) & (gaps > 0)
-    if not measured.any():
-        return None
     shortfall /= np.maximum(sizes, 1)[:, None]
-    return float(np.clip(np.mean((shortfall + shortfall.T)[measured] / gaps[measured]), 0, 1))
+    measured, whole = (np.outer(sizes, sizes) > 0) & (gaps > 0), shortfall + shortfall.T
+    if not measured.any():
+        # A class of one cannot be held out. The other's shortfall is a known part of the whole, and stands for it.
+        noise = folds[0].separation.noise
+        measured = (sizes[:, None] > 0) & (gaps > 0) & (noise > 0)
+        whole = shortfall * (noise + noise.T) / np.where(measured, noise, 1)
+    return float(np.clip(np.mean(whole[measured] / gaps[measured]), 0, 1)) if measured.any() else None
 
 
 def _evening(folds: list[InnerFold], correction: Correction) -> Array | float:

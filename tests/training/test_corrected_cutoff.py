@@ -163,3 +163,17 @@ def test_a_large_study_measures_its_correction_on_one_inner_fold():
     share = np.clip(1 - (W[y[inner == 0] == 0].mean() - W[y[inner == 0] == 1].mean()) / (first - second), 0, 1)
     want = corrected(X, y, 20, X, 0.8 * share / (1 - 0.2 * share))
     assert same(np.array(rtlda.predict(rtlda.fit(X, y, k=20), X).columns["score"]), want)
+
+
+def test_a_class_of_one_takes_its_excess_from_the_other_class():
+    """The large class's mean has a tenth of the noise, and so an eleventh of the excess."""
+    separation = lean.Separation.midway(lean.mean_noise(np.eye(2, dtype=int)[[0] * 10 + [1]], 0))
+    held_out = np.array([[0.5 - 0.8 / 11, 0.0]])
+    assert lean.measure([lean.InnerFold(separation, held_out, np.array([0]))]).excess == approx(0.8)
+
+
+def test_a_class_of_two_is_not_always_missed_on_noise():
+    y = [0] * 12 + [1] * 2
+    found = [rtlda.evaluate(np.random.default_rng(seed).normal(size=(14, 500)), y, repeats=1) for seed in range(20)]
+    assert np.mean([one.results[0].class_errors for one in found], axis=0) == approx([0.5, 0.5], abs=0.2)
+    assert any("only two samples" in note for note in found[0].notes)
