@@ -13,7 +13,7 @@ from .held_out import HeldOut
 from .interval import Interval
 from .measures import Measures
 
-Z_95 = 1.96
+Z_95, CHANCE_AUC = 1.96, 0.5
 # Empirical, like the next; docs/accuracy.md has the coverage.
 ERROR_INFLATION, AUC_INFLATION = 1.35, 1.2  # of the variance
 LEAST_DISAGREEMENTS = 1.0  # patients; rules that agree on every held-out sample may still differ on new ones
@@ -26,16 +26,7 @@ class Difference:
     balanced_error: float
     auc: float | None
     intervals: dict[str, Interval]
-
-    @property
-    def better(self) -> int:
-        """1 if the first is clearly better by either measure and worse by neither, -1 for the reverse, or else 0."""
-        low, high = self.intervals["balanced_error"]
-        signs = {int(high < 0) - int(low > 0)}
-        if "auc" in self.intervals:
-            low, high = self.intervals["auc"]
-            signs.add(int(low > 0) - int(high < 0))
-        return sum(signs)
+    better: int  # 1 if the first is clearly better, -1 if the second is, or else 0
 
 
 def difference(first: Measures, second: Measures) -> Difference:
@@ -44,11 +35,33 @@ def difference(first: Measures, second: Measures) -> Difference:
     wrong = [(one.held.calls != held.codes).astype(float) for one in (first, second)]
     intervals = {"balanced_error": _interval(held, error, wrong[0] - wrong[1], 1, ERROR_INFLATION)}
     if first.auc is None or second.auc is None:
-        return Difference(error, None, intervals)
+        return Difference(error, None, intervals, _better(first, second, intervals))
     area = first.auc - second.auc
     gains = first.in_right_order - second.in_right_order
     intervals["auc"] = _interval(first.ranked, area, gains, 2, AUC_INFLATION)  # a pair counts for both its samples
-    return Difference(error, area, intervals)
+    return Difference(error, area, intervals, _better(first, second, intervals))
+
+
+def _better(first: Measures, second: Measures, intervals: dict[str, Interval]) -> int:
+    """No rule is truly worse than chance, but held-out scores can be: in matched classes, whatever a fold holds out
+    leaves the opposite in training. Beating such scores shows nothing, so the winner must then beat chance too.
+    """
+    sign = _side(intervals, 0, 0)
+    winner, loser = (first, second) if sign > 0 else (second, first)
+    chance = 1 - 1 / first.held.classes
+    if sign and (loser.balanced_error > chance or (loser.auc is not None and loser.auc < CHANCE_AUC)):
+        return sign if _side(winner.intervals, chance, CHANCE_AUC) > 0 else 0
+    return sign
+
+
+def _side(intervals: dict[str, Interval], error: float, auc: float) -> int:
+    """1 if either measure is clearly better than these and neither is worse, -1 for the reverse, or else 0."""
+    low, high = intervals["balanced_error"]
+    signs = {int(high < error) - int(low > error)}
+    if "auc" in intervals:
+        low, high = intervals["auc"]
+        signs.add(int(low > auc) - int(high < auc))
+    return sum(signs)
 
 
 def _interval(held: HeldOut, estimate: float, each: Array, influence: int, inflation: float) -> Interval:

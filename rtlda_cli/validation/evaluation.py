@@ -95,7 +95,22 @@ class Evaluation:
             found.append(f"The rule is no better than chance for {', '.join(poor)}.")
             if self.scheme.leaves_one_out:
                 found[-1] += " Leave-one-out can run well above chance, since each fold shrinks the class it tests."
-        return found + self._uneven_errors()
+        if self.pipeline.clinical and not self.results[0].measures.better_than_chance:
+            found.append(
+                "If the classes were matched on the clinical variables, those do worse than chance in folds, and the "
+                "differences from them overstate what the genes add. The verdict allows for that."
+            )
+        return found + self._smallest_classes() + self._uneven_errors()
+
+    def _smallest_classes(self) -> list[str]:
+        names = [name for name, size in zip(self.data.classes, self.study.units_per_class) if size == 2]
+        if not names:
+            return []
+        unit = "group" if self.study.grouped_by else self.data.unit
+        return [
+            f"Class {listing(names)} has only two {unit}s, so the folds learn it from one. Its error is very "
+            "uncertain, and tends to be higher than that of the rule fitted on both."
+        ]
 
     def _uneven_errors(self) -> list[str]:
         """A note, if a class that is clearly smaller than another is also missed far more often."""
