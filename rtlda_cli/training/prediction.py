@@ -26,6 +26,7 @@ Adjust = Literal["none", "cohort"]
 
 LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie
 LEAST_SHARE, LEAST_GENES = 0.03, 5  # of the rule, that the cohort must have
+UNSETTLED = 0.15  # of the calls; simulated cohorts with every class seldom exceed it, and those of one class often do
 
 
 @dataclass(eq=False)
@@ -95,21 +96,39 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
     values_read = cycles.as_logs(data, model.steps) if replay.ct else data
     matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
     present, values = cohort_values(matched, model.steps, model.genes)
+    unusable = len(set(model.raw_ids(model.genes)).intersection(matched.genes)) - len(present)
     data = replace(data, notes=matched.notes)
     del matched, values_read  # each is as large as the table
     share = share_of_rule(weights, reference, present)
     if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
-        raise RtldaError(
-            f"The new samples have {len(present):,} of the model's {count(len(model.genes), 'gene')}, which carry "
-            f"{max(share, 0):.0%} of the rule: too little for {option}. Its ids look like {listing(model.genes, 3)}; "
-            f"theirs like {listing(data.genes, 3)}. {flag('--genes')} translates ids, and {flag('--shared-with')} "
-            "trains a model on the genes that both have."
-        )
+        raise RtldaError(_too_little_of(model, data, len(present), unusable, share))
     values = at_own_levels(values, reference.middle[present], data.samples)
     done = adjust(weights, reference, present, values)
+    if done.unsettled > UNSETTLED:
+        replay.warnings.append(
+            "These samples do not show where the boundary between the classes lies, and the doubt about it could "
+            f"change {done.unsettled:.0%} of the adjusted calls. They may be too few, or nearly all of one class. "
+            "Add samples of every class from their laboratory."
+        )
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
     return _with_clinical(model, Scored(rows, scores, softmax(scores), adjustment=done), replay)
+
+
+def _too_little_of(model: Model, data: Dataset, usable: int, unusable: int, share: float) -> str:
+    """Why a cohort that has `usable` of the rule's genes, and `unusable` others, cannot move it."""
+    message = (
+        f"The new samples have {usable:,} of the model's {count(len(model.genes), 'gene')}, which carry "
+        f"{max(share, 0):.0%} of the rule: too little for {flag('--adjust', 'cohort')}."
+    )
+    if unusable:
+        message += f" That leaves out {count(unusable, 'gene')} whose values are all equal, or mostly missing."
+    if usable + unusable < len(model.genes):
+        message += (
+            f" Its ids look like {listing(model.genes, 3)}; theirs like {listing(data.genes, 3)}. {flag('--genes')} "
+            f"translates ids, and {flag('--shared-with')} trains a model on the genes that both have."
+        )
+    return message
 
 
 def _with_clinical(model: Model, genes: Scored, replay: Replay) -> Scored:

@@ -22,6 +22,7 @@ class Adjustment:
     share_of_rule: float
     mix: Array  # each class's estimated share of the cohort
     boundary_doubt: float  # in spreads of a class
+    unsettled: float  # the share of calls that this doubt is expected to change
 
 
 def share_of_rule(weights: Array, reference: Reference, present: Array) -> float:
@@ -51,7 +52,8 @@ def adjust(weights: Array, reference: Reference, present: Array, values: Array) 
 
     posterior = cohort.posterior()
     scores = posterior.log_probabilities(cohort.scores)
-    return Adjustment(scores, share, posterior.weights @ posterior.mix, posterior.boundary_doubt())
+    unsettled = posterior.unsettled(cohort.scores, scores.argmax(axis=1))
+    return Adjustment(scores, share, posterior.weights @ posterior.mix, posterior.boundary_doubt(), unsettled)
 
 
 def contrasts(classes: int) -> Array:

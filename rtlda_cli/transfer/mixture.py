@@ -45,6 +45,14 @@ class Posterior:
             out[rows] = (top + np.log(np.tensordot(self.weights, np.exp(each - top), axes=1))).T
         return out
 
+    def unsettled(self, scores: Array, calls: Array) -> float:
+        """The share of these calls that the true boundary would change, on average over the draws."""
+        changed = 0.0
+        for rows in blocks(len(scores), self.mix.size):
+            nearest = _distances(scores[rows], self.parts, self.width).argmin(axis=1)
+            changed += self.weights @ (nearest != calls[rows]).sum(axis=1)
+        return float(changed / len(scores))
+
     def boundary_doubt(self) -> float:
         """The standard deviation of the point midway between the classes, in spreads of a class."""
         middles = self.parts.mean(axis=1)

@@ -39,6 +39,8 @@ def measure(reference: Reference, weights: Array | None, values: Array, patients
         return Shift(0.0, 0.0)
     w = apart / spread**2 if weights is None else weights - weights.mean(axis=0)
     importance = ((w * spread) ** 2).sum(axis=0)
+    if not importance.any():  # no value changes a score
+        return Shift(0.0, 0.0)
     share = importance / importance.sum()
 
     z, classes = (values.mean(axis=0) - reference.middle) / spread, apart / spread

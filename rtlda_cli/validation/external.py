@@ -96,6 +96,7 @@ class Validation:
             "positive": model.classes[self.positive],
             "rule": model.classifier.pipeline.rule.name,
             "genes": len(model.genes),
+            **({"clinical": model.clinical_columns} if model.clinical else {}),
             "training_sizes": dict(zip(model.classes, model.class_sizes)),
             "left_out": self.left_out,
             "warnings": self.warnings,
@@ -164,6 +165,14 @@ def validate(
     notes = list(scored[-1].data.notes)
     if facts := scored[-1].adjustment_facts(model.classes):
         notes.append(prediction.adjustment_note(facts))
+        if len(set(labels)) == 1:
+            warnings.append(
+                "Adjusting cannot tell a laboratory's shift from a class when all samples are of one class, so the "
+                "adjusted calls may be no better than chance."
+            )
+    if model.clinical:
+        variables = listing(model.clinical_columns, len(model.clinical_columns))
+        notes.append(f"The model combines its genes with clinical variables ({variables}), and is measured as a whole.")
     results = [
         Outcome(one, rows, as_cohort(one.scores[rows], codes[rows], grouping.groups), model, detected) for one in scored
     ]

@@ -142,3 +142,25 @@ def test_refusals(cells, options, message):
 def test_curves_over_visits_are_refused():
     with pytest.raises(RtldaError, match="covariates="):
         rtlda.evaluate(rtlda.load_dataset("dental"), rule="growth", clinical="age")
+
+
+def matched(seed, shift):
+    """Ten pairs of a case and a control, of the same age and habit."""
+    frame, y = patients((10, 10), shift, seed=seed)
+    frame["age"], frame["smoker"] = np.tile(np.arange(40, 80, 4), 2), np.tile(["yes", "no"], 10)
+    return rtlda.evaluate(frame, y, clinical=BOTH)
+
+
+def test_noise_does_not_add_to_variables_that_the_classes_were_matched_on():
+    found = [matched(seed, 0.0) for seed in range(12)]
+    assert np.mean([one.results[0].balanced_error for one in found]) > 0.7  # which noise beats
+    assert sum(one.differences[1]["intervals"]["auc"][0] > 0 for one in found) >= 3
+    assert not any(one.to_dict()["genes_add"] for one in found)
+    assert any("matched" in note for note in found[0].notes)
+    assert matched(0, 2.0).to_dict()["genes_add"]
+
+
+def test_validate_says_that_the_model_has_clinical_variables():
+    found = rtlda.validate(rtlda.fit(*patients(), clinical=BOTH), *patients(seed=1)).to_dict()
+    assert found["clinical"] == BOTH
+    assert any("clinical variables (age, smoker)" in note for note in found["notes"])
