@@ -115,6 +115,8 @@ def evaluate(
     from .validation.with_clinical import three_results
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
+    if not ks:
+        raise RtldaError(f"{flag('--k')} is an empty list.")
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
         rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
     study, runs = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
@@ -143,8 +145,9 @@ def evaluate(
 def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":
     """Fit a model on all samples.
 
-    `rule_options` are rule, the settings of that rule, clinical, subject, priors, cutoff, calibrate and seed.
-    Each means what the flag of that name does; `lam` is --lambda.
+    `rule_options` are rule, the settings of that rule, clinical, subject, batch, group_pattern, priors, cutoff,
+    calibrate and seed. Each means what the flag of that name does; `lam` is --lambda. Like `group`, `batch` may be
+    one value for each sample.
     """
     from .training.clinical import on_all_samples
     from .training.model import Model
@@ -164,7 +167,7 @@ def predict(
     *,
     adjust: "Adjust" = "none",
     genes: Any = None,
-    together: str | None = None,
+    together: Any = None,
     impute_missing: bool = False,
     any_scale: bool = False,
     ct: bool = False,
@@ -175,12 +178,13 @@ def predict(
 
     `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
-    With `ct`, the values are qPCR cycles.
+    With `ct`, the values are qPCR cycles. `together` is the name of an annotation, or one value for each sample.
     """
     from .steps.replay import Replay
     from .training.prediction import predict
 
-    table = _with_symbols(as_dataset(data, labels), genes, model)
+    _check_model(model)
+    table, together = _with_column(_with_symbols(as_dataset(data, labels), genes, model), "together", together)
     return predict(model, table, Replay(impute_missing, any_scale, subject, time, ct), together, adjust)
 
 
@@ -208,6 +212,7 @@ def validate(
     from .steps.replay import Replay
     from .validation.external import validate
 
+    _check_model(model)
     table, column = _with_groups(data, labels, group)
     replay = Replay(impute_missing, any_scale, subject, time, ct)
     return validate(model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive)
@@ -230,13 +235,29 @@ def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | Non
     return as_dataset(data, labels, group=group), "group"
 
 
+def _with_column(table: Dataset, name: str, given: Any) -> tuple[Dataset, str | None]:
+    """The table, and the name of an annotation. `given` is that name, or one value for each sample."""
+    if given is None or isinstance(given, str):
+        return table, given
+    cells = as_dataset(table, group=np.asarray(given) if table.samples_numbered else given).sample_info["group"]
+    return replace(table, sample_info={**table.sample_info, name: cells}), name
+
+
+def _check_model(model: Any) -> None:
+    from .training.model import Model
+
+    if not isinstance(model, Model):
+        raise RtldaError("The first argument must be a model, from fit() or load_model().")
+
+
 def _set_up(
     caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
 ) -> "tuple[Study, list[Run]]":
     from .io.sheets.variables import with_variables
     from .training.prepare import Request, prepare, runs_for
 
-    request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
     table, group = _with_groups(data, labels, group)
+    table, options["batch"] = _with_column(table, "batch", options.get("batch"))
+    request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
     study = prepare(with_variables(table, request.clinical), request, group, own_folds)
     return study, runs_for(study, request, ks)

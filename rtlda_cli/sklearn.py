@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, T
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from .data.arrays import Array
 from .data.dataset import Dataset, numbered
@@ -34,6 +34,7 @@ class PreselectedGenesWarning(UserWarning):
 def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, Array]:
     X, y = validate_data(estimator, X, y, dtype=np.float64)
     check_classification_targets(y)
+    check_consistent_length(X, groups)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise RtldaError("y has only one class, and at least two are needed.")

@@ -20,6 +20,11 @@ LEAST_BATCH = 4  # samples; a batch's own level and spread cannot be told from f
 
 def batches_of(data: Dataset, column: str) -> tuple[list[str], Array]:
     """The names of the batches, and each sample's number among them."""
+    if column == names.FILE and names.find(column, list(data.sample_info)) is None:
+        raise RtldaError(
+            f"{flag('--batch', column)} takes each input file for a batch, and these samples came in one table. "
+            "Give the first command all the files, or name the column that holds the batch."
+        )
     cells = data.annotation(column, "--batch")
     if lacking := [sample for sample, cell in zip(data.samples, cells) if not cell]:
         raise RtldaError(f"{flag('--batch', column)}: there is no batch for {listing(lacking)}.")

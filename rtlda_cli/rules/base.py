@@ -117,6 +117,7 @@ class Rule(ABC):
     score_scale: ClassVar[float] = 1.0  # from a difference of log densities to the score that its paper prints
     has_balanced_cutoff: ClassVar[bool] = False
     default_k: ClassVar[int | None] = None  # all genes, if neither the user nor `select` has named a number
+    least_k: ClassVar[int] = 1
     most_k: ClassVar[int | None] = None
     k_grid: ClassVar[tuple[int, ...]] = (10, 20, 50, 100, 200, 500, 1000, 2000)  # for "auto"
     prefers_few_genes: ClassVar[bool] = False  # whether "auto" takes the smallest k that is not clearly worse

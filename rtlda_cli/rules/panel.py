@@ -31,6 +31,7 @@ class Panel(LinearRule):
     title = "Gene panel"
     citation = "a linear discriminant on a small panel of genes, chosen by forward selection"
     default_k = 10
+    least_k = 2  # one weight that sums to zero is zero
     most_k = MOST_GENES
     k_grid = (3, 5, 7, 10, 15, 20, 30, 50)
     prefers_few_genes = True

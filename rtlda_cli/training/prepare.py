@@ -49,11 +49,17 @@ class Request:
         general = {name: value for name, value in keywords.items() if name in own and value is not None}
         clinical = general.get("clinical", ())
         general["clinical"] = (clinical,) if isinstance(clinical, str) else tuple(clinical)
-        if not all(isinstance(name, str) for name in general["clinical"]):
-            raise RtldaError(f"{flag('--clinical')} takes the names of columns, not their values.")
+        for name in general["clinical"]:
+            _check_is_a_name("--clinical", name)
+        _check_is_a_name("--subject", general.get("subject", ""))
         named = general.pop("rule", "rtlda")
         rule_names = [name.strip() for name in named.split(",")] if isinstance(named, str) else list(named)
         return cls(make_rules(rule_names, of_rule), **general)
+
+
+def _check_is_a_name(option: str, given: object) -> None:
+    if not isinstance(given, str):
+        raise RtldaError(f"{flag(option)} takes the names of columns, not their values.")
 
 
 class Run(NamedTuple):
@@ -159,6 +165,11 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
     sizes = []
     for k in ks:
         size = min(selected_k or rule.default_k or genes, genes) if k is None else select.parse_k(k, genes)
+        if min(size or genes, genes) < rule.least_k:
+            raise RtldaError(
+                f"{flag('--rule', rule.name)} compares genes with each other, so it needs at least {rule.least_k}. "
+                f"For fewer, use {flag('--rule', 'rtlda')}."
+            )
         if size and rule.most_k and min(size, genes) > rule.most_k:
             study.notes.append(f"{flag('--rule', rule.name)} uses at most {rule.most_k} genes.")
             size = rule.most_k

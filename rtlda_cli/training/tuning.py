@@ -19,7 +19,7 @@ def candidates(pipeline: Pipeline, genes: int) -> list[Pipeline]:
     """Every setting to try, the simplest first, since the first wins a tie."""
     grid = sorted({*SMALL_K_GRID, *pipeline.rule.k_grid}) if genes <= SMALL_TABLE else list(pipeline.rule.k_grid)
     most = min(genes, grid[-1]) if pipeline.rule.prefers_few_genes else genes
-    ks = [pipeline.k] if pipeline.k else [*(k for k in grid if k < most), most]
+    ks = [pipeline.k] if pipeline.k else [*(k for k in grid if pipeline.rule.least_k <= k < most), most]
     rules = pipeline.rule.grid()
     return [replace(pipeline, k=k, rule=rule) for k in ks for rule in rules]
 

@@ -10,7 +10,7 @@ from ..training import classifier
 from ..training.classifier import Classifier
 from ..training.pipeline import Pipeline
 from ..training.study import Study
-from ..transfer.adjustment import adjust
+from ..transfer.adjustment import adjust, share_of_rule
 
 
 def training_rows(study: Study, test: Array) -> Array:
@@ -37,6 +37,6 @@ def score_batch(study: Study, test: Array, pipeline: Pipeline) -> tuple[Classifi
     weights, reference = fitted.adjustable("--batch")
     values = study.data.values[np.ix_(test, fitted.genes)]
     present = np.flatnonzero(np.ptp(values, axis=0) > 0)
-    if not len(present):
+    if share_of_rule(weights, reference, present) <= 0:  # nothing that varies here tells the classes apart
         return fitted, np.zeros((len(test), study.classes))
     return fitted, adjust(weights, reference, present, values[:, present]).scores

@@ -66,3 +66,12 @@ def test_auto_takes_few_genes_only_when_few_are_enough():
     few, many = made.study((30, 30), 300, shift=4, marked=4), made.study((60, 60), 300, shift=0.45, marked=120)
     assert len(rtlda.fit(*few, rule="panel", k="auto").genes) == 3
     assert len(rtlda.fit(*many, rule="panel", k="auto").genes) >= 10
+
+
+def test_a_panel_needs_two_genes():
+    X, y = np.random.default_rng(0).normal(size=(20, 8)), [0, 1] * 10
+    for values, k in [(X, 1), (X[:, :1], None), (X[:, :1], "auto")]:
+        with pytest.raises(rtlda.RtldaError, match="at least 2"):
+            rtlda.fit(values, y, rule="panel", k=k)
+    for seed in range(5):
+        assert len(rtlda.fit(X, y, rule="panel", k="auto", seed=seed).genes) >= 2

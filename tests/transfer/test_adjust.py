@@ -117,3 +117,34 @@ def test_the_command_reports_what_it_did(sh, model, tmp_path):
     assert "--adjust cohort" in sh("rtlda predict m.json new.csv", status=1).stderr
     done = sh("rtlda predict m.json new.csv --adjust cohort --format json")
     assert "depends on the other samples" in done.stderr and json.loads(done.stdout)["adjustment"]["share_of_rule"] == 1
+
+
+def test_the_share_of_calls_that_the_doubt_could_change():
+    """The boundary is at 0 or at 2, with the weights 3 to 1, and one of four samples lies between."""
+    parts = np.array([[[-1.0], [1.0]], [[1.0], [3.0]]])
+    posterior = mixture.Posterior(np.array([0.75, 0.25]), np.full((2, 2), 0.5), parts, np.ones(2))
+    assert posterior.unsettled(np.array([[-2.0], [1.0], [3.0], [4.0]]), np.array([0, 1, 1, 1])) == approx(0.25 / 4)
+
+
+def test_a_cohort_of_one_class_is_warned_of(model):
+    def is_warned(sizes, laboratory):
+        return any("where the boundary" in text for text in adjusted(model, cohort(sizes, laboratory)[0]).warnings)
+
+    assert sum(is_warned((0, 20), laboratory) for laboratory in range(1, 7)) >= 3
+    assert not any(is_warned((10, 10), laboratory) for laboratory in range(1, 7))
+    found = rtlda.validate(model, *cohort((0, 20), 1), adjust="cohort")
+    assert any("all samples are of one class" in text for text in found.warnings)
+
+
+def test_genes_that_do_not_vary_are_not_blamed_on_their_ids():
+    X, y = cohort((10, 10))
+    model = rtlda.fit(X, y, k=10)
+    with pytest.raises(rtlda.RtldaError, match="leaves out 10 genes whose values are all equal") as refusal:
+        adjusted(model, X.assign(**X[model.genes].mean()))
+    assert "ids" not in str(refusal.value)
+
+
+def test_a_path_is_not_a_model():
+    for function in (rtlda.predict, rtlda.validate):
+        with pytest.raises(rtlda.RtldaError, match="load_model"):
+            function("model.json", *cohort((5, 5)))

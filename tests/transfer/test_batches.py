@@ -86,3 +86,25 @@ def test_files_as_batches_through_a_pipe(sh, tmp_path):
     (result,) = json.loads(sh(f"{line} --format json").stdout)["results"]
     assert list(result["by_batch"]) == ["0.csv", "1.csv", "2.csv", "3.csv"] and result["p_value"] == 0.25
     assert result["by_batch"]["3.csv"]["auc"] is None and "By batch" in sh(line).stdout
+
+
+def test_batches_may_be_given_as_values():
+    frame = batches()
+    named = rtlda.evaluate(frame, "label", batch="site", k=20).results[0]
+    genes = frame.drop(columns=["label", "site"])
+    for data, batch in [(genes, frame.site[::-1]), (genes.to_numpy(), frame.site.to_numpy())]:
+        (found,) = rtlda.evaluate(data, frame.label, batch=batch, k=20).results
+        assert found.held.scores == approx(named.held.scores)
+
+
+def test_batch_file_needs_several_files():
+    with pytest.raises(rtlda.RtldaError, match="came in one table"):
+        rtlda.evaluate(batches(), "label", batch="file")
+
+
+def test_a_batch_in_which_a_panel_has_one_usable_gene_gets_even_odds():
+    frame = batches()
+    frame = frame[[*frame.columns[:2], "label", "site"]].copy()
+    frame.loc[frame.site == "site 0", frame.columns[0]] = 7.0
+    (result,) = rtlda.evaluate(frame, "label", batch="site", rule="panel").results
+    assert result.probabilities[frame.site == "site 0"] == approx(0.5)
