@@ -26,11 +26,16 @@ def flag(name: str, value: object = None, quoted: bool = False) -> str:
             return name
         if isinstance(value, float):
             return f"{name} {value:g}"
-        return f"{name} {value!r}" if quoted else f"{name} {value}"
+        return f"{name} {_for_a_shell(str(value)) if quoted else value}"
     keyword = _KEYWORDS.get(name) or _LIST_KEYWORDS.get(name) or name.removeprefix("--").replace("-", "_")
     if value is None:
         return f"{keyword}="
     return f"{keyword}={[value] if name in _LIST_KEYWORDS else value!r}"
+
+
+def _for_a_shell(text: str) -> str:
+    """In quotes, so that a shell passes on every character as it is."""
+    return "'" + text.replace("'", "'\\''") + "'"
 
 
 def command(name: str) -> str:

@@ -55,7 +55,8 @@ def _refuse_repeated_samples(samples: list[str], where: str) -> None:
     if repeated := [name for name, times in Counter(samples).items() if times > 1]:
         raise RtldaError(
             f"{where}: sample ids are repeated ({listing(repeated)}). Give each sample its own id. "
-            f"If these are genes, check {flag('--samples-in')}."
+            f"If these are genes, check {flag('--samples-in')}. A long table, with a row for each gene of each sample, "
+            "must first be pivoted to genes by samples."
         )
 
 

@@ -1,6 +1,7 @@
 """Delimited text: find the separator, show the first rows to `layout`, and read the rest as it says."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -64,7 +65,8 @@ def read(lines: Lines, options: Options, separator: str | None = None) -> Datase
     decimal = options.decimal_for(cells, separator)
     texts, values = body.read(lines, body.Columns(lines.name, top.names, top.text, top.numeric, separator, decimal))
     grid = Grid(lines.name, top.names, dict(zip(top.text, texts)), top.numeric, values, top.above)
-    return arrange.to_dataset(grid, options)
+    data = arrange.to_dataset(grid, options).noting(*(f"Ignored {one.name}: {one.reason}." for one in top.skipped))
+    return replace(data, set_aside=top.skipped + data.set_aside)
 
 
 def _refuse_too_many_samples(top: header.Header, where: str, options: Options) -> None:

@@ -21,7 +21,7 @@ def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
     """None, with no line taken, if the table is not of this kind."""
     header, header_rows = top.header, 1
     second = body.split(top.lines[0], top.separator)
-    if found := _in_second_row(header, second):
+    if found := _in_second_row(header, second, options):
         header, header_rows = [*second, *header[len(second) :]], 2
     elif not (found := _in_names(top, options)):
         return None
@@ -56,12 +56,14 @@ def _take_annotation_rows(lines: Lines, separator: str, numeric: list[int], opti
     return fields
 
 
-def _in_second_row(header: list[str], second: list[str]) -> measures.Measures:
+def _in_second_row(header: list[str], second: list[str], options: Options) -> measures.Measures:
     if any(map(is_number, second[1:])):
         return {}
     found = measures.in_second_row(header, second)
     if _MAGE_TAB.fullmatch(header[0]):
         return found
+    if len(found) == 1 and not options.measure and names.plain(second[0]) in ("", "unit", "units"):
+        return {}  # a row of units, which may as well lie under genes
     # Otherwise the row may hold the samples' classes, unless it has the words of measures and each sample has all.
     crossed = len({tuple(columns) for columns in found.values()}) == 1
     known = [name for name in found if measures.is_measure(name)]

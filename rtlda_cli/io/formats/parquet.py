@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import names
-from ...data.dataset import Dataset, check_size
+from ...data.dataset import MAX_CELLS, Dataset, check_size
 from ...errors import RtldaError
 from ..annotations import Field
 from ..layout import arrange
@@ -20,23 +20,41 @@ SIGNATURE = b"PAR1"
 
 
 def read(source: Source, options: Options) -> Dataset:
+    frame, above = _one_header(_one_index(_frame(source, MAX_CELLS)))
+    grid = to_grid(frame, source.name, options, index_has_ids=_index_has_ids(frame))
+    fields = [(name, [cells[j - 1] for j in grid.numeric]) for name, cells in above]
+    return arrange.to_dataset(replace(grid, above=[*grid.above, *fields]), options)
+
+
+def rows_of(source: Source, most_cells: int) -> list[list[str]]:
+    """The header and the rows as text, for a sheet."""
+    frame, _ = _one_header(_one_index(_frame(source, most_cells)))
+    columns = [[str(name), *as_texts(column)] for name, column in frame.items()]
+    if _index_has_ids(frame):
+        columns.insert(0, [str(frame.index.name or ""), *as_texts(frame.index)])
+    return [list(row) for row in zip(*columns)]
+
+
+def _index_has_ids(frame: Any) -> bool:
     import pandas as pd
+
+    return not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None
+
+
+def _frame(source: Source, most_cells: int) -> Any:
     from pyarrow import parquet
 
     try:
         file = parquet.ParquetFile(source.seekable())
         shape = file.metadata.num_rows, file.metadata.num_columns
         check_size(min(shape), max(shape), source.name)
-        frame = _with_floats(file.read()).to_pandas(self_destruct=True)
+        if shape[0] * shape[1] > most_cells:
+            raise RtldaError(f"{source.name} is past rtlda's limit of {most_cells:,} cells for such a file.")
+        return _with_floats(file.read()).to_pandas(self_destruct=True)
     except (RtldaError, MemoryError):
         raise
     except Exception:  # Arrow and pandas each raise their own kinds
         raise RtldaError(f"{source.name} is a cut-off or damaged Parquet file.") from None
-    frame, above = _one_header(_one_index(frame))
-    counted = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None  # in a file, these are not ids
-    grid = to_grid(frame, source.name, options, index_has_ids=not counted)
-    fields = [(name, [cells[j - 1] for j in grid.numeric]) for name, cells in above]
-    return arrange.to_dataset(replace(grid, above=[*grid.above, *fields]), options)
 
 
 def _with_floats(table: Any) -> Any:

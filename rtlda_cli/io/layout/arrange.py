@@ -12,7 +12,7 @@ from ...spelling import flag
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key
-from . import columns, ids, not_genes, not_samples, orientation, summary_rows
+from . import columns, ids, not_genes, not_samples, orientation, summary_rows, totals
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
@@ -52,7 +52,7 @@ def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
 
 def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     """Each row is a sample."""
-    grid, aside = not_samples.without_total_row(grid, id_column)
+    grid, aside = not_samples.without_total_rows(grid, id_column)
     samples, fields = _row_samples(grid, id_column, options)
     gene_fields = [(name or "description", cells) for name, cells in grid.above]
     data = Dataset(
@@ -61,7 +61,7 @@ def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         grid.numeric_names,
         annotations(fields),
         annotations(gene_fields),
-        notes=[f"Ignored the last row, {one.name!r}: {one.reason}." for one in aside],
+        notes=totals.notes(aside),
         samples_numbered=samples is None,
         set_aside=aside,
     )
@@ -113,7 +113,7 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         genes_numbered=id_column is None or _only_counts(grid, id_column),
         set_aside=counters + not_samples.gene_properties(grid) + aside,
     )
-    data = summary_rows.set_aside(not_genes.drop_total_row(data), options.gene_ids)
+    data = summary_rows.set_aside(not_genes.without_totals(data, options.gene_ids), options.gene_ids)
     return not_genes.without_annotations(data, in_rows=False)
 
 

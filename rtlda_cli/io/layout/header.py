@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ... import names
+from ...data.dataset import SetAside
 from ..annotations import Field
 from ..numbers import is_missing, is_number
 from ..options import Options
-from . import columns
+from . import columns, units
 
 Row = list[str]
 
@@ -30,6 +31,7 @@ class Header:
     above: list[Field]
     end: int  # the position of the first row of values
     value_rows: list[Row]  # the rows of values that were seen
+    skipped: list[SetAside]  # rows of units and the like
 
 
 def looks_like_values(row: Row) -> bool:
@@ -48,16 +50,24 @@ def find(rows: list[Row], options: Options) -> Header:
     _check_width(first, width, start)
     text, numeric = columns.classify(first, later, options)
 
-    top = [first]
+    top, skipped, end, corner = [first], [], start + 1, ""
     for row in rows[start + 1 : -1]:
-        if len(row) < width or not _is_annotation(row, text, numeric, options):
+        if len(row) < width or not any(row):
             break
-        top.append(row)
+        if reason := units.reason_to_skip(row, text, numeric, options):
+            skipped.append(SetAside(f"row {end - start + 1}", reason))
+            corner = row[0] if names.has_role(row[0], "gene", "symbol") else corner
+        elif _is_annotation(row, text, numeric, options):
+            top.append(row)
+        else:
+            break
+        end += 1
     # Sample names are on the first of these rows that does not repeat itself.
     header = next((row for row in top if _all_distinct(row, numeric)), first)
     _check_names(header, text, numeric, start)
     above = [(_row_name(row, text), [row[j] for j in numeric]) for row in top if row is not header]
-    return Header(header, text, numeric, above, start + len(top), full[len(top) - 1 :])
+    header = [corner or header[0], *header[1:]]  # pandas names the ids on a line of their own
+    return Header(header, text, numeric, above, end, full[end - start - 1 :], skipped)
 
 
 def _filled(row: Row) -> int:

@@ -4,6 +4,7 @@ Each becomes a sample annotation. One sign is not enough, since a real gene may 
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +15,14 @@ from ...data.dataset import Dataset, SetAside
 from ...errors import RtldaError, listing
 from ...spelling import flag
 from ..annotations import annotations
-from . import evidence, wording
+from . import evidence, totals, wording
 from .ids import placeholders
 
 EDGE = 5  # annotations are added at either end of a table; further in, AGE or TIME is a gene's symbol
 FEW_GENES = 20  # a smaller table may hold measurements of any kind and scale, such as lengths and weights
 SCREENED = 8  # samples that every gene is looked at in; only the suspects are looked at in all
 SIGNS_NEEDED = 2
+REMARK_WORDS = 3  # a last row with so long a name and no values is a footnote
 MAX_CHANCE = 0.01  # that some real gene of the table matches the classes as well as a supposed copy does
 MAX_CODED = 0.25  # share of the genes with as few values as a code; past it, the table holds genotypes or calls
 
@@ -189,10 +191,19 @@ def _as_cells(column: Array) -> list[str]:
     return ["" if np.isnan(value) else f"{value:.15g}" for value in column]
 
 
-def drop_total_row(data: Dataset) -> Dataset:
-    """Leave out the last row if it is a spreadsheet's summary of the others."""
-    if not data.genes or not names.has_role(data.genes[-1], "total"):
+def without_totals(data: Dataset, keep: Collection[str]) -> Dataset:
+    """The table less the rows that summarize its genes, and remarks under it. A model's genes are in `keep`."""
+    if not data.genes or _by_position(data):
         return data
-    name = data.genes[-1]
-    data = replace(data, set_aside=[*data.set_aside, SetAside(name, "a summary of the genes")])
-    return data.take_genes(range(len(data.genes) - 1)).noting(f"Ignored the last row, {name!r}.")
+    reasons, end = {}, len(data.genes)
+    while end > 1 and len(data.genes[end - 1].split()) >= REMARK_WORDS and np.isnan(data.values[:, end - 1]).all():
+        end -= 1
+        reasons[end] = "a remark, with no values"
+    found = totals.at_the_ends(data.values.T[:end], data.genes[:end])
+    reasons |= {j: f"the {summary} of the genes" for j, summary in found.items()}
+    reasons = {j: reason for j, reason in reasons.items() if data.genes[j] not in keep}
+    if not reasons:
+        return data
+    aside = [SetAside(data.genes[j], reasons[j]) for j in sorted(reasons)]
+    data = data.take_genes(np.delete(np.arange(len(data.genes)), list(reasons)))
+    return replace(data, set_aside=data.set_aside + aside).noting(*totals.notes(aside))

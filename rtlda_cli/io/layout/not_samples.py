@@ -14,7 +14,7 @@ from ...errors import RtldaError, listing
 from ...spelling import flag
 from ..options import Options
 from ..sheets.matching import key
-from . import evidence, wording
+from . import evidence, totals, wording
 from .grid import Grid
 
 MIN_GENES = 20  # fewer values say little about what a column is
@@ -162,16 +162,19 @@ def gene_properties(grid: Grid) -> list[SetAside]:
     return [SetAside(grid.header[j], ABOUT_GENES) for j in grid.text if names.has_role(grid.header[j], "position")]
 
 
-def without_total_row(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
-    """With samples in rows, the grid less a last row that a spreadsheet has worked out from the others."""
+def without_total_rows(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
+    """With samples in rows, the grid less the rows that a spreadsheet has worked out from the others."""
     rows = len(grid.values)
     if rows <= MIN_SAMPLES or not grid.numeric or grid.index_is_ids:  # in Python, labels may go by position
         return grid, []
-    name = "" if id_column is None else grid.text[id_column][-1]
-    reason = "a summary of the samples" if names.has_role(name, "total") else ""
-    if not reason and len(grid.numeric) >= MIN_GENES:
-        reason = _Values(grid.values.T, list(range(rows - 1))).summary(rows - 1, ("sum", "mean"))
-    if not reason:
+    ids = [""] * rows if id_column is None else grid.text[id_column]
+    found = {i: f"the {summary} of the samples" for i, summary in totals.at_the_ends(grid.values, ids).items()}
+    if not found and len(grid.numeric) >= MIN_GENES:
+        unnamed = _Values(grid.values.T, list(range(rows - 1))).summary(rows - 1, ("sum", "mean"))
+        found = {rows - 1: unnamed} if unnamed else {}
+    if not found:
         return grid, []
-    text = {j: cells[:-1] for j, cells in grid.text.items()}
-    return replace(grid, text=text, values=grid.values[:-1]), [SetAside(name or f"row {rows}", reason)]
+    kept = [i for i in range(rows) if i not in found]
+    text = {j: [cells[i] for i in kept] for j, cells in grid.text.items()}
+    aside = [SetAside(ids[i] or f"row {i + 1}", found[i]) for i in sorted(found)]
+    return replace(grid, text=text, values=grid.values[kept]), aside

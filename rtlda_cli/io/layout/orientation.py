@@ -88,8 +88,16 @@ def _column_that_the_user_named(table: _Table) -> bool | None:
 
 
 def _annotation_rows(table: _Table) -> bool | None:
-    """Rows of text under the header describe samples."""
-    return False if table.grid.above else None
+    """Rows of text under the header describe samples. Symbols or remarks there yield to a column about samples."""
+    if not table.grid.above:
+        return None
+    for name, cells in table.grid.above:
+        if names.has_role(name, *names.ANNOTATIONS) or names.same(name) in table.options.named:
+            return False
+        if 1 < len(set(cells)) <= min(MAX_LEVELS, len(cells) // 2) and not name:  # PAM's classes
+            return False
+    about_samples = table.has_field("class", "subject", "outcome", "nuisance")
+    return None if about_samples and not names.has_role(table.corner, "gene", "symbol") else False
 
 
 def _column_of_classes_or_subjects(table: _Table) -> bool | None:

@@ -12,9 +12,11 @@ from ...errors import RtldaError, listing
 from ...findings.patients import find_patients
 from ...patterns import extract
 from ...spelling import flag
+from ..numbers import is_number
 from . import no_class, sdrf
 
 MOST_VALUES = 30  # an annotation with more values is a measurement or an id
+MOST_CODES = 10  # numbers that stand for classes
 _FREE_TEXT = ("title", "source", "source ch2", "description")  # GEO's; they rarely name the class cleanly
 
 
@@ -88,9 +90,14 @@ def _candidates(data: Dataset, among: Sequence[str]) -> list[str]:
     for name in among:
         sizes = Counter(map(names.same, no_class.known(data.sample_info[name])))
         most = min(MOST_VALUES, max(2, sizes.total() * 2 // 3))  # a third of the cells or more must be repeats
-        if 1 < len(sizes) <= most and not names.has_role(name, "subject", "time"):
+        if 1 < len(sizes) <= most and not names.has_role(name, "subject", "time") and not _is_measured(sizes):
             found.append(name)
     return found
+
+
+def _is_measured(sizes: Counter[str]) -> bool:
+    """Whether a column is many different numbers, some of which only one sample has, as ages are."""
+    return len(sizes) > MOST_CODES and min(sizes.values()) == 1 and all(map(is_number, sizes))
 
 
 def _obvious(data: Dataset, among: Sequence[str], from_sheet: bool) -> str | None:
@@ -101,7 +108,7 @@ def _obvious(data: Dataset, among: Sequence[str], from_sheet: bool) -> str | Non
     # A "label" that differs for every sample is its name.
     if len(named) == 1 and (len(set(data.sample_info[named[0]])) < len(data.samples) or not _candidates(data, among)):
         return named[0]
-    if from_sheet and len(among) == 1:
+    if from_sheet and len(among) == 1 and not _is_measured(Counter(no_class.known(data.sample_info[among[0]]))):
         return among[0]
     possible = _candidates(data, among)
     if "title" in among:  # GEO: sex or batch may be all that varies, with the class only in the titles
@@ -131,11 +138,12 @@ def _from_pattern(data: Dataset, pattern: str, column: str | None) -> tuple[list
 
 
 def _spellings(labels: list[str]) -> list[list[str]]:
-    """Groups of labels that differ only in case, spacing or a final ".0", each with its commonest first."""
+    """Groups of labels that differ only in case, spacing, or a final "." or ".0", each with its commonest first."""
     sizes = Counter(labels)
     groups: dict[str, list[str]] = {}
     for label in sorted(sizes, key=lambda label: (-sizes[label], label)):
-        groups.setdefault(re.sub(r"^(-?\d+)[.,]0+$", r"\1", names.same(label)), []).append(label)
+        spelling = re.sub(r"(?<=\w)[.,;]$", "", names.same(label))
+        groups.setdefault(re.sub(r"^(-?\d+)[.,]0+$", r"\1", spelling), []).append(label)
     return list(groups.values())
 
 

@@ -7,7 +7,7 @@ from ... import names
 
 _FOUND = (
     "avail(able)?|applicable|reported|determined|done|known|specified|evaluated|evaluable|assessed|assessable|tested"
-    "|recorded|provided|collected|given|stated|measured|assigned|defined|labell?ed|performed|documented|disclosed"
+    "|recorded|provided|collected|given|stated|measured|assigned|defined|labell?ed|performed|documented|disclosed|sure"
 )
 _NO_VALUE = re.compile(
     rf"((data|value|status) )?((not( yet)? ?|un)({_FOUND})|missing( (data|values?))?)"

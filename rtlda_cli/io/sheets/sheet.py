@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ... import names
 from ...data.dataset import MAX_GENES, MAX_SAMPLES
 from ...errors import RtldaError
-from ..formats import cls, delimited, detect, geo_series
+from ..formats import cls, delimited, detect, geo_series, parquet
 from ..formulas import unguard
 from ..source import Lines, PathLike, opened
 from . import sdrf
@@ -76,6 +76,8 @@ def read_sheet(
 ) -> Sheet | list[str]:
     """A table of text, or the labels of a CLS file."""
     with opened(path, encoding) as source:
+        if source.start.startswith(parquet.SIGNATURE):
+            return Sheet(source.name, parquet.rows_of(source, MAX_SHEET_CELLS))
         lines, separator, _ = detect.lines_of(source, None)
         head = lines.peek(HEAD_LINES)
         if cls.matches(head):
