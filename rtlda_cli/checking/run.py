@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import names
 from ..data.arrays import Array, number, positions
 from ..data.dataset import Dataset
 from ..data.labels import MAX_CLASSES
@@ -15,7 +16,7 @@ from ..findings.patients import find_patients
 from ..findings.profiles import Profiles, most_variable
 from ..parallel import Workers
 from ..spelling import command, flag
-from ..steps.preprocess import Preprocess, complete
+from ..steps.preprocess import Preprocess, Preprocessed, complete
 from ..steps.scale import FEW_GENES
 from ..training.grouping import Grouping, group_samples
 from ..training.pipeline import check_seed
@@ -80,7 +81,7 @@ def _normalized(result: Check, rows: Array) -> Dataset:
     most = max(LEAST_COMPARED, MOST_CELLS // len(rows))
     if len(table.genes) > most:
         table = table.take_genes(most_variable(table, result.profiles.scale, rows, most))
-        result.notes.append(f"Twins, patients and labels were judged on the {most:,} most variable genes.")
+        result.notes.append(f"To spare memory, the table was first cut to its {most:,} most variable genes.")
     table = table.take_samples(rows)
     if table.is_transformed or len(table.genes) < FEW_GENES:
         return complete(table)
@@ -92,7 +93,12 @@ def _normalized(result: Check, rows: Array) -> Dataset:
             f"{command('preprocess')} with a {flag('--preset')} first."
         )
         return complete(table)
-    result.notes.append(f"Samples were compared after preprocessing: {table.steps[-1].describe()}.")
+    step = table.steps[-1]
+    assert isinstance(step, Preprocessed)
+    result.notes.append(
+        f"Twins, patients and labels were judged on the {count(len(table.genes), 'gene')} that "
+        f"{command('preprocess')} keeps with {flag('--preset', step.preset)}, which it picks for these values."
+    )
     return table
 
 
@@ -106,10 +112,10 @@ def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
     confounded = find_confounding(table, grouping.groups)
     result.findings += [wording.of_confounding(table, found) for found in confounded]
     variables = associations.variables_of(table, skipped=grouping.columns)
-    if restated := [one for one in variables if associations.restates_the_class(one, table)]:
-        result.notes.append(
-            f"These annotations were taken to restate the class: {listing(one.name for one in restated)}."
-        )
+    restated = [one for one in variables if associations.restates_the_class(one, table)]
+    # The column that the labels were read from goes without saying.
+    if reworded := [one.name for one in restated if table.sample_info[one.name] != table.labels]:
+        result.notes.append(f"These annotations were taken to restate the class: {listing(reworded)}.")
     variables = [one for one in variables if one not in restated]
     if not variables and not confounded:
         result.skipped["confounded"] = (
@@ -147,9 +153,7 @@ def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Wo
     judged = [name for name in table.classes if len(set(groups[cells == name].tolist())) >= labels.LEAST_CLASS]
     if not 2 <= len(judged) <= MAX_CLASSES:
         needs = f"It needs 2 to {MAX_CLASSES} classes with {labels.LEAST_CLASS} independent samples each."
-        result.skipped["mislabelled"] = (
-            needs if table.classes else f"There are no labels. {flag('--labels')} adds them."
-        )
+        result.skipped["mislabelled"] = needs if table.classes else _no_labels(table)
         return
     rows = np.flatnonzero(np.isin(cells, judged))
     if len(rows) < len(cells):
@@ -175,3 +179,9 @@ def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Wo
             "Dropping or relabelling samples because the rule contradicts them, and then evaluating again, flatters "
             "the error: hard cases go out with the mistakes. Report the error with them in as well."
         )
+
+
+def _no_labels(table: Dataset) -> str:
+    if table.sample_info.keys() - {names.FILE}:
+        return f"No annotation was taken for the class. {flag('--label-column')} names it."
+    return f"There are no labels. {flag('--labels')} adds them."

@@ -64,11 +64,12 @@ def of_labels(data: Dataset, checked: LabelCheck) -> Iterator[Finding]:
 def of_twins(data: Dataset, twins: list[Array]) -> Iterator[Finding]:
     for rows in twins:
         samples, labels = _ids(data, rows), sorted({data.labels[row] for row in rows} - {""})
+        named = " and ".join(samples) if len(samples) == 2 else listing(samples)
         differ = f", though their labels differ ({listing(labels)})" if len(labels) > 1 else ""
         yield Finding(
             "twins",
             samples,
-            f"{listing(samples)} have nearly identical values{differ}. They are held out together unless you give "
+            f"{named} have nearly identical values{differ}. They are held out together unless you give "
             f"folds of your own. If one is a copy, leave it out with {_drop(samples[-1])}.",
         )
 
@@ -116,7 +117,10 @@ def of_association(data: Dataset, found: Association, components: Components) ->
             f"{what} explains {found.explained:.0%} of principal component {found.component + 1}{within} ({p_value}). "
             f"That component has {components.shares[found.component]:.0%} of the variance."
         )
-    return Finding("confounded", _annotated(data, variable.name), f"{seen} {_cure(variable)}", variable.name)
+    cure = _cure(variable)
+    if not data.classes and not (variable.is_numeric or variable.period or names_a_batch(variable.name)):
+        cure = f"If it is the class, give {flag('--label-column', variable.name, quoted=True)}. {cure}"
+    return Finding("confounded", _annotated(data, variable.name), f"{seen} {cure}", variable.name)
 
 
 def _cure(variable: Variable) -> str:

@@ -28,7 +28,8 @@ def document(check: Check, with_figures: bool = False) -> Document:
     if check.skipped:
         blocks.append(Text("Not checked", "heading"))
         blocks += [Text(f"{HEADINGS[kind]}. {why}") for kind, why in check.skipped.items()]
-    blocks += [Text(note, "note") for note in check.notes]
+    if check.notes:
+        blocks += [Text("Notes", "heading"), *(Text(note, "note") for note in check.notes)]
     if with_figures:
         from .check_figures import figures
 

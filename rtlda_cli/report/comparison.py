@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ..metrics.difference import Difference
 from .document import Block, Table, Text, columns_of
 
+MOST_PAIRS = 6  # those of four rows
 Row = dict[str, Any]  # one of the JSON's results, with the `name` and the `heading` cells that stand for it
 
 
@@ -12,17 +14,27 @@ def _signed(estimate: float | None, bounds: list[float] | None) -> str:
 
 
 def differences(entries: list[dict[str, Any]], results: list[Row]) -> list[Block]:
+    """A table of pairs, and their verdicts. Of many pairs, it has those with the first row and those that differ."""
+    if not entries:
+        return []
+    clear = [entry for entry in entries if Difference(entry["balanced_error"], entry["auc"], entry["intervals"]).better]
+    shown = [entry for entry in entries if len(entries) <= MOST_PAIRS or entry["second"] == 0 or entry in clear]
     rows = [
         {
             "First": results[entry["first"]]["name"],
             "Second": results[entry["second"]]["name"],
             "Balanced error": _signed(entry["balanced_error"], entry["intervals"]["balanced_error"]),
             "AUC": _signed(entry["auc"], entry["intervals"].get("auc")),
-            "Verdict": entry["verdict"],
         }
-        for entry in entries
+        for entry in shown
     ]
-    return [Table.of("Differences, first less second, with 95% intervals", columns_of(rows))] if rows else []
+    sentences = [entry["verdict"] for entry in entries if entry in clear or len(entries) == 1]
+    if len(entries) > max(1, len(clear)):
+        which = "any other pair" if clear else f"any of the {len(entries)} pairs"
+        sentences.append(f"These data cannot tell which is better in {which}.")
+    if len(shown) < len(entries):
+        sentences.append("The JSON has every pair.")
+    return [Table.of("Differences, first less second, with 95% intervals", columns_of(rows)), Text(" ".join(sentences))]
 
 
 def learning_curves(results: list[Row]) -> list[Block]:

@@ -8,7 +8,15 @@ from ..settings import reported
 from ..validation.evaluation import Evaluation
 from . import combination, comparison, genes
 from .document import Block, Document, Table, Text, columns_of
-from .wording import NAMED_WHEN_LEFT_OUT, bounds_text, flow, left_out_sentences, methods_blocks, plain_number
+from .wording import (
+    NAMED_WHEN_LEFT_OUT,
+    bounds_text,
+    flow,
+    left_out_sentences,
+    methods_blocks,
+    plain_number,
+    sizes_text,
+)
 
 WITH_INTERVALS = {
     "balanced_error": "Balanced error",
@@ -30,7 +38,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     rules = [results[0].pipeline.rule for results in evaluation.by_rule.values()]
     data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
     results, sizes = data["results"], evaluation.data.class_sizes
-    classes = listing((f"{name} {size}" for name, size in sizes.items()), 12)
+    classes = sizes_text(sizes, form="{} {}")
     left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
     blocks: list[Block] = [
         Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rules)}"),

@@ -13,6 +13,7 @@ from ..steps.base import FittedStep
 from ..steps.kinds import kind_of
 from ..steps.select import split_last
 from .document import Block, Document, Table, columns_of
+from .wording import sizes_text
 
 
 def step_lines(steps: list[FittedStep]) -> list[str]:
@@ -23,10 +24,6 @@ def _deferred(data: Dataset) -> list[str]:
     steps, k = split_last(data.deferred)
     lines = [f"{step.name}: to be learned in every fold" for step in steps]
     return lines if k is None else [*lines, f"select: {count(k, 'gene')}"]
-
-
-def sizes_text(sizes: dict[str, int], most: int = 12) -> str:
-    return listing((f"{name} ({size})" for name, size in sizes.items()), most)
 
 
 def fact_sheet(title: str, data: dict[str, Any], facts: dict[str, str], more: list[Block]) -> Document:

@@ -1,7 +1,9 @@
 """The sentences of a methods paragraph that describe the samples, and what was done to their values."""
 
+import re
 from collections.abc import Iterable
 
+from ..data.missing import MOSTLY_MISSING
 from ..errors import count
 from ..steps.base import FittedStep
 from ..steps.batches import RemovedBatches
@@ -10,6 +12,16 @@ from ..steps.preprocess import Preprocessed
 from ..steps.select import Selected
 from ..steps.visits import ArrangedVisits
 from .wording import by_reason
+
+REASONS = {
+    "no label": "that had no label",
+    MOSTLY_MISSING: "with most values missing",
+    "dropped by name": "by our own decision",
+    "missed most visits": "that missed most visits",
+    "the model has no class (.+)": r"of class \1, which the model lacks",
+    "in class (.+)": r"of class \1",
+    "(.+?) is (.+)": r"whose \1 was \2",
+}
 
 
 def joined(items: Iterable[str]) -> str:
@@ -25,13 +37,21 @@ def class_sizes(sizes: dict[str, int], unit: str) -> str:
 
 
 def exclusions(left_out: dict[str, str]) -> list[str]:
+    """'We had excluded 3 other samples: 2 of class X and 1 that had no label.'"""
     if not left_out:
         return []
-    reasons = by_reason(left_out)
-    why = joined(f"{reason} (n = {len(samples):,})" for reason, samples in reasons.items())
+    opening, reasons = f"We had excluded {count(len(left_out), 'other sample')}", by_reason(left_out)
     if len(reasons) == 1:
-        return [f"Another {len(left_out):,} had been excluded ({next(iter(reasons))})."]
-    return [f"Another {len(left_out):,} had been excluded, for these reasons: {why}."]
+        return [f"{opening} {_in_prose(next(iter(reasons)))}."]
+    return [f"{opening}: {joined(f'{len(own):,} {_in_prose(reason)}' for reason, own in reasons.items())}."]
+
+
+def _in_prose(reason: str) -> str:
+    """Tables keep a reason in few words, which here must follow "2 samples"."""
+    for short, prose in REASONS.items():
+        if match := re.fullmatch(short, reason):
+            return match.expand(prose)
+    return f"({reason})"
 
 
 def of_steps(steps: list[FittedStep]) -> list[str]:

@@ -10,7 +10,8 @@ from ..validation.result import records
 from . import combination, genes
 from .document import Block, Document, Table, Text, columns_of
 from .equation import MOST_SHOWN, Equation
-from .inspection import fact_sheet, sizes_text, step_lines
+from .inspection import fact_sheet, step_lines
+from .wording import sizes_text
 
 CURVES_SHOWN = 10  # genes
 TOP_GENES = 20

@@ -8,7 +8,7 @@ from ..training.model import Model
 from ..validation.external import Validation
 from .document import Block, Document, Table, Text, columns_of
 from .methods_data import class_sizes, exclusions, joined
-from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, flow, left_out_sentences, methods_blocks
+from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, flow, left_out_sentences, methods_blocks, sizes_text
 
 MEASURES = {
     "error": "Error",
@@ -49,7 +49,7 @@ def document(validation: Validation, command: str | None = None) -> Document:
 
 
 def _sizes(sizes: dict[str, int], unit: str) -> str:
-    return f"{count(sum(sizes.values()), unit)} ({listing((f'{name} {size}' for name, size in sizes.items()), 12)})"
+    return f"{count(sum(sizes.values()), unit)} ({sizes_text(sizes, form='{} {}')})"
 
 
 def _cohort_sizes(data: dict[str, Any]) -> dict[str, int]:

@@ -1,11 +1,17 @@
 """Phrases that the reports on a rule's errors share."""
 
 from ..data.dataset import Dataset
-from ..errors import count, listing
+from ..errors import count, listing, shorten
 from .document import Block, Table, Text
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
+LONGEST_NAME = 68  # leaves room for a size in an item of a listing
 USES = {"none": "as it is", "cohort": "adjusted"}  # of a model
+
+
+def sizes_text(sizes: dict[str, int], most: int = 12, form: str = "{} ({:,})") -> str:
+    """'ALL (47), AML (25)'. A long name is shortened, and its size stays."""
+    return listing((form.format(shorten(name, LONGEST_NAME), size) for name, size in sizes.items()), most)
 
 
 def bounds_text(bounds: list[float] | None) -> str:
@@ -40,7 +46,7 @@ def flow(left_out: dict[str, str], sizes: dict[str, int], unit: str) -> Table:
     ]
     if unit == Dataset.unit or not left_out:  # arrays that were left out do not add up with subjects
         rows = [["Read", f"{used + len(left_out):,}", ""], *(rows or [["Left out", "0", ""]])]
-    rows.append(["Used", f"{used:,}", listing((f"{name} ({size:,})" for name, size in sizes.items()), len(sizes))])
+    rows.append(["Used", f"{used:,}", sizes_text(sizes, len(sizes))])
     return Table(f"Flow of {unit}s", ["Stage", "Number", "Which"], rows)
 
 

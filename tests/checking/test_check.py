@@ -198,3 +198,17 @@ def test_the_command(sh, tmp_path):
     page = sh("rtlda check counts.tsv --format html").stdout
     assert page.count("<figure>") == 5 and "<b>" not in page
     assert sh("rtlda check counts.tsv --drop-sample '<b>7' --format tsv").stdout == "kind\tsamples\tmessage\tcolumn\n"
+
+
+def test_notes_name_the_preset_and_not_the_column_that_gave_the_labels():
+    data = logged()
+    notes = rtlda.check(replace(data, sample_info={**data.sample_info, "response": data.labels})).notes
+    assert len(notes) == 1
+    assert "300 genes that preprocess() keeps with preset='logged'" in notes[0]
+
+
+def test_a_sheet_whose_class_was_not_chosen_is_told_to_choose_it():
+    data = logged()
+    result = rtlda.check(rtlda.Dataset(data.values, data.samples, data.genes, {"response": data.labels}))
+    assert "label_column=" in result.skipped["mislabelled"]
+    assert "If it is the class, give label_column='response'." in result.findings[0].message

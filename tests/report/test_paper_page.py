@@ -54,7 +54,7 @@ def test_the_flow_of_samples_crosses_a_pipe(sh):
     line = "rtlda preprocess --dataset srbct --drop-class BL | rtlda select --k 9 --drop-sample 1 | rtlda evaluate"
     page = re.sub("<[^>]*>", " ", sh(f"{line} --cv 2 --format html").stdout)
     assert re.search(r"Read +83\s+Left out +11 +in class BL: .*Left out +1 +dropped by name: 1\s+Used +71", page, re.S)
-    assert "Another 12 had been excluded" in page
+    assert "We had excluded 12 other samples: 11 of class BL and 1 by our own decision." in page
 
 
 @pytest.mark.parametrize(

@@ -79,3 +79,24 @@ def test_the_page_in_a_browser(sh, tmp_path):
             assert page.evaluate(
                 "[...document.querySelectorAll('html, section')].every(e => e.scrollWidth <= e.clientWidth)"
             )
+
+
+def test_many_pairs_are_cut_to_those_with_the_first_row_and_those_that_differ():
+    from itertools import combinations
+
+    from rtlda_cli.report.comparison import differences
+
+    def entry(second, first):
+        bounds = [0.1, 0.3] if (first, second) == (4, 2) else [-0.1, 0.3]
+        measures = {"balanced_error": 0.2, "auc": None, "intervals": {"balanced_error": bounds}}
+        return {"first": first, "second": second, "verdict": f"{first} against {second}.", **measures}
+
+    table, text = differences([entry(*pair) for pair in combinations(range(5), 2)], [{"name": n} for n in "abcde"])
+    assert [row[0] + row[1] for row in table.rows] == ["ba", "ca", "da", "ea", "ec"]
+    assert text.text.startswith("4 against 2. These data cannot tell which is better in any other pair.")
+
+
+def test_a_long_class_name_keeps_its_size():
+    from rtlda_cli.report.wording import sizes_text
+
+    assert sizes_text({"x" * 200: 1400, "y": 3}).endswith("... (1,400), y (3)")
