@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..metrics.difference import Difference
+from ..metrics.difference import difference
+from ..validation.evaluation import Evaluation
 from .document import Block, Table, Text, columns_of
 
 MOST_PAIRS = 6  # those of four rows
@@ -13,11 +14,16 @@ def _signed(estimate: float | None, bounds: list[float] | None) -> str:
     return "" if estimate is None or bounds is None else "{:+.3f} ({:+.3f} to {:+.3f})".format(estimate, *bounds)
 
 
-def differences(entries: list[dict[str, Any]], results: list[Row]) -> list[Block]:
+def clear_pairs(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those of the JSON's `differences` in which one row is the better."""
+    measures = [result.measures for result in evaluation.results]
+    return [entry for entry in entries if difference(measures[entry["first"]], measures[entry["second"]]).better]
+
+
+def differences(entries: list[dict[str, Any]], clear: list[dict[str, Any]], results: list[Row]) -> list[Block]:
     """A table of pairs, and their verdicts. Of many pairs, it has those with the first row and those that differ."""
     if not entries:
         return []
-    clear = [entry for entry in entries if Difference(entry["balanced_error"], entry["auc"], entry["intervals"]).better]
     shown = [entry for entry in entries if len(entries) <= MOST_PAIRS or entry["second"] == 0 or entry in clear]
     rows = [
         {

@@ -40,6 +40,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     results, sizes = data["results"], evaluation.data.class_sizes
     classes = sizes_text(sizes, form="{} {}")
     left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
+    pairs = data.get("differences", [])
     blocks: list[Block] = [
         Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rules)}"),
         *([flow(data["left_out"], sizes, unit)] if command else map(Text, left_out)),
@@ -48,7 +49,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         _metrics(data),
         _intervals(results),
         *_batches(results),
-        *comparison.differences(data.get("differences", []), results),
+        *comparison.differences(pairs, comparison.clear_pairs(evaluation, pairs), results),
         *_clinical(data),
         *comparison.learning_curves(results),
         Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),

@@ -91,7 +91,8 @@ def test_many_pairs_are_cut_to_those_with_the_first_row_and_those_that_differ():
         measures = {"balanced_error": 0.2, "auc": None, "intervals": {"balanced_error": bounds}}
         return {"first": first, "second": second, "verdict": f"{first} against {second}.", **measures}
 
-    table, text = differences([entry(*pair) for pair in combinations(range(5), 2)], [{"name": n} for n in "abcde"])
+    entries = [entry(*pair) for pair in combinations(range(5), 2)]
+    table, text = differences(entries, [entry(2, 4)], [{"name": name} for name in "abcde"])
     assert [row[0] + row[1] for row in table.rows] == ["ba", "ca", "da", "ea", "ec"]
     assert text.text.startswith("4 against 2. These data cannot tell which is better in any other pair.")
 

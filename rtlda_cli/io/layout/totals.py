@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ MIN_UNNAMED = 20  # rows; in a shorter table, one measurement may be the sum of 
 ROUNDING, SMALLEST_DIGIT = 1e-3, 0.0051  # a summary may be written with four digits, or with two decimals
 
 # For each summary, the words that name it and the ways to compute it.
-_SUMMARIES: dict[str, tuple[str, list[Callable[..., Array]]]] = {
+_SUMMARIES: dict[str, tuple[str, list[Callable[..., Any]]]] = {
     "sum": (r"(col|row)?(sums?|totals?)|lib(rary)?( ?size)?|depth", [np.nansum]),
     "mean": (r"(col|row)?means?|average|avg", [np.nanmean]),
     "median": (r"(col|row)?medians?", [np.nanmedian]),
