@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .. import names
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.missing import MOSTLY_MISSING
@@ -118,7 +119,8 @@ def of_association(data: Dataset, found: Association, components: Components) ->
             f"That component has {components.shares[found.component]:.0%} of the variance."
         )
     cure = _cure(variable)
-    if not data.classes and not (variable.is_numeric or variable.period or names_a_batch(variable.name)):
+    is_nuisance = names_a_batch(variable.name) or names.has_role(variable.name, "nuisance")
+    if not data.classes and not (variable.is_numeric or variable.period or is_nuisance):
         cure = f"If it is the class, give {flag('--label-column', variable.name, quoted=True)}. {cure}"
     return Finding("confounded", _annotated(data, variable.name), f"{seen} {cure}", variable.name)
 

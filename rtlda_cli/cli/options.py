@@ -31,7 +31,7 @@ class Input(NamedTuple):
     files: Annotated[Texts, typer.Argument(help="Tables, joined on gene id. Standard input by default.")] = None
     dataset: Annotated[Text, flag(INPUT, "NAME", "Bundled data instead of files; see rtlda datasets.")] = None
     samples_in: Annotated[Literal["rows", "columns"] | None, flag(INPUT, None, "Which way round the table is.")] = None
-    sheet: Annotated[Text, flag(INPUT, "NAME", "The sheet of a workbook. The first by default.")] = None
+    sheet: Annotated[Text, flag(INPUT, "NAME", "The sheet of a workbook. The first visible one by default.")] = None
     measure: Annotated[
         Text, flag(INPUT, "NAME", "Which column to take when each sample has several. The usual one by default.")
     ] = None

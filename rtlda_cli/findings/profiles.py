@@ -8,11 +8,12 @@ from ..data import missing
 from ..data.arrays import Array, blocks, spaced
 from ..data.dataset import Dataset
 from ..steps import presets
-from ..steps.kinds import kind_of
+from ..steps.kinds import LARGEST_LOG, kind_of
 from ..steps.preprocess import MILLION, Preprocessed
 from ..steps.scale import FEW_GENES
 
 SAMPLES_FOR_KIND = 50  # enough to tell counts from intensities
+MOST_UNLOGGED = 0.25  # share of the samples; more of them are no accident
 DIM = 0.1  # the quantile of the positive intensities that serves as a floor when no preset has one
 NORMALIZED = 1e-3  # totals that differ by a smaller share than this are not library sizes
 
@@ -41,7 +42,7 @@ class Scale:
             return cls("preprocessed")
 
         few = some[spaced(len(some), SAMPLES_FOR_KIND)]
-        few = few[~np.isnan(few).all(axis=1)]
+        few = _on_the_usual_scale(few[~np.isnan(few).all(axis=1)])
         kind = kind_of(few) if some.shape[1] >= FEW_GENES else "too few genes"
         if kind == "counts":
             return cls(kind, np.sum(data.values, axis=1, where=data.values > 0))
@@ -59,6 +60,14 @@ class Scale:
         if self.depth is not None:
             return np.log2(1 + MILLION * values.clip(0) / np.where(self.depth > 0, self.depth, 1)[:, None])
         return values if self.floor is None else np.log2(values.clip(self.floor))
+
+
+def _on_the_usual_scale(values: Array) -> Array:
+    """The samples less any that were left unlogged among logged ones, which would make them all pass for raw."""
+    if not values.size:
+        return values
+    logged = np.nanmax(values, axis=1) <= LARGEST_LOG
+    return values[logged] if logged.mean() > 1 - MOST_UNLOGGED else values
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ WORDS = {
     **dict.fromkeys(["f", "female", "females", "woman", "women", "w", "girl", "xx"], "female"),
 }
 UNKNOWN = {"", "u", "unknown", "unk", "other", "not reported", "not available", "not recorded", "missing", "nd"}
-_NAME = re.compile(r"\b(sex|gender)\b")
+_NAME = re.compile(r"\b(sex[eo]?|gender|geschlecht)\b|^(is )?(fe)?male$")
 
 LEAST_OF_A_SEX = 3
 LEAST_SEPARATION = 2.0  # between the sexes' medians, in standard deviations, for a probe that works
@@ -52,7 +52,7 @@ def sex_column(data: Dataset) -> str | None:
     for name in [*by_name, *data.sample_info]:
         words = set(map(_word, data.sample_info[name])) - UNKNOWN
         # Under another name, a lone M or a W may be anything.
-        is_plain = name in by_name or words == {"m", "f"} or all(len(word) > 2 for word in words)
+        is_plain = name in by_name or words in ({"m", "f"}, {"xy", "xx"}) or all(len(word) > 2 for word in words)
         if words and words <= WORDS.keys() and is_plain:
             return name
     return next((name for name in by_name if len(set(map(_word, data.sample_info[name])) - UNKNOWN) == 2), None)

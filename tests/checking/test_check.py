@@ -170,6 +170,8 @@ def test_explained_is_a_regression():
         ("Sex", (2, 1), MALE),
         ("gender", ("Female", "male"), MALE & False),
         ("gender", ("Female", "male"), MALE | True),
+        ("is_male", ["0", "1"], MALE),
+        ("karyotype", ["XX", "XY"], MALE),
     ],
 )
 def test_a_wrong_sex(symbols, column, words, male):
@@ -212,3 +214,11 @@ def test_a_sheet_whose_class_was_not_chosen_is_told_to_choose_it():
     result = rtlda.check(rtlda.Dataset(data.values, data.samples, data.genes, {"response": data.labels}))
     assert "label_column=" in result.skipped["mislabelled"]
     assert "If it is the class, give label_column='response'." in result.findings[0].message
+
+
+def test_an_unlogged_sample_does_not_hide_a_shuffled_one():
+    data = logged()
+    data.values[3] = 2 ** (1.3 * data.values[3])
+    data.values[8] = np.random.default_rng(0).permutation(data.values[8])
+    assert Profiles.of(data, GENES).scale.kind == "logged or ratios"
+    assert sorted(rtlda.check(data).samples_of("outlier")) == ["s3", "s8"]
