@@ -43,9 +43,9 @@ class Replay:
             )
         if not self.impute_missing:
             raise OtherLaboratory(
-                f"{lack} ({listing(absent)}), probably because the table was filtered. Give predict the raw samples, "
-                f"with all genes, or fill these from the training samples with {impute}. For another "
-                f"laboratory or platform, use {flag('--adjust', 'cohort')}."
+                f"{lack} ({listing(absent)}), probably because the table was filtered or is from another platform. "
+                f"Give predict the raw samples, with all genes, or fill these from the training samples with {impute}. "
+                f"For another laboratory or platform, use {flag('--adjust', 'cohort')}."
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 

@@ -107,8 +107,8 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
     if done.unsettled > UNSETTLED:
         replay.warnings.append(
             "These samples do not show where the boundary between the classes lies, and the doubt about it could "
-            f"change {done.unsettled:.0%} of the adjusted calls. They may be too few, or nearly all of one class. "
-            "Add samples of every class from their laboratory."
+            f"change {done.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
+            "class, or the classes may overlap here. More samples of every class would help."
         )
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
     scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
