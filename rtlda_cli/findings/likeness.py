@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.arrays import Array, flat, indicator, number, spaced
+from ..data.arrays import Array, flat, indicator, spaced
 from ..data.dataset import Dataset
 from ..steps import scale
 from ..steps.kinds import UNLOGGED, kind_of
@@ -32,12 +32,8 @@ class Likeness:
     correlations: Array
 
     @classmethod
-    def of(cls, data: Dataset, factors: list[Array]) -> "Likeness":
-        """Allow for the class, and for those of `factors` that move expression most."""
-        values = _variable_genes(data)
-        strength = [_f_ratio(values, factor) for factor in factors]
-        strongest = np.argsort(strength)[::-1][:MOST_FACTORS]
-        kept = [number(data.labels), *(factors[i] for i in strongest if strength[i] >= LEAST_F)]
+    def of(cls, values: Array, kept: list[Array]) -> "Likeness":
+        """`values` are the `variable_genes`, and `kept` the factors to allow for."""
         design = np.vstack([indicator(factor, factor.max() + 1) for factor in kept]).T
         residuals = values - design @ (np.linalg.pinv(design) @ values)
         rows = np.sort(np.random.default_rng(0).permutation(len(values))[:REFERENCE_SAMPLES])
@@ -74,7 +70,7 @@ class Likeness:
         return kinds
 
 
-def _variable_genes(data: Dataset) -> Array:
+def variable_genes(data: Dataset) -> Array:
     """samples x genes, on a log scale, with each gene centred and of length 1. A missing cell is the gene's mean."""
     values = flat(data.values)
     some = values[:, spaced(values.shape[1], min(LOOKED_AT, max(GENES, CELLS // len(values))))]
@@ -101,6 +97,20 @@ def _damped(profiles: Array, rows: Array) -> Array:
     axes = profiles[rows].T @ vectors[:, large] / np.sqrt(variances[large])
     kept = (variances.mean() / variances[large]) ** DAMPING
     return profiles - (profiles @ axes * (1 - kept)) @ axes.T
+
+
+def strong_factors(values: Array, factors: list[Array], groups: Array) -> tuple[int, ...]:
+    """The positions of the factors that move expression most, if `groups` are the patients."""
+    strength = [_strength(values, factor, groups) for factor in factors]
+    return tuple(i for i in np.argsort(strength)[::-1][:MOST_FACTORS].tolist() if strength[i] >= LEAST_F)
+
+
+def _strength(values: Array, factor: Array, groups: Array) -> float:
+    """What describes a patient, such as sex, is judged on one sample of each. Repeats would make it look strong."""
+    first = np.unique(groups, return_index=True)[1]
+    if not np.array_equal(factor, factor[first][groups]):
+        return _f_ratio(values, factor)
+    return _f_ratio(values[first] - values[first].mean(axis=0), factor[first])
 
 
 def _f_ratio(values: Array, factor: Array) -> float:

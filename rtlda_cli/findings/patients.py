@@ -1,6 +1,7 @@
 """Columns that say which samples come from one patient, found by their name or by the samples' likeness."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from .. import names
 from ..data.arrays import Array, number, spaced
 from ..data.dataset import Dataset
 from .kinds import names_a_batch, names_a_condition
-from .likeness import Likeness
+from .likeness import Likeness, strong_factors, variable_genes
 from .partitions import joined, members, partition
 
 FALSE_ALARMS = 0.002  # for a table, shared among all its columns
@@ -53,13 +54,19 @@ def find_patients(data: Dataset) -> list[PatientColumn]:
     if not candidates or not data.genes:
         return found
     factors = [number(list(map(names.same, columns[name]))) for name in others if name not in candidates]
-    likeness = Likeness.of(data, [factor for factor in factors if 0 < factor.max() < MOST_LEVELS])
+    factors = [factor for factor in factors if 0 < factor.max() < MOST_LEVELS]
+    values = variable_genes(data)
+
+    @cache
+    def allowing_for(strong: tuple[int, ...]) -> Likeness:
+        return Likeness.of(values, [number(data.labels), *(factors[i] for i in strong)])
 
     # A patient's id repeats in more groups than the ages, dates and treatments that go with it.
     candidates.sort(key=lambda name: (_doubted(name), -len(members(partitions[name]))))
     so_far = found[0].groups if found else np.arange(len(data.samples))
     for name in candidates:
         groups = partitions[name]
+        likeness = allowing_for(strong_factors(values, factors, groups))
         ranks = likeness.ranks(*_new_links(groups, so_far), related=[groups, so_far])
         if not len(ranks):
             continue

@@ -10,7 +10,7 @@ from scipy import stats
 
 import rtlda_cli as rtlda
 from rtlda_cli.data.dataset import Dataset, numbered
-from rtlda_cli.findings.likeness import Likeness
+from rtlda_cli.findings.likeness import Likeness, variable_genes
 from rtlda_cli.findings.patients import find_patients, fisher
 from rtlda_cli.training.prepare import Request, prepare
 
@@ -91,7 +91,7 @@ def test_a_numeric_id_that_was_read_as_a_gene():
 
 def test_ranks_against_a_plain_count():
     y, groups = ROWS // 24, ROWS // 2
-    likeness = Likeness.of(table(y, []), [])
+    likeness = Likeness.of(variable_genes(table(y, [])), [y])
     r = likeness.profiles @ likeness.profiles.T
     others = [r[i, j] for i in range(24) for j in range(i) if groups[i] != groups[j]]
     expected = (np.sum(others > r[0, 1]) + 0.5) / (len(others) + 1)
@@ -155,3 +155,13 @@ def test_bad_patterns(group, pattern, message):
     data = table(ROWS % 2, [], title=[f"P{row // 2}-{'TN'[row % 2]}" for row in ROWS])
     with pytest.raises(rtlda.RtldaError, match=message):
         made.fit(data, group=group, group_pattern=pattern)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_describes_a_patient_does_not_hide_the_patient(seed):
+    rng, patient = np.random.default_rng(seed), np.repeat(np.arange(10), 4)
+    frame = made.frame(8 + 2 * rng.normal(size=(10, 300))[patient] + rng.normal(size=(40, 300)))
+    for name, levels in {"sex": 2, "stage": 3, "site": 4, "age": 40}.items():
+        frame[name] = [f"level {level}" for level in rng.integers(levels, size=10)[patient]]
+    frame["code"] = [f"q{one}" for one in patient]
+    assert rtlda.evaluate(frame, patient % 2, cv=2).to_dict()["group"] == "code"
