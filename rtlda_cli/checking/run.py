@@ -104,20 +104,23 @@ def _normalized(result: Check, rows: Array) -> Dataset:
 
 def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
     rows = positions(table.samples, result.data.samples)
-    components = Components(np.empty((len(rows), 0)), np.empty(0))
+    components = Components.none(len(rows))
     if outliers.can_compare(result.profiles):
         result.components = Components.of(result.profiles.standardized, rows)
         components = replace(result.components, scores=result.components.scores[rows])
 
     confounded = find_confounding(table, grouping.groups)
     result.findings += [wording.of_confounding(table, found) for found in confounded]
+    depth = result.profiles.depth
+    if depth is not None and (medians := associations.depth_by_class(table, depth[rows], grouping.groups)):
+        result.findings.append(wording.of_depth(table, medians))
     variables = associations.variables_of(table, skipped=grouping.columns)
     restated = [one for one in variables if associations.restates_the_class(one, table)]
     # The column that the labels were read from goes without saying.
     if reworded := [one.name for one in restated if table.sample_info[one.name] != table.labels]:
         result.notes.append(f"These annotations were taken to restate the class: {listing(reworded)}.")
     variables = [one for one in variables if one not in restated]
-    if not variables and not confounded:
+    if not variables and not result.samples_of("confounded"):
         result.skipped["confounded"] = (
             f"No annotation could be a batch or a covariate. {flag('--labels')} adds a sheet."
         )

@@ -103,6 +103,17 @@ def of_confounding(data: Dataset, found: Confounding) -> Finding:
     return Finding("confounded", _annotated(data, found.name), message, found.name)
 
 
+def of_depth(data: Dataset, medians: dict[str, float]) -> Finding:
+    shallow, *_, deep = sorted(medians, key=medians.__getitem__)
+    return Finding(
+        "confounded",
+        [sample for sample, label in zip(data.samples, data.labels) if label in (shallow, deep)],
+        f"The library size follows the class: its median is {medians[shallow]:,.0f} in {shallow!r} and "
+        f"{medians[deep]:,.0f} in {deep!r}. A rule may learn that from the low counts, even per million. If the "
+        f"classes were sequenced apart, give that column to {flag('--group')}, or thin the counts to one depth.",
+    )
+
+
 def of_association(data: Dataset, found: Association, components: Components) -> Finding:
     variable = found.variable
     what = f"The {variable.period} in {variable.name!r}" if variable.period else repr(variable.name)

@@ -16,6 +16,7 @@ LEAST_VARIANCE = 0.05  # of the total; a main component has this much besides wh
 FALSE_ALARMS = 0.005  # for a table, shared among its tests
 LEAST_EXPLAINED = 0.25  # an adjusted R squared; in a large study, trifles are significant too
 MOST_LEVELS = 30
+DEPTH_RATIO = 1.5  # between classes; the noise of low counts hardly differs below it
 FEW_NUMBERS = 6  # a numeric column with at most so many values is a factor
 
 
@@ -25,6 +26,10 @@ class Components:
 
     scores: Array
     shares: Array
+
+    @classmethod
+    def none(cls, samples: int) -> "Components":
+        return cls(np.empty((samples, 0)), np.empty(0))
 
     @classmethod
     def of(cls, shapes: Array, usable: Array) -> "Components":
@@ -124,6 +129,16 @@ def find_associations(
         if strong:
             found.append(max(strong, key=lambda one: (one.component is None, one.explained)))
     return found
+
+
+def depth_by_class(data: Dataset, depth: Array, groups: Array) -> dict[str, float] | None:
+    """Each class's median library size, if that follows the class. Counts per million do not even out low counts."""
+    labels = np.array(data.labels)
+    medians = {name: float(np.median(depth[labels == name])) for name in data.classes}
+    if len(medians) < 2 or max(medians.values()) < DEPTH_RATIO * min(medians.values()):
+        return None
+    variable = Variable("depth", np.log1p(depth), is_numeric=True)
+    return medians if find_associations(data, [variable], Components.none(len(depth)), groups) else None
 
 
 def _associations(data: Dataset, variable: Variable, components: Components, groups: Array) -> Iterator[Association]:

@@ -222,3 +222,15 @@ def test_an_unlogged_sample_does_not_hide_a_shuffled_one():
     data.values[8] = np.random.default_rng(0).permutation(data.values[8])
     assert Profiles.of(data, GENES).scale.kind == "logged or ratios"
     assert sorted(rtlda.check(data).samples_of("outlier")) == ["s3", "s8"]
+
+
+@pytest.mark.parametrize("preprocessed", [False, True])
+@pytest.mark.parametrize("ratio", [1, 3])
+def test_a_library_size_that_follows_the_class(ratio, preprocessed):
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    depth = np.where(y, ratio, 1) * rng.lognormal(0, 0.2, 30)
+    counts = rng.poisson(np.outer(depth, rng.lognormal(2, 2, 800)) * rng.gamma(10, 0.1, (30, 800)))
+    result = rtlda.check(rtlda.preprocess(counts, y)) if preprocessed else rtlda.check(counts, y)
+    found = [one.message for one in result.findings if one.kind == "confounded"]
+    assert len(found) == (ratio > 1)
+    assert all(f"{np.median(counts[y == 1].sum(axis=1)):,.0f} in '1'" in one or preprocessed for one in found)
