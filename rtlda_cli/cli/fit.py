@@ -26,7 +26,7 @@ def command(
       rtlda preprocess --dataset colon | rtlda fit --k 100 -o model.json
     """
     from .. import api, progress
-    from ..errors import count
+    from ..errors import count, listing
     from ..io.model_file import save_model
     from ..io.output import check_paths, check_suffix
     from ..settings import declared, public_name
@@ -51,3 +51,5 @@ def command(
     needed = len(model.raw_genes)
     reason = ", since its steps use them all" if needed > len(model.genes) else ""
     say(f"New samples need {count(needed, 'gene')}{reason}.")
+    if model.clinical_columns:
+        say(f"Their sheet needs {listing(model.clinical_columns, 20)}.")

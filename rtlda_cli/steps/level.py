@@ -46,7 +46,7 @@ def check_spread(values: Array, trained: list[list[float]], samples: list[str]) 
             f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) seem to be on "
             f"another scale: the model's genes have a spread of about {np.median(spreads[off]):.3g} in them, against "
             f"{trained[0][1]:.3g} to {high:.3g} in training. The likely cause is another base of the log, or that "
-            f"only one set was logged. Cycles from qPCR need {flag('--ct', True)}. Give predict the values as training "
+            f"only one set was logged. Cycles from qPCR need {flag('--ct', True)}. Give the values as training "
             f"received them, move the model to them with {flag('--adjust', 'cohort')}, "
             f"or insist with {flag('--any-scale', True)}."
         )

@@ -240,6 +240,8 @@ def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> Array
     """
     depth, mean, spread = np.full(len(values), MILLION), np.zeros(len(values)), np.ones(len(values))
 
+    leave_out = f"Leave it out with {flag('--drop-sample')}"
+
     def refuse(bad: Array, problem: str) -> None:
         if bad.any():
             raise RtldaError(f"Sample {listing(samples[i] for i in np.flatnonzero(bad))}: {problem}")
@@ -247,7 +249,7 @@ def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> Array
     _clip(values, recipe)
     if recipe.counts:
         depth = np.sum(values, axis=1, where=~np.isnan(values))
-        refuse((depth <= 0) | (values.min(axis=1) < 0), "counts are all zero, or negative. Remove the sample.")
+        refuse((depth <= 0) | (values.min(axis=1) < 0), f"counts are all zero, or negative. {leave_out}.")
         values *= MILLION / depth[:, None]
         if recipe.log != "none":
             values += 1
@@ -257,10 +259,13 @@ def transform_arrays(values: Array, recipe: Recipe, samples: list[str]) -> Array
         log = np.log10 if recipe.log == "10" else np.log2
         log(values, out=values)
     if recipe.standardize == "arrays":
+        is_flat = np.ptp(values, axis=1) == 0
+        if recipe.floor is not None and is_flat.mean() > 0.5:
+            refuse(~is_flat, f"most others lie wholly below the floor, so perhaps only they were logged. {leave_out}.")
         refuse(
-            np.ptp(values, axis=1) == 0,
+            is_flat,
             "all kept genes have the same value, so the array cannot be standardized. "
-            f"Remove the sample, or use {flag('--standardize', 'none')}.",
+            f"{leave_out}, or use {flag('--standardize', 'none')}.",
         )
         mean = values.mean(axis=1)
         values -= mean[:, None]

@@ -38,13 +38,13 @@ class Replay:
         if 2 * len(absent) > len(wanted):
             raise OtherLaboratory(
                 f"{lack}. Its ids look like {listing(absent, 3)}; theirs like {listing(data.genes, 3)}. They may be "
-                "from another platform, use another kind of id, or have been filtered. Give predict the raw samples, "
+                "from another platform, use another kind of id, or have been filtered. Give the raw samples, "
                 f"with all genes. {impute} fills in up to half, and {flag('--adjust', 'cohort')} works with fewer."
             )
         if not self.impute_missing:
             raise OtherLaboratory(
                 f"{lack} ({listing(absent)}), probably because the table was filtered or is from another platform. "
-                f"Give predict the raw samples, with all genes, or fill these from the training samples with {impute}. "
+                f"Give the raw samples, with all genes, or fill these from the training samples with {impute}. "
                 f"For another laboratory or platform, use {flag('--adjust', 'cohort')}."
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
@@ -56,7 +56,9 @@ class Replay:
         mostly_missing = np.isnan(flat(data.values)).mean(axis=1) > 0.5
         if mostly_missing.any():
             named = listing(np.array(data.samples)[mostly_missing])
-            raise RtldaError(f"Most of the model's genes have no value in sample {named}. Remove it from the table.")
+            raise RtldaError(
+                f"Most of the model's genes have no value in sample {named}. Leave it out with {flag('--drop-sample')}."
+            )
         if at_own_level:
             fill = fill + level.of(data.values, fill)
         filled = missing.fill_in(data.values, fill)
@@ -76,7 +78,7 @@ class Replay:
             f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) "
             f"seem to be on another scale: their mean absolute value is about {seen:.3g}, "
             f"against {low:.3g} to {high:.3g} in training, or their spread differs as much. The likely cause is "
-            "that one set was logged or normalized and the other was not. Give predict the values as training "
+            "that one set was logged or normalized and the other was not. Give the values as training "
             f"received them, move the model to them with {flag('--adjust', 'cohort')}, "
             f"or insist with {flag('--any-scale', True)}."
         )

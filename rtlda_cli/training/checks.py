@@ -67,5 +67,5 @@ def refuse_only_the_rules_genes(model: "Model", data: Dataset, steps: list[Fitte
         raise OtherLaboratory(
             f"The new samples have the rule's {count(len(model.genes), 'gene')}, but lack {lacking:,} of the "
             f"{len(needed):,} that the model needs, because preprocess scales each sample by all of them. Give "
-            f"predict the raw samples, with all genes, or fit {flag('--rule', 'panel')}, which needs only its own."
+            f"the raw samples, with all genes, or fit {flag('--rule', 'panel')}, which needs only its own."
         )

@@ -273,6 +273,6 @@ class Model:
         if changing := [step.name for step in data.steps if step.changes_values]:
             raise RtldaError(
                 f"These samples have been through {changing[0]} on their own, with other genes or settings than the "
-                "model's. Give predict the raw samples: the model repeats its own steps on them."
+                "model's. Give the raw samples: the model repeats its own steps on them."
             )
         return self.steps

@@ -8,7 +8,7 @@ from ..data import missing
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from ..errors import RtldaError, listing
-from ..spelling import command
+from ..spelling import command, flag
 from ..steps import level, presets
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed
@@ -43,7 +43,8 @@ def logged(data: Dataset, steps: list[FittedStep], are_logs: bool, any_level: bo
 
 def _refuse_empty(values: Array, samples: list[str]) -> None:
     if (empty := np.isnan(values).mean(axis=1) > 0.5).any():
-        raise RtldaError(f"Most genes have no value in sample {listing(np.array(samples)[empty])}. Remove it.")
+        named = listing(np.array(samples)[empty])
+        raise RtldaError(f"Most genes have no value in sample {named}. Leave it out with {flag('--drop-sample')}.")
 
 
 def at_own_levels(values: Array, trained: Array, samples: list[str]) -> Array:

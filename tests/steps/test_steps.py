@@ -105,3 +105,10 @@ def test_scaling_or_shifting_changes_no_call(rule):
     X, y = made.study()
     a, b, c = (rtlda.evaluate(v, y, k=10, cv=5, rule=rule).results[0].held.calls[0] for v in (X, X * 1e6, X + 1e6))
     assert list(a) == list(b) == list(c)
+
+
+def test_one_unlogged_array_among_logged_ones_is_the_one_that_is_named():
+    X = np.random.default_rng(0).normal(8, 2, (12, 300))
+    X[4] = 2 ** X[4]
+    with pytest.raises(rtlda.RtldaError, match="Sample 5: most others .* were logged"):
+        rtlda.preprocess(X, preset="dudoit", floor=100)
