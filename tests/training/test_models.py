@@ -259,6 +259,29 @@ def test_a_version_1_table_gives_its_old_answers():
     assert found[::9] == approx([1.437060254274, 4.442753778777, -0.260786650290], abs=1e-9)
 
 
+# The answers are release 0.2.0's.
+@pytest.mark.parametrize(
+    ("rule", "three", "p_female"),
+    [
+        ("rtlda", [1.568100997234, 3.989861745248, -0.039102570363], 0.779398530744),
+        ("rda", [4.653764975682, 10.348487278118, 0.477480966549], 0.870429590435),
+        ("growth", [5.086071190225, 10.441786504387, 0.929509127371], 0.884507023137),
+        ("panel", [0.108670493373, 0.347606181968, 0.020574402589], 0.588513311327),
+    ],
+)
+def test_version_2_models_give_their_old_answers(rule, three, p_female):
+    found = rtlda.predict(rtlda.load_model(SAVED / f"v2-{rule}.json"), rtlda.load_dataset("dental")).columns
+    assert found["score"][::9] == approx(three, abs=1e-9)
+    assert found["p_Female"][0] == approx(p_female, abs=1e-9)
+
+
+def test_a_version_2_table_opens_whole():
+    table, dental = rtlda.read(SAVED / "v2-table.tsv"), rtlda.load_dataset("dental")
+    assert (table.samples, table.genes, table.labels) == (dental.samples, dental.genes, dental.labels)
+    assert table.selection.genes == ["age14", "age12", "age10"]
+    assert table.values * table.steps[0].spread + table.steps[0].centre == approx(dental.values)
+
+
 def test_an_unknown_step_or_rule_is_refused_by_name(put):
     model, table = (SAVED / "v1-rtlda.json").read_text(), (SAVED / "v1-table.tsv").read_text()
     with pytest.raises(rtlda.RtldaError, match="uses the rule 'forest', which this rtlda does not have"):
