@@ -130,11 +130,24 @@ SCALED_LINES = {
     "inspect": "rtlda inspect {0}.tsv",
     "preprocess": "rtlda preprocess {0}.tsv -o out.tsv",
     "check": "rtlda check {1}",
+    "select": "rtlda select {1} --k 500 -o out.tsv",
     "evaluate": "rtlda evaluate {1}",
     "fit": "rtlda fit {1} -o {0}.json",
+    "predict": "rtlda predict {0}.json {0}.tsv",
     "validate": "rtlda validate {0}.json {1} --adjust cohort",
 }
 
+
+SMALL = {
+    "`evaluate`": LEUKEMIA,
+    "`evaluate` in Python": python("import rtlda_cli as r", "r.evaluate(r.load_dataset('leukemia')).to_dict()"),
+    "`select` and `evaluate` in a pipe": "rtlda select --dataset leukemia --k 500 | rtlda evaluate",
+    "`evaluate --rule blend`": f"{LEUKEMIA} --rule blend",
+    "`evaluate --rule panel`": f"{LEUKEMIA} --rule panel",
+    "`evaluate --rule rda --k 500`": f"{LEUKEMIA} --rule rda --k 500",
+    "`evaluate -o report.html`": f"{LEUKEMIA} -o report.html",
+    "`check`": "rtlda check --dataset leukemia",
+}
 
 FLOORS = {
     "Import NumPy, Typer, rich and Arrow": python("import numpy, typer, rich.table, pyarrow.csv"),
@@ -195,10 +208,12 @@ def main(only: str) -> None:
             runs = [once(line.format(stem, table(stem))) for stem in SCALED.values()]
             print_row(f"`{name}`", *(f"{run.spent:.1f} / {run.megabytes:.0f}" for run in runs))
 
-    if only in "floors":
-        print("\n| Floor | Seconds | MB |\n|---|--:|--:|")
-        for name, line in FLOORS.items():
-            print_row(name, *"{:.2f} {:.0f}".format(*measure(line)).split())
+    for case, heading, lines in [("small", "Work on leukemia", SMALL), ("floors", "Floor", FLOORS)]:
+        if only in case:
+            print(f"\n| {heading} | Seconds | MB |\n|---|--:|--:|")
+            for name, line in lines.items():
+                seconds, megabytes = measure(line)
+                print_row(name, f"{seconds:.2f}", f"{megabytes:.0f}")
 
 
 if __name__ == "__main__":
