@@ -45,7 +45,7 @@ def _case(seed: int, shift: float, draw: int) -> dict:
 
 
 if __name__ == "__main__":
-    seed, draws = (int(sys.argv[i]) if sys.argv[i:] else default for i, default in [(1, 2), (2, 60)])
+    seed, draws = (int(sys.argv[i]) if sys.argv[i:] else default for i, default in [(1, 2), (2, 144)])
     table = each(_case, product([seed], [0.0, 0.75], range(draws)))
     show(table.groupby(["shift", "genes"]).mean(), 2)
     show(table.drop(columns="genes").groupby("shift").mean(), 2)
