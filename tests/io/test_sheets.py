@@ -9,7 +9,7 @@ from made import GENES, LABELS, ROWS, SAMPLES, SHEET, X, patients, text
 
 import rtlda_cli as rtlda
 from rtlda_cli.findings.patients import find_patients
-from rtlda_cli.io.sheets.genes import symbols_of
+from rtlda_cli.io.sheets.genes import GeneTables
 from rtlda_cli.io.sheets.parts import match_parts
 
 IDS = ["s1", "s10", "s11", "s1_b", "s2", "s20", "s3", "s4", "s5"]
@@ -164,6 +164,14 @@ OTHERS = {
     "phrases": ["tumor protein p53", "hemoglobin alpha", "a protein", "open reading frame"],
     "biotypes": ["protein_coding", "lincRNA", "miRNA", "processed_pseudogene"],
 }
+
+
+def symbols_of(genes, path):
+    """The symbol of each gene, or "" where the table has none. The table must join."""
+    tables = GeneTables([path])
+    symbols = tables.symbols(genes)
+    tables.refuse_unused(genes)
+    return symbols or [""] * len(genes)
 
 
 @pytest.mark.parametrize(

@@ -33,14 +33,6 @@ _NOT_SYMBOL = re.compile(
 _OTHER_HEADINGS = re.compile(r"type|accession|\bacc\b|refseq|unigene|chrom|band|species|organism|source|alias|synonym")
 
 
-def symbols_of(genes: list[str], path: PathLike, encoding: str | None = None) -> list[str]:
-    """The symbol of each gene, or "" where the table has none. A probe for several genes keeps its `A /// B`."""
-    tables = GeneTables([path], encoding)
-    symbols = tables.symbols(genes)
-    tables.refuse_unused(genes)
-    return symbols or [""] * len(genes)
-
-
 def _described(joined: list[Field]) -> dict[str, list[str]]:
     """The "symbol" and the "description" of each gene, as far as the table has such columns."""
     fields = [_cleaned(name, cells) for name, cells in joined]
