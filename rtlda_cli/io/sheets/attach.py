@@ -30,9 +30,7 @@ def sample_sheets(data: Dataset, sheets: list[Sheet]) -> tuple[Dataset, list[str
 def _next_join(data: Dataset, sheets: list[Sheet]) -> tuple[Sheet, list[Field], list[str]]:
     """The sheet that joins in the surest way, with its columns and notes. It may bring the ids that another needs."""
     # A sheet of samples goes before one of patients, which may match those of the samples that are named after theirs.
-    sheets = sorted(
-        sheets, key=lambda sheet: not any(cell and names.has_role(cell, "sample") for cell in sheet.rows[0])
-    )
+    sheets = sorted(sheets, key=lambda sheet: not _lists_samples(sheet))
     for way in (_by_name, _through_annotation, _by_part, _by_position):
         for sheet in sheets:
             if found := way(data, sheet):
@@ -45,10 +43,14 @@ def _next_join(data: Dataset, sheets: list[Sheet]) -> tuple[Sheet, list[Field], 
     )
 
 
+def _lists_samples(sheet: Sheet) -> bool:
+    return any(cell and names.has_role(cell, "sample") for cell in sheet.rows[0])
+
+
 def _names(data: Dataset) -> list[list[str]]:
     """What a sheet may call the samples: their ids, unless rtlda made them up, their files, or GEO's titles."""
     own = [] if data.samples_numbered else [data.samples]
-    others = [data.sample_info.get(name, []) for name in ("file", "title")]
+    others = [data.sample_info.get(name, []) for name in (names.FILE, "title")]
     return own + [cells for cells in others if len(set(cells)) == len(data.samples)]
 
 
@@ -67,7 +69,7 @@ def _by_part(data: Dataset, sheet: Sheet) -> Joined | None:
 
 
 def _through_annotation(data: Dataset, sheet: Sheet) -> Joined | None:
-    if any(cell and names.has_role(cell, "sample") for cell in sheet.rows[0]):
+    if _lists_samples(sheet):
         links = [name for name in data.sample_info if names.has_role(name, "sample")]  # its rows are not patients
     else:
         links = list(data.sample_info)
