@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ..data.dataset import Dataset
+from .quoting import in_quotes
 
 # Text that already starts with the guard gets another, so that taking one off always restores it.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -46,4 +47,4 @@ def unguarded(data: Dataset) -> Dataset:
 def spreadsheet_cell(text: str, separator: str) -> str:
     """Guarded text, quoted if the separator needs it."""
     text = guard(text)
-    return '"' + text.replace('"', '""') + '"' if separator in text or '"' in text else text
+    return in_quotes(text) if separator in text or '"' in text else text

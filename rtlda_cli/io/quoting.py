@@ -12,6 +12,11 @@ _QUOTED = r'(?<![^\t,;| ])"(?:[^"]++|"")*+"(?![^\t,;| ])'
 _WELL_QUOTED = re.compile(rf'(?:[^"]*+{_QUOTED})*+[^"]*+')
 
 
+def in_quotes(text: str) -> str:
+    """The text as a quoted cell, with its own quotes doubled."""
+    return '"' + text.replace('"', '""') + '"'
+
+
 def is_unusual(line: str) -> bool:
     """Whether a line that has quotes may go on, or have escapes."""
     return bool(line.count('"') % 2) or ("\\" in line and not _WELL_QUOTED.fullmatch(line))

@@ -10,6 +10,7 @@ from .. import body
 from ..layout import arrange
 from ..layout.grid import Grid
 from ..options import Options
+from ..quoting import in_quotes
 from ..source import Line, Lines
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
@@ -105,7 +106,7 @@ def _rows(lines: Lines, width: int, weights: set[str]) -> Iterator[Line]:
                 weights.add(token[1:-1].strip())
                 parts[i - 1] = parts[i - 1].rstrip().removesuffix(",")
             elif not token.startswith("%"):
-                quoted.append('"' + _unquoted(token).replace('"', '""') + '"')
+                quoted.append(in_quotes(_unquoted(token)))
                 parts[i] = _PLACEHOLDER
         plain = "".join(parts).strip()
         if not plain:

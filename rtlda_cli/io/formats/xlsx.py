@@ -13,6 +13,7 @@ import orjson
 from ... import names
 from ...errors import RtldaError, as_choices, listing
 from ...spelling import flag
+from ..quoting import in_quotes
 from ..source import Line, Lines, Source, TypedRow
 from . import xlsx_checks
 
@@ -136,7 +137,7 @@ def _text(value: Any, genes: Callable[[], set[datetime.date]]) -> str:
     """A cell as a tab-separated file would hold it."""
     if isinstance(value, str):
         text = " ".join(value.replace("\0", " ").split())
-        return '"' + text.replace('"', '""') + '"' if '"' in text else text
+        return in_quotes(text) if '"' in text else text
     if isinstance(value, datetime.date):
         return f"{value.day}-{value:%b}" if value in genes() else str(value).removesuffix(" 00:00:00")
     return str(getattr(value, "value", value))  # an error, such as #DIV/0!, has its text there
