@@ -9,6 +9,7 @@ from ..data.arrays import Array
 from ..data.folds import held_out_rows, inner
 from ..errors import RtldaError
 from ..findings.robust import robust_sd
+from ..metrics.errors import balanced_error
 from ..parallel import Workers
 from ..rules import make_rules
 from ..training.pipeline import Pipeline
@@ -58,15 +59,15 @@ def check_labels(study: Study, seed: int, workers: Workers) -> LabelCheck:
     if folds.min() < 0:
         raise RtldaError("The groups leave no way to hold out a part of each class.")
     scores = refit(study, folds, [pipeline], workers)[0].held_out(study, folds).scores.mean(axis=0)
-    wrong = scores.argmax(axis=1) != study.codes
-    error = float(np.mean(np.bincount(study.codes, wrong) / np.bincount(study.codes)))
+    calls = scores.argmax(axis=1)
+    error = balanced_error(study.codes, calls)
     below_chance = _below_chance(error, study.units_per_class)
     if error > MOST_ERROR or below_chance < BELOW_CHANCE:
         return LabelCheck(error)
 
-    trusted = ~wrong
+    trusted = calls == study.codes
     trains = [np.setdiff1d(np.flatnonzero(trusted), rows) for _, rows in held_out_rows(folds)]
-    if wrong.any() and all(np.bincount(study.codes[rows], minlength=study.classes).min() >= 2 for rows in trains):
+    if not trusted.all() and all(np.bincount(study.codes[rows], minlength=study.classes).min() >= 2 for rows in trains):
         scores = refit(study, folds, [pipeline], workers, trains=trains)[0].held_out(study, folds).scores.mean(axis=0)
     least_z = LEAST_Z if below_chance >= FAR_BELOW_CHANCE else GLARING_Z
     return LabelCheck(error, True, least_z, *positions(scores, study.codes))
