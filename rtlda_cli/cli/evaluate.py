@@ -7,7 +7,7 @@ import typer
 
 from ..metrics.epmc import EpmcMethod
 from .flags import ESTIMATES, FOLDS, GENES, OUTPUT, flag
-from .options import Input, Parallel, Report, Text, gene_counts
+from .options import Input, Parallel, Positive, Report, Text, gene_counts
 from .rule_options import RuleOptions, RuleSettings, named_columns
 
 if TYPE_CHECKING:
@@ -50,9 +50,7 @@ def command(
     ] = None,
     epmc: Annotated[EpmcMethod, flag(ESTIMATES, None, "How to estimate each class's error.")] = "smoothed",
     permutations: Annotated[int, flag(ESTIMATES, "B", "Add a p-value from B shuffles of the labels.")] = 0,
-    positive: Annotated[
-        Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
-    ] = None,
+    positive: Positive = None,
     learning_curve: Annotated[
         bool, flag(ESTIMATES, "", "Add the error with smaller training sets.", "--learning-curve")
     ] = False,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 
 import typer
 
-from .flags import CLASSES, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
+from .flags import CLASSES, ESTIMATES, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -16,6 +16,9 @@ Texts = list[str] | None
 Seed = Annotated[int, flag(RUNNING, "N", "Seed for everything that is random.", min=0)]
 Subject = Annotated[Text, flag(VISITS, "COLUMN", "Which subject each sample is from.")]
 Time = Annotated[Text, flag(VISITS, "COLUMN", "When each sample was taken.")]
+Positive = Annotated[
+    Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
+]
 ModelFile = Annotated[str, typer.Argument(help="A file written by rtlda fit.")]
 Cycles = Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")]
 ImputeMissing = Annotated[

@@ -3,7 +3,7 @@ import sys
 from typing import Annotated, Literal
 
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
-from .options import Cycles, ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
+from .options import Cycles, ImputeMissing, Input, ModelFile, Positive, Report, Subject, Text, Time
 
 
 def command(
@@ -23,9 +23,7 @@ def command(
     group_pattern: Annotated[
         Text, flag(ESTIMATES, "REGEX", "The patient is what this matches in --group's column, or in the ids.")
     ] = None,
-    positive: Annotated[
-        Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
-    ] = None,
+    positive: Positive = None,
     subject: Subject = None,
     time: Time = None,
     report: Report,
