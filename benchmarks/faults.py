@@ -118,7 +118,7 @@ def _library_case(name: str, data: rtlda.Dataset, seed: int) -> dict:
         "seeds": 1,
         "library, raw": int(thinned in result.samples_of("outlier")),
         "preprocessed": int(thinned in rtlda.check(table).samples_of("outlier")),
-        "warning in fit": int(any(thinned in warning for warning in rtlda.fit(table).warnings)),
+        "warning in fit": int(any(f"{thinned} is a gross outlier" in note for note in rtlda.fit(table).notes)),
         "batch": int(any(finding.column == "batch" for finding in result.findings)),
     }
 

@@ -80,7 +80,7 @@ def without_ids(warning: str, samples: list[str]) -> str:
     """The warning as far as its first list of samples, which follows a colon or a bracket."""
     starts = {shorten(sample).removesuffix("...") for sample in samples}
     named = "|".join(re.escape(start) for start in starts if start in warning)
-    found = re.search(rf"(: | \()({named})([.,;)]| and )", warning) if named else None
+    found = re.search(rf"(: | \()({named})([.,;)]| and | is )", warning) if named else None
     return warning[: found.start()] + "." if found else warning
 
 

@@ -1,7 +1,7 @@
 """How an outlier is described, and the warning that `evaluate` and `fit` give of a gross one."""
 
 from ..data.dataset import Dataset
-from ..errors import listing
+from ..errors import listing, shorten
 from ..findings.outliers import Outlier, find_outliers
 from ..findings.profiles import Profiles
 from ..spelling import command, flag
@@ -35,7 +35,8 @@ def outlier_warnings(data: Dataset) -> list[str]:
     if not gross:
         return []
     samples = list(gross)
-    described = [f"Sample {sample} is a gross outlier: it has {evidence(gross[sample])}." for sample in samples]
+    described = [f"{shorten(sample)} is a gross outlier, with {evidence(gross[sample])}." for sample in samples]
     more = [f"Others are {listing(samples[MOST_NAMED:])}."] if len(samples) > MOST_NAMED else []
     cure = f"{command('check')} shows more, and {flag('--drop-sample', samples[0], quoted=True)} leaves a sample out."
-    return [" ".join([*described[:MOST_NAMED], *more, cure])]
+    # A model keeps only what precedes the colon, since it must name no sample.
+    return [" ".join(["An outlier may distort the rule:", *described[:MOST_NAMED], *more, cure])]

@@ -98,6 +98,18 @@ def test_a_model_names_no_sample(tmp_path, rule, name):
     assert "patient" not in str(saved_json(model, tmp_path)) and b"patient" not in pickle.dumps(model)
 
 
+@pytest.mark.parametrize("name", ["patient{}", "patient{} of Dr. Who, " + "x" * 40, "patient{}" + "x" * 90])
+@pytest.mark.parametrize("failed", [1, 5])
+def test_a_model_names_no_outlier(tmp_path, name, failed):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(5, 2, 600) * rng.gamma(10, 0.1, (30, 600)))
+    counts[:failed] = rng.binomial(counts[:failed], 0.001)
+    table = made.frame(counts).set_axis([name.format(i) for i in range(30)])
+    model = rtlda.fit(rtlda.preprocess(table, np.arange(30) % 2), k=20)
+    assert "patient0" in str(model.notes) and "outlier" in str(model.warnings)
+    assert "patient" not in str(saved_json(model, tmp_path)) and b"patient" not in pickle.dumps(model)
+
+
 @pytest.mark.parametrize("lam", [0, 0.5, 1])
 @pytest.mark.parametrize("genes", [5, 300])
 def test_other_samples_with_the_same_covariances_give_the_same_factors(tmp_path, lam, genes):
