@@ -61,6 +61,15 @@ class Scored:
     shift: Shift | None = None
     adjustment: Adjustment | None = None
 
+    def calls(self, model: Model) -> dict[str, list]:
+        """The columns predicted, score and p_<class>."""
+        classes, scores = model.classes, self.scores
+        return {
+            "predicted": [classes[code] for code in scores.argmax(axis=1)],
+            "score": score_columns(model.classifier.pipeline, classes, scores, np.zeros_like(scores))["score"],
+            **{f"p_{name}": column for name, column in zip(classes, self.probabilities.T.tolist())},
+        }
+
     def adjustment_facts(self, classes: list[str]) -> dict[str, Any] | None:
         if (done := self.adjustment) is None:
             return None
@@ -165,14 +174,7 @@ def predict(model: Model, data: Dataset, replay: Replay, together: str | None, a
     labels = known_labels(data, classes)
     if unknown := sorted(set(labels) - {"", *classes}):
         replay.warnings.append(f"The model has no class {listing(unknown)}, so those samples are not scored.")
-    columns = {
-        "sample": data.samples,
-        "predicted": [classes[code] for code in scored.scores.argmax(axis=1)],
-        "score": score_columns(model.classifier.pipeline, classes, scored.scores, np.zeros_like(scored.scores))[
-            "score"
-        ],
-        **{f"p_{name}": column for name, column in zip(classes, scored.probabilities.T.tolist())},
-    }
+    columns = {"sample": data.samples, **scored.calls(model)}
     if data.classes:
         columns["class"] = labels
     facts = scored.adjustment_facts(classes)

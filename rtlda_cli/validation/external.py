@@ -19,7 +19,6 @@ from ..settings import check_choice
 from ..spelling import flag
 from ..steps.replay import Replay
 from ..training import prediction
-from ..training.classifier import score_columns
 from ..training.grouping import group_samples
 from ..training.model import Model
 from ..training.prediction import Adjust, Scored
@@ -110,14 +109,12 @@ class Validation:
         return {name: [cell for table in tables for cell in table[name]] for name in tables[0]}
 
     def _calls(self, result: Outcome) -> dict[str, list]:
-        classes, data, scores = self.model.classes, result.scored.data, result.scored.scores
+        data = result.scored.data
         return {
             "sample": data.samples,
             "adjust": [result.adjust for _ in data.samples],
-            "class": prediction.known_labels(data, classes),
-            "predicted": [classes[code] for code in scores.argmax(axis=1)],
-            "score": score_columns(self.model.classifier.pipeline, classes, scores, np.zeros_like(scores))["score"],
-            **{f"p_{name}": column for name, column in zip(classes, result.scored.probabilities.T.tolist())},
+            "class": prediction.known_labels(data, self.model.classes),
+            **result.scored.calls(self.model),
         }
 
     def predictions(self) -> Any:
