@@ -11,7 +11,6 @@ from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
 from ..errors import OtherLaboratory, RtldaError, count, listing
-from ..findings.twins import find_twins
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.positive import positive_class
@@ -156,8 +155,8 @@ def validate(
     labelled = cohort.without_samples(unusable)
     searched = labelled if group else hidden(labelled, model.clinical_columns)
     grouping = group_samples(searched, group or (replay.subject if are_samples else None), group_pattern, False)
-    if grouping.warnings:
-        warnings.append(_twin_warning(labelled, counted_once=group != "none"))
+    if grouping.twins:
+        warnings.append(_twin_warning(labelled, grouping.twins, counted_once=group != "none"))
 
     notes = list(scored[-1].data.notes)
     if facts := scored[-1].adjustment_facts(model.classes):
@@ -234,7 +233,7 @@ def _label_warnings(labels: list[str], classes: list[str]) -> list[str]:
     return warnings
 
 
-def _twin_warning(data: Dataset, counted_once: bool) -> str:
-    named = listing(" and ".join(data.samples[row] for row in rows) for rows in find_twins(data))
+def _twin_warning(data: Dataset, twins: list[Array], counted_once: bool) -> str:
+    named = listing(" and ".join(data.samples[row] for row in rows) for rows in twins)
     effect = "The intervals count them as one patient" if counted_once else "That makes the intervals too narrow"
     return f"These samples are twins, with nearly identical values: {named}. {effect}."
