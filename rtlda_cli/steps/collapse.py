@@ -46,6 +46,11 @@ class Collapsed(FittedStep):
             data = replay.aligned(data, self.genes)  # refuses, with the ids of both sides
         return self.apply(data)
 
+    def raw_ids(self, symbols: list[str]) -> list[str]:
+        """The ids of the rows that became these symbols. Any other name stays as it is."""
+        ids = dict(zip(self.symbols, self.genes))
+        return [ids.get(symbol, symbol) for symbol in symbols]
+
     def narrowed(self, wanted: list[str]) -> Self:
         found = np.sort(positions(wanted, self.symbols))
         if found[0] < 0:
@@ -102,10 +107,9 @@ def uncollapsed(data: Dataset) -> Dataset:
     """The same rows, under the ids that they had in their file."""
     if not (step := collapse_of(data.steps)):
         return data
-    ids = dict(zip(step.symbols, step.genes))
     return replace(
         data,
-        genes=[ids.get(gene, gene) for gene in data.genes],
+        genes=step.raw_ids(data.genes),
         gene_info=data.gene_info | {"symbol": data.genes},
         steps=[other for other in data.steps if other is not step],
     )

@@ -64,8 +64,7 @@ def _undone(data: Dataset, genes: Array, learned: list[FittedStep], same_level: 
     while steps:
         step = steps.pop()
         if isinstance(step, Collapsed):
-            raw_id = dict(zip(step.symbols, step.genes))
-            ids = [raw_id.get(symbol, symbol) for symbol in ids]
+            ids = step.raw_ids(ids)
         elif isinstance(step, Preprocessed):
             if step.centre is not None and step.spread is not None:
                 found, by_gene = positions(ids, step.genes), (-1, *[1] * (values.ndim - 2))

@@ -159,8 +159,7 @@ class Model:
     def raw_ids(self, genes: list[str]) -> list[str]:
         """The ids that these genes had before a collapse."""
         step = collapse_of(self.steps)
-        ids = dict(zip(step.symbols, step.genes)) if step else {}
-        return [ids.get(gene, gene) for gene in genes]
+        return step.raw_ids(genes) if step else list(genes)
 
     @property
     def expected_genes(self) -> list[str]:
