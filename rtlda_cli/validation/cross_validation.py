@@ -133,9 +133,14 @@ def cross_validate(
     return [result or next(refitted) for result in results]
 
 
+def splits_apart_from_the_correction(pipeline: Pipeline) -> bool:
+    """Whether its folds need inner splits for anything but the corrected cutoff."""
+    return bool(pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False))
+
+
 def _is_simple(pipeline: Pipeline, folds: Array) -> bool:
     """Whether its folds can do without inner splits of their own."""
-    if pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False):
+    if splits_apart_from_the_correction(pipeline):
         return False
     return pipeline.cutoff != "corrected" or pipeline.at_overall_mean or folds.max() >= MANY_FOLDS
 

@@ -10,10 +10,9 @@ from ..data.folds import group_table, is_leave_one_out
 from ..metrics.errors import balanced_error, margins
 from ..metrics.held_out import HeldOut
 from ..parallel import Workers
-from ..training.decision import needs_inner_scores
 from ..training.pipeline import Pipeline
 from ..training.study import Study
-from .cross_validation import cross_validate
+from .cross_validation import cross_validate, splits_apart_from_the_correction
 
 ERROR_DIGITS, MARGIN_DIGITS = 12, 9  # beyond these, a difference is rounding noise
 # A shuffle is at chance, so it passes the real error within (real error / chance) of its folds, on average.
@@ -89,15 +88,10 @@ def _as_good(study: Study, task: tuple[Array, list[Pipeline], list[Statistic], i
     return [statistic(held) <= real for held, real in zip(_held_out(study, folds, pipelines), observed)]
 
 
-def _splits_only_for_its_cutoff(pipeline: Pipeline) -> bool:
-    others = pipeline.batch or pipeline.needs_tuning or needs_inner_scores(pipeline, probabilities=False)
-    return pipeline.cutoff == "corrected" and not others
-
-
 def p_values(
     study: Study, pipelines: list[Pipeline], real: list[HeldOut], shuffles: int, workers: Workers
 ) -> list[float]:
-    if all(map(_splits_only_for_its_cutoff, pipelines)):
+    if all(one.cutoff == "corrected" and not splits_apart_from_the_correction(one) for one in pipelines):
         # Without signal an inner split has nothing to find. Doing without it, for the real labels too, is as valid.
         pipelines = [replace(pipeline, at_overall_mean=True) for pipeline in pipelines]
         real = _held_out(study, real[0].folds, pipelines)
