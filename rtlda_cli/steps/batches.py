@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .. import names
-from ..data.arrays import Array, indicator, number, spaced
+from ..data.arrays import Array, indicator, number, positions, spaced
 from ..data.dataset import Dataset
 from ..data.labels import class_codes
 from ..saved import Saved
@@ -30,16 +30,12 @@ class RemovedBatches(FittedStep):
     scales: Array
 
     def apply(self, data: Dataset) -> Dataset:
-        own = np.array([names.same(cell) for cell in data.annotation(self.column, "--batch")])
-        known = np.flatnonzero(np.isin(own, self.batches))
-        which = np.array([self.batches.index(name) for name in own[known]])
-        scales = np.ones(len(own))
-        scales[known] = self.scales[which]
-        members = np.zeros((len(own), len(self.batches)))
-        members[known, which] = 1
+        own = [names.same(cell) for cell in data.annotation(self.column, "--batch")]
+        batch = positions(own, self.batches)
+        scales, members = np.where(batch >= 0, self.scales[batch], 1.0), indicator(batch, len(self.batches))
         values = data.values
         values *= scales[:, None]
-        values += ((self.levels.mean(axis=0) - self.scales[:, None] * self.levels).T @ members.T).T
+        values += ((self.levels.mean(axis=0) - self.scales[:, None] * self.levels).T @ members).T
         return data
 
     def describe(self) -> str:

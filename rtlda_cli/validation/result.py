@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import Array, number
+from ..data.arrays import Array
 from ..data.batches import batches_of
 from ..data.folds import is_leave_one_out
 from ..metrics import epmc, errors
 from ..metrics.calibration import calibration as recalibration
-from ..metrics.cohort import cohort_measures
+from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.interval import Interval
 from ..metrics.measures import Measures
@@ -153,7 +153,7 @@ class Result:
         data, held, found = self.study.data, self.held, {}
         for fold, name in enumerate(batches_of(data, self.pipeline.batch)[0]):
             rows = held.folds[0] == fold
-            own = HeldOut(held.scores[:, rows], held.codes[rows], number(held.groups[rows]), 0 * held.folds[:, rows])
+            own = as_cohort(held.scores[0, rows], held.codes[rows], held.groups[rows])
             measures = cohort_measures(own, self.probabilities[rows], data.classes, self.positive)
             found[name] = {"samples": int(rows.sum()), **measures}
         return found
