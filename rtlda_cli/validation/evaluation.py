@@ -248,7 +248,7 @@ class Evaluation:
         """Every gene that some fold chose, for each k."""
         tables = []
         for result in self.gene_results:
-            columns = result.genes(result.times_chosen)
+            columns = result.genes()
             rows = len(columns["gene"])
             tables.append({"k": [result.k] * rows, **columns, "rule": [result.rule] * rows})
         return _stacked(tables)

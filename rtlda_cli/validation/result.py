@@ -204,12 +204,9 @@ class Result:
             for name, (final, *in_folds) in values.items()
         }
 
-    def genes(self, chosen: Array, most: int | None = None) -> dict[str, list]:
-        """Columns for the final model's genes, best first, and then others that some fold chose.
-
-        `chosen` is the number of folds that count toward each gene's stability.
-        """
-        data, final = self.study.data, self.final.genes
+    def genes(self, most: int | None = None) -> dict[str, list]:
+        """Columns for the final model's genes, best first, and then others that some fold chose."""
+        data, final, chosen = self.study.data, self.final.genes, self.times_chosen
         others = np.setdiff1d(np.flatnonzero(chosen), final, assume_unique=True)
         genes = np.concatenate([final, others[np.argsort(-chosen[others], kind="stable")]])[:most]
         in_model = np.arange(len(genes)) < len(final)
@@ -243,7 +240,7 @@ class Result:
 
     @cached_property
     def top_genes(self) -> list[dict[str, Any]]:
-        return records(self.genes(self.times_chosen, min(TOP_GENES, len(self.final.genes))))
+        return records(self.genes(min(TOP_GENES, len(self.final.genes))))
 
     def to_dict(self) -> dict[str, Any]:
         """Its entry in the JSON's results. Each key is also an attribute."""

@@ -50,7 +50,7 @@ class ClinicalAlone(Combined):
     def uses_all_genes(self) -> bool:
         return False
 
-    def genes(self, chosen: Array, most: int | None = None) -> dict[str, list]:
+    def genes(self, most: int | None = None) -> dict[str, list]:
         return {"gene": []}
 
 
