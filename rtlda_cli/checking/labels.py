@@ -8,7 +8,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..data.folds import held_out_rows, inner
 from ..errors import RtldaError
-from ..findings.robust import robust_sd
+from ..findings.robust import nonzero_sd
 from ..metrics.errors import balanced_error
 from ..parallel import Workers
 from ..rules import make_rules
@@ -88,7 +88,7 @@ def positions(scores: Array, codes: Array) -> tuple[Array, Array, Array]:
         from_own, gap = ours - np.median(ours), np.median(theirs) - np.median(ours)
         if gap > 0:
             position[codes == own, other] = from_own / gap
-            z[codes == own, other] = from_own / robust_sd(np.concatenate([from_own, theirs - np.median(theirs)]))
+            z[codes == own, other] = from_own / nonzero_sd(np.concatenate([from_own, theirs - np.median(theirs)]))
     # Of the classes that a sample has crossed over to, it is most like the one that scores highest.
     crossed = position > OTHER_SIDE
     best = np.where(crossed.any(axis=1), np.where(crossed, scores, -np.inf).argmax(axis=1), position.argmax(axis=1))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]  # each docstring gives the shape
 
 CACHE_CELLS = 1 << 17  # a megabyte of values, which stays in a core's cache
+MAD_TO_SD = 1.4826  # for a normal distribution
 
 
 def blocks(total: int, cells_each: int, cells: int = CACHE_CELLS) -> Iterator[slice]:
@@ -59,3 +60,8 @@ def gather(values: Array, rows: Array, columns: Array, less: Array | None = None
         if less is not None:
             out[block] -= less[columns[block], None]
     return out.T
+
+
+def robust_sd(values: Array) -> float:
+    """The standard deviation that the median absolute deviation implies."""
+    return MAD_TO_SD * float(np.median(np.abs(values - np.median(values))))

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, robust_sd
 
-MAD_TO_SD = 1.4826  # for normal values
 NO_SPREAD = 1e-9  # stands in for a spread of 0, so that it can be divided by
 
 
-def robust_sd(values: Array) -> float:
-    return max(MAD_TO_SD * float(np.median(np.abs(values - np.median(values)))), NO_SPREAD)
+def nonzero_sd(values: Array) -> float:
+    return max(robust_sd(values), NO_SPREAD)
 
 
 def robust_z(values: Array, reference: Array) -> Array:
     """How many robust standard deviations each value lies above the median of `reference`."""
-    return (values - np.median(reference)) / robust_sd(reference)
+    return (values - np.median(reference)) / nonzero_sd(reference)

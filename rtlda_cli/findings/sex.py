@@ -10,7 +10,7 @@ from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.gene_ids import SEVERAL, bare
 from .profiles import Profiles, measured
-from .robust import robust_sd, robust_z
+from .robust import nonzero_sd, robust_z
 
 # Broadly expressed, with their older and their mouse symbols, and their human Ensembl ids.
 Y_GENES = {
@@ -131,7 +131,7 @@ def _separation(values: Array, on: Array, off: Array) -> float:
     high, low = (values[rows & ~np.isnan(values)] for rows in (on, off))
     if not len(high) or not len(low):
         return 0.0
-    return float(np.median(high) - np.median(low)) / ((robust_sd(high) + robust_sd(low)) / 2)
+    return float(np.median(high) - np.median(low)) / ((nonzero_sd(high) + nonzero_sd(low)) / 2)
 
 
 def _between(level: Array, on: Array, off: Array) -> Array:

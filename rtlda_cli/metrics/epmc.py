@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, robust_sd
 from ..rules.base import NO_SPREAD, class_residuals
 from ..rules.covariance import Scatter, theta
-from .errors import margins, robust_sd
+from .errors import margins
 
 EpmcMethod = Literal["smoothed", "hyodo", "rmt"]
 

@@ -4,8 +4,6 @@ import numpy as np
 
 from ..data.arrays import Array
 
-MAD_TO_SD = 1.4826  # for a normal distribution
-
 
 def error(confusion: Array) -> float:
     return float((confusion.sum() - confusion.trace()) / confusion.sum())
@@ -47,7 +45,3 @@ def margins(scores: Array, codes: Array) -> Array:
     """Each sample's own-class score less the best other class's: positive when the call is right."""
     own = np.arange(scores.shape[1]) == codes[:, None]
     return scores[own] - np.where(own, -np.inf, scores).max(axis=1)
-
-
-def robust_sd(values: Array) -> float:
-    return MAD_TO_SD * float(np.median(np.abs(values - np.median(values))))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..data.arrays import Array
-from ..metrics.errors import margins, robust_sd
+from ..data.arrays import Array, robust_sd
+from ..metrics.errors import margins
 
 SOFT_EDGE = 0.15  # of the margins' spread: enough to make the answer unique, too little to move it
 PRECISION = 1e-3  # of that edge

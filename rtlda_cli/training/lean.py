@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Array, indicator
-from ..metrics.errors import margins, robust_sd
+from ..data.arrays import Array, indicator, robust_sd
+from ..metrics.errors import margins
 
 # Among three or more classes, one that errs more than the others gets this many spreads for each unit of error.
 # That about halves the difference. Removing it would add more errors than it spares.
