@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..metrics.difference import difference
 from ..validation.evaluation import Evaluation
 from .document import Block, Table, Text, columns_of
 
@@ -16,8 +15,7 @@ def _signed(estimate: float | None, bounds: list[float] | None) -> str:
 
 def clear_pairs(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Those of the JSON's `differences` in which one row is the better."""
-    measures = [result.measures for result in evaluation.results]
-    return [entry for entry in entries if difference(measures[entry["first"]], measures[entry["second"]]).better]
+    return [entry for entry in entries if evaluation.compared[entry["first"], entry["second"]].better]
 
 
 def differences(entries: list[dict[str, Any]], clear: list[dict[str, Any]], results: list[Row]) -> list[Block]:

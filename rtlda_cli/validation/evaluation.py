@@ -163,8 +163,7 @@ class Evaluation:
     def _clinical(self) -> dict[str, Any]:
         if not self.pipeline.clinical:
             return {}
-        clinical, _, both = self.results
-        add = difference(both.measures, clinical.measures).better > 0
+        add = self.compared[2, 0].better > 0  # both, against the clinical variables alone
         variables = listing(self.pipeline.clinical, len(self.pipeline.clinical))
         verdict = f"These data do not show that the genes add to the clinical variables ({variables})."
         if add:
@@ -190,12 +189,18 @@ class Evaluation:
         return f"{result.rule} at k = {result.k}" if self.has_several_rules else f"k = {result.k}"
 
     @cached_property
+    def compared(self) -> dict[tuple[int, int], Difference]:
+        """By the positions of each pair of results, the later one first."""
+        measures = [result.measures for result in self.results]
+        pairs = combinations(range(len(measures)), 2)
+        return {(first, second): difference(measures[first], measures[second]) for second, first in pairs}
+
+    @cached_property
     def differences(self) -> list[dict[str, Any]]:
-        """For each pair of results, the later one first."""
+        """`compared`, as the JSON has it."""
         found = []
-        for second, first in combinations(range(len(self.results)), 2):
+        for (first, second), measured in self.compared.items():
             a, b = self.results[first], self.results[second]
-            measured = difference(a.measures, b.measures)
             found.append(
                 {
                     "first": first,
