@@ -7,8 +7,8 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from .api import check, evaluate, fit, predict, preprocess, select, validate
+    from .core.errors import RtldaError
     from .data.dataset import Dataset
-    from .errors import RtldaError
     from .io.bundled import load_dataset
     from .io.export import write
     from .io.model_file import load_model, save_model
@@ -35,7 +35,7 @@ __all__ = [
 
 _MODULES = {
     "Dataset": "data.dataset",
-    "RtldaError": "errors",
+    "RtldaError": "core.errors",
     "simulate": "validation.simulation",
     "load_dataset": "io.bundled",
     "write": "io.export",

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .core.errors import RtldaError
+from .core.spelling import flag
 from .data.dataset import Dataset
-from .errors import RtldaError
 from .io.frames import as_dataset, as_folds
-from .spelling import flag
 
 if TYPE_CHECKING:
     from .checking.result import Check
@@ -41,7 +41,7 @@ def check(
     The data may be raw or preprocessed, with labels or without. `group` is as in `evaluate`.
     """
     from .checking.run import check
-    from .parallel import Workers
+    from .core.parallel import Workers
 
     table, column = _with_groups(data, labels, group)
     with Workers(jobs, scheduler) as workers:
@@ -107,8 +107,8 @@ def evaluate(
     `rule_options` are those of `fit`, but `rule` may be a list. With `clinical`, the results are the clinical
     variables, the genes and both.
     """
+    from .core.parallel import Workers
     from .metrics.positive import positive_class
-    from .parallel import Workers
     from .validation.assessment import assess
     from .validation.evaluation import Evaluation
     from .validation.schemes import batch_scheme, scheme_for

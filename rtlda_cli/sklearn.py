@@ -11,10 +11,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from .core.errors import RtldaError
 from .data.arrays import Array
 from .data.dataset import Dataset, numbered
 from .data.ranking import best
-from .errors import RtldaError
 from .steps import scale
 from .steps.preprocess import Preprocess
 from .steps.select import GeneCount, parse_k

@@ -11,8 +11,8 @@ import made
 import pytest
 
 import rtlda_cli as rtlda
-from rtlda_cli import spelling
-from rtlda_cli.parallel import Workers
+from rtlda_cli.core import spelling
+from rtlda_cli.core.parallel import Workers
 
 
 def everything(**where):
@@ -25,14 +25,14 @@ def test_any_number_of_jobs_gives_the_same_bits():
 
 
 def test_threads_give_the_same_bits(monkeypatch):
-    monkeypatch.setattr("rtlda_cli.parallel.WORTH_THREADS", 0)
-    monkeypatch.setattr("rtlda_cli.parallel._cores", lambda: 3)
+    monkeypatch.setattr("rtlda_cli.core.parallel.WORTH_THREADS", 0)
+    monkeypatch.setattr("rtlda_cli.core.parallel._cores", lambda: 3)
     assert everything() == everything(jobs=1)
     assert threading.get_ident() not in Workers(None).map(lambda _, __: threading.get_ident(), None, range(4), "Test")
 
 
 def test_workers_that_nobody_asked_for_stay_within_memory(monkeypatch):
-    monkeypatch.setattr("rtlda_cli.parallel.WORTH_PROCESSES", 0)
+    monkeypatch.setattr("rtlda_cli.core.parallel.WORTH_PROCESSES", 0)
 
     def task(_, __):
         time.sleep(0.06)
@@ -105,7 +105,7 @@ def test_work_survives_the_loss_of_a_worker_and_the_matrix_is_sent_once(cluster)
 
 
 def test_losing_the_last_worker_ends_with_a_message(monkeypatch, cluster):
-    monkeypatch.setattr("rtlda_cli.cluster.RESTART_SECONDS", 1)
+    monkeypatch.setattr("rtlda_cli.core.cluster.RESTART_SECONDS", 1)
     with Workers(scheduler=cluster.scheduler_address) as workers:
         results = workers.map(lambda _, __: time.sleep(0.05), None, range(400), "Test")
         next(results), next(results)
@@ -124,7 +124,7 @@ def test_a_worker_with_other_code_is_refused(cluster):
     def downgrade():
         import sys
 
-        sys.modules["rtlda_cli.cluster"] = None
+        sys.modules["rtlda_cli.core.cluster"] = None
 
     with Workers(scheduler=cluster.scheduler_address) as workers:
         client = workers.cluster.client

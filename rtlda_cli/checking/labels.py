@@ -5,12 +5,12 @@ from itertools import permutations
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.parallel import Workers
 from ..data.arrays import Array
 from ..data.folds import held_out_rows, inner
-from ..errors import RtldaError
 from ..findings.robust import nonzero_sd
 from ..metrics.errors import balanced_error
-from ..parallel import Workers
 from ..rules import make_rules
 from ..training.pipeline import Pipeline
 from ..training.study import Study

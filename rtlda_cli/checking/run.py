@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, count, listing
+from ..core.parallel import Workers
+from ..core.spelling import command, flag
 from ..data.arrays import Array, number, positions
 from ..data.dataset import Dataset
 from ..data.labels import MAX_CLASSES
-from ..errors import RtldaError, count, listing
 from ..findings import associations, outliers, sex
 from ..findings.associations import Components
 from ..findings.confounding import find_confounding
 from ..findings.patients import find_patients
 from ..findings.profiles import Profiles, most_variable
-from ..parallel import Workers
-from ..spelling import command, flag
 from ..steps.preprocess import Preprocess, Preprocessed, complete
 from ..steps.scale import FEW_GENES
 from ..training.grouping import Grouping, group_samples

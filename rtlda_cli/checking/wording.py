@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import count, listing
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.missing import MOSTLY_MISSING
-from ..errors import count, listing
 from ..findings.associations import Association, Components, Variable
 from ..findings.confounding import Confounding
 from ..findings.kinds import names_a_batch, names_a_condition
@@ -16,7 +17,6 @@ from ..findings.outliers import Outlier
 from ..findings.partitions import members
 from ..findings.patients import PatientColumn
 from ..findings.sex import SexCheck
-from ..spelling import flag
 from ..training.grouping import confounding_warning
 from ..training.outlier_warning import evidence
 from .labels import LabelCheck

@@ -25,8 +25,9 @@ def command(
     Example:
       rtlda check --dataset colon
     """
-    from .. import api, progress
-    from ..errors import require
+    from .. import api
+    from ..core import progress
+    from ..core.errors import require
     from ..report.check import document
     from . import emit
     from .terminal import say

@@ -67,8 +67,9 @@ def command(
     Example:
       rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
     """
-    from .. import api, progress
-    from ..errors import require
+    from .. import api
+    from ..core import progress
+    from ..core.errors import require
     from ..io.output import check_paths
     from ..io.reader import read_folds
     from . import emit

@@ -25,11 +25,12 @@ def command(
     Example:
       rtlda preprocess --dataset colon | rtlda fit --k 100 -o model.json
     """
-    from .. import api, progress
-    from ..errors import count, listing
+    from .. import api
+    from ..core import progress
+    from ..core.errors import count, listing
+    from ..core.settings import declared, public_name
     from ..io.model_file import save_model
     from ..io.output import check_paths, check_suffix
-    from ..settings import declared, public_name
     from . import emit
     from .terminal import say
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 from rich.markup import escape
 
-from ..settings import declared, flag_name
+from ..core.settings import declared, flag_name
 
 # The headings of --help.
 INPUT = "Input"

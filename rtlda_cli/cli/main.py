@@ -11,8 +11,9 @@ from typing import Annotated, Any
 
 import typer
 
-from .. import __version__, spelling
-from ..errors import RtldaError
+from .. import __version__
+from ..core import spelling
+from ..core.errors import RtldaError
 from .flags import flattened
 from .terminal import progress_bars, say
 

@@ -33,7 +33,8 @@ def command(
     Example:
       rtlda predict model.json new_patients.gct
     """
-    from .. import api, progress
+    from .. import api
+    from ..core import progress
     from ..io.model_file import load_model
     from ..report.prediction import document, verdict
     from . import emit

@@ -39,7 +39,8 @@ def command(
     Example:
       rtlda preprocess --dataset colon -o colon.tsv
     """
-    from .. import api, progress
+    from .. import api
+    from ..core import progress
     from ..data.labels import require_every_label
     from ..io.export import companion
     from ..io.output import check_paths

@@ -22,7 +22,7 @@ def command(
     Example:
       rtlda reproduce table5
     """
-    from ..parallel import Workers
+    from ..core.parallel import Workers
     from ..report import paper
     from . import emit
 

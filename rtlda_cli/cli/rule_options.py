@@ -4,8 +4,8 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from ..core.settings import declared
 from ..rules import RULES, owners
-from ..settings import declared
 from ..training.pipeline import Cutoff
 from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
 from .options import Seed, Subject, Text, Texts

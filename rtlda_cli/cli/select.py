@@ -26,7 +26,8 @@ def command(
     Example:
       rtlda select --dataset srbct --k 50 --ranking genes.tsv | rtlda evaluate
     """
-    from .. import api, progress
+    from .. import api
+    from ..core import progress
     from ..io.export import companion
     from ..io.output import check_paths, is_standard_output
     from ..report import genes

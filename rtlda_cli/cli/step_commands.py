@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..settings import declared
+from ..core.settings import declared
 from ..steps import STEPS
 from ..steps.base import Step
 from .flags import PREPROCESSING, group_of, setting_flag

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .. import progress
+from ..core import progress
 from ..report.document import printable
 
 PATIENCE = 1.0  # seconds before a bar appears

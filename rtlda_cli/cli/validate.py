@@ -38,8 +38,9 @@ def command(
     Example:
       rtlda validate model.json cohort.tsv --labels sheet.csv -o report.html
     """
-    from .. import api, progress
-    from ..errors import require
+    from .. import api
+    from ..core import progress
+    from ..core.errors import require
     from ..io.model_file import load_model
     from ..io.output import check_paths
     from ..report.validation import document

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import names
-from ..errors import RtldaError, listing
-from ..spelling import flag
+from ..core import names
+from ..core.errors import RtldaError, listing
+from ..core.spelling import flag
 from . import missing
 from .arrays import Array, number
 from .dataset import Dataset

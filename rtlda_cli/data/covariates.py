@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..errors import RtldaError, listing
-from ..spelling import flag
+from ..core.errors import RtldaError, listing
+from ..core.spelling import flag
 from .arrays import Array
 from .dataset import Dataset
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from .. import names
-from ..errors import RtldaError, as_choices
-from ..spelling import flag
+from ..core import names
+from ..core.errors import RtldaError, as_choices
+from ..core.spelling import flag
 from .arrays import Array, gather, positions
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import names
+from ..core import names
 from .arrays import Array, positions
 from .dataset import Dataset
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..errors import RtldaError, count, listing
-from ..spelling import flag
+from ..core.errors import RtldaError, count, listing
+from ..core.spelling import flag
 from .arrays import Array
 from .dataset import Dataset
 

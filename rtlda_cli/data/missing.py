@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import RtldaError, count, listing
+from ..core.errors import RtldaError, count, listing
 from .arrays import Array, blocks
 from .dataset import Dataset
 

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import names
-from ..errors import RtldaError, as_choices, count, listing
-from ..spelling import flag
+from ..core import names
+from ..core.errors import RtldaError, as_choices, count, listing
+from ..core.spelling import flag
 from . import covariates, gaps, missing
 from .arrays import Array
 from .dataset import Dataset

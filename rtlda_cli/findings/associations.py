@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import names
+from ..core import names
 from ..data.arrays import Array, indicator, number, spaced
 from ..data.dataset import Dataset
 from .confounding import batch_readings

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import names
+from ..core import names
 from ..data.arrays import Array, number
 from ..data.dataset import Dataset
 from ..data.folds import group_table

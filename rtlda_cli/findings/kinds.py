@@ -2,7 +2,7 @@
 
 import re
 
-from .. import names
+from ..core import names
 
 _BATCH = re.compile(
     r"\w*batch\w*|plates?|runs?|lanes?|flow ?cell|chips?|slides?|sentrix|lots?|kits?"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .. import names
+from ..core import names
 from ..data.arrays import Array, number
 
 

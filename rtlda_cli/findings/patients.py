@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from .. import names
+from ..core import names
 from ..data.arrays import Array, number, spaced
 from ..data.dataset import Dataset
 from .kinds import names_a_batch, names_a_condition

@@ -1,6 +1,6 @@
 """Columns of text that describe samples or genes, as a `Dataset` keeps them."""
 
-from .. import names
+from ..core import names
 
 Field = tuple[str, list[str]]  # a name, and one cell for each sample or gene
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import progress
+from ..core import progress
+from ..core.errors import RtldaError, count, shorten
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import MAX_CELLS, MAX_GENES
-from ..errors import RtldaError, count, shorten
-from ..spelling import flag
 from . import numbers
 from .source import STANDARD_INPUT, Line, TypedRow
 from .thousands import DotWatch

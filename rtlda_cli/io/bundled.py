@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..core.errors import RtldaError
 from ..data.dataset import Dataset
-from ..errors import RtldaError
 from . import table
 from .source import dataset_setting, opened
 

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from .. import names, spelling
+from ..core import names, spelling
+from ..core.errors import RtldaError, listing
 from ..data.dataset import Dataset
 from ..data.missing import IMPUTED
-from ..errors import RtldaError, listing
 from . import table
 from .formulas import guard, spreadsheet_cell
 from .output import TAB_SUFFIXES, Content, check_suffix, suffix, write_together

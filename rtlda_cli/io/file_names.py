@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from ..core.names import FILE
 from ..data.dataset import Dataset
-from ..names import FILE
 from .formats.one_sample import UNNAMED
 
 # What programs add to a sample's name.

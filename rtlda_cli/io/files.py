@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import spelling
+from ..core import spelling
+from ..core.errors import RtldaError
+from ..core.spelling import command, flag
 from ..data.dataset import MAX_CELLS, Dataset, numbered
-from ..errors import RtldaError
-from ..spelling import command, flag
 from . import file_names, table, tidy
 from .formats import cls, detect
 from .layout import measures, summary_rows

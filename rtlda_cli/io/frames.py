@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, listing
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset, numbered
-from ..errors import RtldaError, listing
-from ..spelling import flag
 from .layout import arrange, not_genes
 from .layout.frame import to_grid
 from .objects import as_matrix, as_texts

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import RtldaError
 from ..data.dataset import MAX_CELLS, MAX_GENES, MAX_SAMPLES
-from ..errors import RtldaError
 
 MAX_LINE = 1 << 28  # characters: over a hundred for each gene of the widest table allowed
 MAX_LINES = 10_000_000  # blank ones too: several for each gene of the longest table allowed

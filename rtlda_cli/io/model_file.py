@@ -6,12 +6,13 @@ from typing import IO
 import numpy as np
 import orjson
 
-from .. import __version__, saved
-from ..errors import RtldaError
+from .. import __version__
+from ..core import saved
+from ..core.errors import RtldaError
+from ..core.saved import Saved, array, expect, texts
+from ..core.settings import values_of
 from ..rules import RULES, make_rule
 from ..rules.base import Shape
-from ..saved import Saved, array, expect, texts
-from ..settings import values_of
 from ..steps.fold_changes import ClassMeans
 from ..training.classifier import Classifier
 from ..training.clinical import Combination

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..core.saved import Saved, array, expect, texts
 from ..rules.rda import factors
-from ..saved import Saved, array, expect, texts
 from ..training.fingerprints import in_order, without_ids
 
 

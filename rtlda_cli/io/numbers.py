@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.names import NO_VALUE
 from ..data.arrays import Array
 from ..data.dataset import MAX_VALUE
-from ..names import NO_VALUE
 
 DECIMAL_COLUMNS = 500  # columns of each early row that are searched for the decimal mark
 MISSING = NO_VALUE | {".", "-"}

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import RtldaError
 from ..data.arrays import Array
 from ..data.dataset import MAX_VALUE
-from ..errors import RtldaError
 
 _MISSING = ("nan", "None", "<NA>", "NaT")  # how NumPy and pandas print their missing values
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .. import names
+from ..core import names
 from .numbers import Decimal, decimal_of
 
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import RtldaError
+from ..core.errors import RtldaError
 from .source import PathLike
 
 Content = bytes | Callable[[IO[bytes]], object]  # the bytes of a file, or a function that writes them

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.errors import RtldaError, count, listing
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data import gene_ids
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
-from ..settings import check_choice
-from ..spelling import flag
 from ..steps.collapse import Collapse, uncollapsed
 from .sheets.genes import GeneTables, with_own_symbols
 from .source import PathLike

@@ -4,11 +4,11 @@ import codecs
 import os
 from collections.abc import Sequence
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data.dataset import Dataset
-from ..errors import RtldaError
-from ..settings import check_choice
-from ..spelling import flag
 from ..steps.collapse import collapse_of
 from . import platforms
 from .files import read_table, read_tables

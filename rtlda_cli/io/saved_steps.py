@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.saved import Saved, expect, registered
 from ..data.arrays import Array
 from ..data.dataset import Dataset, Selection
-from ..saved import Saved, expect, registered
 from ..steps import STEPS
 from ..steps.base import FittedStep, Step
 from ..steps.select import Select

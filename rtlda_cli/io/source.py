@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any
 
-from .. import spelling
-from ..errors import RtldaError
-from ..spelling import flag
+from ..core import spelling
+from ..core.errors import RtldaError
+from ..core.spelling import flag
 from . import limits, quoting
 
 Line = tuple[int, str]

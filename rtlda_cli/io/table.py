@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 import orjson
 
-from .. import progress, saved
+from ..core import progress, saved
 from ..data.arrays import Array, blocks
 from ..data.dataset import Dataset, check_size
 from . import body, saved_steps

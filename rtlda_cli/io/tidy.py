@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, count, listing
+from ..core.spelling import flag
 from ..data import missing
 from ..data.arrays import positions
 from ..data.dataset import Dataset, check_size, numbered
-from ..errors import RtldaError, count, listing
-from ..spelling import flag
 from ..steps import scale
 from ..steps.collapse import Collapsed, collapse_of
 from ..steps.kinds import UNLOGGED, kind_of

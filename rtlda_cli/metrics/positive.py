@@ -2,9 +2,9 @@
 
 import re
 
-from .. import names
-from ..errors import RtldaError, as_choices
-from ..spelling import flag
+from ..core import names
+from ..core.errors import RtldaError, as_choices
+from ..core.spelling import flag
 
 # Words for the state that a disease or a treatment is compared with.
 _REFERENCE = re.compile(

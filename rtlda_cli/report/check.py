@@ -1,7 +1,7 @@
 """The report of `check`."""
 
 from ..checking.result import Check
-from ..errors import count
+from ..core.errors import count
 from .document import Block, Document, Text
 
 HEADINGS = {

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..core.errors import count
+from ..core.spelling import flag
 from ..data.arrays import Array
-from ..errors import count
-from ..spelling import flag
 from ..training.model import Model
 from .document import Block, Table, Text
 

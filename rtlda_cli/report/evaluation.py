@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..errors import count, listing
+from ..core.errors import count, listing
+from ..core.settings import reported
 from ..rules.base import Rule
-from ..settings import reported
 from ..validation.evaluation import Evaluation
 from . import combination, comparison, genes
 from .document import Block, Document, Table, Text, columns_of

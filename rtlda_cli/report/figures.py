@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import require
 from ..data.arrays import Array
-from ..errors import require
 from ..metrics import auc, interval
 from ..metrics.held_out import HeldOut
 from .document import Figure, printable

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import shorten
+from ..core.errors import shorten
 from ..steps import fold_changes
 from ..steps.log_scale import Scale
 from .document import Block, Table, Text, columns_of

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import count, listing
 from ..data.dataset import Dataset
-from ..errors import count, listing
 from ..steps import presets
 from ..steps.base import FittedStep
 from ..steps.kinds import kind_of

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 
 from .. import __version__
-from ..errors import count
+from ..core.errors import count
+from ..core.settings import public_name, reported, values_of
 from ..rules.base import Rule
-from ..settings import public_name, reported, values_of
 from ..training.pipeline import Pipeline
 from ..training.tuning import TUNING_FOLDS
 from ..validation.evaluation import Evaluation

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from ..core.errors import count
 from ..data.missing import MOSTLY_MISSING
-from ..errors import count
 from ..steps.base import FittedStep
 from ..steps.batches import RemovedBatches
 from ..steps.collapse import Collapsed

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import listing
+from ..core.errors import listing
 from ..training.model import Model
 from ..validation.result import records
 from . import combination, genes

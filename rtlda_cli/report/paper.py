@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 
 from .. import api
+from ..core.parallel import Workers
 from ..io.bundled import load_dataset
 from ..metrics import epmc
-from ..parallel import Workers
 from ..rules.base import class_residuals
 from ..validation.simulation import ESTIMATES, SETTINGS, simulate_settings
 from .document import Document, Table, Text, columns_of

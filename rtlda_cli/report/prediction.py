@@ -1,6 +1,6 @@
 """The report of `predict`."""
 
-from ..errors import count
+from ..core.errors import count
 from ..training.prediction import Prediction
 from ..validation.result import records
 from .document import Block, Document, Table, Text

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import count, listing
+from ..core.errors import count, listing
 from ..metrics.cohort import SHARES
 from ..training.model import Model
 from ..validation.external import Validation

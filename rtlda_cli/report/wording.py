@@ -1,7 +1,7 @@
 """Phrases that the reports on a rule's errors share."""
 
+from ..core.errors import count, listing, shorten
 from ..data.dataset import Dataset
-from ..errors import count, listing, shorten
 from .document import Block, Table, Text
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all

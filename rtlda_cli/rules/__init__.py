@@ -7,9 +7,9 @@ residuals from the class means, and S = R'R/n.
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import RtldaError
-from ..settings import check_choice, declared, flag_name, registry
-from ..spelling import flag
+from ..core.errors import RtldaError
+from ..core.settings import check_choice, declared, flag_name, registry
+from ..core.spelling import flag
 from .base import Rule
 
 _ALL = [

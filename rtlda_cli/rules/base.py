@@ -8,11 +8,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from ..core.saved import Saved
+from ..core.settings import check_bounds, declared
 from ..data.arrays import Array, indicator
 from ..data.dataset import Dataset
 from ..data.ranking import CentredMatrix, ClassSums
-from ..saved import Saved
-from ..settings import check_bounds, declared
 from ..steps.base import FittedStep
 from ..steps.preprocess import complete
 

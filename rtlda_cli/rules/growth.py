@@ -13,15 +13,15 @@ from typing import Self
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.saved import Saved, expect
+from ..core.settings import setting
+from ..core.spelling import command, flag
 from ..data import covariates, missing
 from ..data.arrays import Array, flat
 from ..data.dataset import Dataset
 from ..data.labels import class_codes
 from ..data.visits import Visits
-from ..errors import RtldaError
-from ..saved import Saved, expect
-from ..settings import setting
-from ..spelling import command, flag
 from ..steps.select import split_last
 from ..steps.visits import ArrangedVisits, ArrangeVisits
 from .base import Curves, Fit, Samples, Shape

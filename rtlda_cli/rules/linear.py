@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ..core.saved import Saved, array
 from ..data.arrays import Array, inner_products
-from ..saved import Saved, array
 from .base import FittedRule, Rule, Samples, Shape
 
 

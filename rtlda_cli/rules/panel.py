@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
+from ..core.spelling import flag
 from ..data.arrays import Array, indicator
 from ..data.dataset import Dataset
-from ..spelling import flag
 from ..steps.restore import plain_logs
 from .base import Fit, FittedRule, Samples
 from .blend import LEAST_RATIO, moderated

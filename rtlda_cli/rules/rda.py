@@ -12,12 +12,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.saved import Saved, array, expect
+from ..core.settings import setting
+from ..core.spelling import flag
 from ..data.arrays import Array, flat
 from ..data.dataset import Dataset
-from ..errors import RtldaError
-from ..saved import Saved, array, expect
-from ..settings import setting
-from ..spelling import flag
 from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
 from .covariance import SINGULAR, Covariance, Scatter, compress
 from .held_out_distance import held_out_distances

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.settings import setting
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.ranking import CentredMatrix, ClassSums
-from ..errors import RtldaError
-from ..settings import setting
-from ..spelling import flag
 from . import rtlda_all_genes, rtlda_left_out
 from .base import Fit, LeftOut, Samples, class_residuals, nonzero
 from .covariance import SINGULAR, Scatter, default_ridge, scatters

@@ -9,7 +9,7 @@ Leaving out sample i,
 
 import numpy as np
 
-from .. import progress
+from ..core import progress
 from ..data.arrays import Array, blocks
 from ..data.ranking import CANCELLED, ClassSums
 from ..data.ranking_left_out import Folds, best_genes

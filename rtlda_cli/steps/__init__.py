@@ -1,6 +1,6 @@
 """Steps learn on training data and apply to any sample. CONTRIBUTING.md shows how to add one."""
 
-from ..settings import registry
+from ..core.settings import registry
 from .base import Step
 
 _ALL = [

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
+from ..core.saved import Saved
+from ..core.settings import check_bounds
 from ..data.arrays import positions
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
-from ..saved import Saved
-from ..settings import check_bounds
 from .replay import Replay
 
 

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.saved import Saved
 from ..data.arrays import Array, indicator, number, positions, spaced
 from ..data.dataset import Dataset
 from ..data.labels import class_codes
-from ..saved import Saved
 from .base import FittedStep, Step
 
 SPREAD_GENES = 1000  # enough for a median

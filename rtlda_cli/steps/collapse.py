@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from ..core.errors import RtldaError, count, listing
+from ..core.saved import Saved, expect, texts
+from ..core.spelling import flag
 from ..data.arrays import positions
 from ..data.dataset import Dataset
 from ..data.gene_ids import best_rows
-from ..errors import RtldaError, count, listing
-from ..saved import Saved, expect, texts
-from ..spelling import flag
 from .base import FittedStep, Step
 from .replay import Replay
 

@@ -6,10 +6,10 @@ from typing import Self, get_args
 
 import numpy as np
 
+from ..core.saved import Saved, array, expect
 from ..data.arrays import Array, indicator
 from ..data.dataset import Dataset
 from ..data.labels import class_codes
-from ..saved import Saved, array, expect
 from .base import FittedStep
 from .log_scale import Scale, on_log2_scale
 

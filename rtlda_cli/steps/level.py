@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..core.errors import OtherLaboratory, count, listing
+from ..core.spelling import flag
 from ..data.arrays import Array
-from ..errors import OtherLaboratory, count, listing
-from ..spelling import flag
 from .scale import OTHER_SCALE
 
 ROUNDING = 1e-9  # of the weights' absolute sum

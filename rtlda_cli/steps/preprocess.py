@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from ..core.errors import RtldaError, count, listing
+from ..core.saved import Saved, array, expect, texts
+from ..core.spelling import flag
 from ..data import missing
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
-from ..saved import Saved, array, expect, texts
-from ..spelling import flag
 from . import presets, scale
 from .base import FittedStep, Step
 from .presets import Recipe

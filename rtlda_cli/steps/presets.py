@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data.arrays import Array, spaced
-from ..errors import RtldaError
-from ..settings import check_choice
-from ..spelling import flag
 from . import scale
 from .kinds import LARGEST_LOG, UNLOGGED, kind_of
 

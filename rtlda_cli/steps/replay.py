@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..core.errors import OtherLaboratory, RtldaError, count, listing
+from ..core.spelling import flag
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
-from ..errors import OtherLaboratory, RtldaError, count, listing
-from ..spelling import flag
 from . import level, scale
 
 

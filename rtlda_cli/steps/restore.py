@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.spelling import command, flag
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
-from ..errors import RtldaError
-from ..spelling import command, flag
 from .collapse import uncollapsed
 from .preprocess import MILLION, Preprocessed
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from ..core.errors import RtldaError, count
+from ..core.saved import Saved, expect, texts
+from ..core.spelling import flag
 from ..data import visits
 from ..data.arrays import Array
 from ..data.dataset import Dataset, Selection
 from ..data.labels import class_codes, require_labels
 from ..data.ranking import CentredMatrix, ClassSums, best
-from ..errors import RtldaError, count
-from ..saved import Saved, expect, texts
-from ..spelling import flag
 from .base import FittedStep, Step
 from .fold_changes import ClassMeans
 from .preprocess import complete

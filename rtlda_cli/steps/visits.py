@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, count, listing
+from ..core.saved import Saved, array, expect, texts
+from ..core.spelling import command, flag
 from ..data import covariates, gaps, missing, visits
 from ..data.dataset import Dataset
 from ..data.labels import class_codes
 from ..data.visits import MEASUREMENT, Visits
-from ..errors import RtldaError, count, listing
-from ..saved import Saved, array, expect, texts
-from ..spelling import command, flag
 from .base import FittedStep, Step
 from .preprocess import Preprocessed
 from .replay import Replay

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.errors import OtherLaboratory, RtldaError, count
+from ..core.spelling import flag
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
-from ..errors import OtherLaboratory, RtldaError, count
-from ..spelling import flag
 from ..steps import level
 from ..steps.base import FittedStep
 from ..steps.preprocess import Preprocessed

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.spelling import flag
 from ..data.arrays import Array, flat
-from ..errors import RtldaError
 from ..rules.base import FittedRule, Samples
-from ..spelling import flag
 from ..transfer.reference import HeldOutSummary, Reference
 from . import calibration
 from .decision import Decision, decide, inner_folds

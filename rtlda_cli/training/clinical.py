@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.saved import Saved, array, expect
 from ..data.arrays import Array, number
 from ..data.dataset import Dataset
 from ..data.folds import group_table
-from ..saved import Saved, array, expect
 from ..steps.replay import Replay
 from .decision import decide
 from .logistic import Regression, for_each_class

@@ -6,9 +6,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from ..core.errors import listing, shorten
 from ..data.arrays import Array, flat, positions, spaced
 from ..data.dataset import Dataset
-from ..errors import listing, shorten
 from ..rules.base import Samples
 from ..steps import level, scale
 from .leaks import close_pairs

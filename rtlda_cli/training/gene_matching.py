@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, count, listing
 from ..data import gene_ids
 from ..data.arrays import positions, spaced
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed, collapse_of, uncollapsed
 from ..steps.preprocess import Preprocessed

@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, listing
+from ..core.patterns import extract
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.folds import group_table
 from ..data.labels import class_codes
-from ..errors import RtldaError, listing
 from ..findings.confounding import Confounding, find_confounding
 from ..findings.partitions import joined, members, partition
 from ..findings.patients import PatientColumn, find_patients
 from ..findings.twins import find_twins
-from ..patterns import extract
-from ..spelling import flag
 
 TWINS = "expression profile"  # what twins share; it follows "the same" and "by" in reports
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import RtldaError, count
+from ..core.saved import encode
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..data.visits import Visits
-from ..errors import RtldaError, count
 from ..rules.base import Samples, Shape
-from ..saved import encode
 from ..steps import level, scale
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of

@@ -1,10 +1,10 @@
 """How an outlier is described, and the warning that `evaluate` and `fit` give of a gross one."""
 
+from ..core.errors import listing, shorten
+from ..core.spelling import command, flag
 from ..data.dataset import Dataset
-from ..errors import listing, shorten
 from ..findings.outliers import Outlier, find_outliers
 from ..findings.profiles import Profiles
-from ..spelling import command, flag
 
 GLANCE = 400  # genes; a gross outlier shows in any of them
 MOST_NAMED = 3

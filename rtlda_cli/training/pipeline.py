@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from ..errors import RtldaError
+from ..core.errors import RtldaError
+from ..core.settings import check_choice, reported
+from ..core.spelling import flag
 from ..rules.base import Rule
-from ..settings import check_choice, reported
-from ..spelling import flag
 from ..steps.base import Step
 
 Cutoff = Literal["priors", "corrected", "balanced", "equal-error"]

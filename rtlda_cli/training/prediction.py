@@ -5,12 +5,12 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import OtherLaboratory, RtldaError, count, listing
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data.arrays import Array, indicator, number
 from ..data.dataset import Dataset
-from ..errors import OtherLaboratory, RtldaError, count, listing
-from ..settings import check_choice
-from ..spelling import flag
 from ..steps.replay import Replay
 from ..transfer import cycles, shift
 from ..transfer.adjustment import Adjustment, adjust, share_of_rule

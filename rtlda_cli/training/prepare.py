@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
+from ..core.errors import RtldaError
+from ..core.settings import check_keywords
+from ..core.spelling import command, flag
 from ..data import batches
 from ..data.dataset import Dataset
 from ..data.labels import class_codes, require_labels
-from ..errors import RtldaError
 from ..rules import make_rules, owners
 from ..rules.base import Rule
-from ..settings import check_keywords
-from ..spelling import command, flag
 from ..steps import scale, select
 from ..steps.batches import RemoveBatches
 from ..steps.kinds import UNLOGGED, kind_of

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError
+from ..core.spelling import flag
 from ..data.arrays import Array
-from ..errors import RtldaError
-from ..spelling import flag
 from .pipeline import Priors
 
 

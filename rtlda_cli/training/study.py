@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..core.errors import RtldaError, count
+from ..core.spelling import flag
 from ..data.arrays import Array, flat, number, spaced
 from ..data.dataset import Dataset
 from ..data.folds import group_table
 from ..data.labels import class_codes
 from ..data.ranking import CentredMatrix, ClassSums, best
-from ..errors import RtldaError, count
 from ..rules.base import Samples
-from ..spelling import flag
 from ..steps.base import FittedStep, Step
 from . import lean
 from .pipeline import Pipeline

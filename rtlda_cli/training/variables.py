@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import names
+from ..core import names
+from ..core.errors import RtldaError, count, listing
+from ..core.saved import Saved, array, expect, texts
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
-from ..saved import Saved, array, expect, texts
-from ..spelling import flag
 from ..steps.replay import Replay
 
 MOST_CATEGORIES = 30  # more are ids or free text

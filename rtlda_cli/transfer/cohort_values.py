@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.errors import RtldaError, listing
+from ..core.spelling import command, flag
 from ..data import missing
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
-from ..errors import RtldaError, listing
-from ..spelling import command, flag
 from ..steps import level, presets
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed

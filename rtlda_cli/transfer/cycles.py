@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.errors import RtldaError, count, listing
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
-from ..errors import RtldaError, count, listing
-from ..spelling import flag
 from ..steps.base import FittedStep
 from ..steps.preprocess import Preprocessed
 from ..steps.scale import glimpse

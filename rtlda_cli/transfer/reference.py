@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from ..core.saved import Saved, array, expect
 from ..data.arrays import Array
 from ..rules.base import Samples, class_residuals
-from ..saved import Saved, array, expect
 
 
 @dataclass(frozen=True, eq=False)

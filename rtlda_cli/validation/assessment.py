@@ -5,14 +5,14 @@ from typing import get_args
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.parallel import Workers
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data.folds import inner
-from ..errors import RtldaError
 from ..metrics.auc import auc
 from ..metrics.epmc import EpmcMethod
 from ..metrics.held_out import HeldOut
-from ..parallel import Workers
-from ..settings import check_choice
-from ..spelling import flag
 from ..training import classifier
 from ..training.pipeline import Pipeline
 from ..training.study import Study

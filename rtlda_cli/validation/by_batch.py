@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.batches import batches_of, can_tell_apart
-from ..errors import RtldaError
-from ..spelling import flag
 from ..training import classifier
 from ..training.classifier import Classifier
 from ..training.pipeline import Pipeline

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.parallel import Workers
 from ..data.arrays import Array, positions
 from ..data.folds import held_out_rows, is_leave_one_out
 from ..metrics.held_out import HeldOut
-from ..parallel import Workers
 from ..training.decision import Decision, decide, needs_inner_scores
 from ..training.lean import Correction, Separation
 from ..training.pipeline import Pipeline

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
+from ..core.errors import listing
+from ..core.spelling import flag
 from ..data.dataset import Dataset
-from ..errors import listing
 from ..metrics.difference import Difference, difference
-from ..spelling import flag
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
 from ..training.pipeline import Pipeline

@@ -7,15 +7,15 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import __version__
+from ..core.errors import OtherLaboratory, RtldaError, count, listing
+from ..core.settings import check_choice
+from ..core.spelling import flag
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
-from ..errors import OtherLaboratory, RtldaError, count, listing
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.positive import positive_class
-from ..settings import check_choice
-from ..spelling import flag
 from ..steps.replay import Replay
 from ..training import prediction
 from ..training.grouping import group_samples

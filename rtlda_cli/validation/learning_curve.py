@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..core.parallel import Workers
 from ..data.arrays import Array
 from ..data.folds import group_table, held_out_rows
 from ..metrics.difference import Difference, difference
 from ..metrics.measures import Measures
-from ..parallel import Workers
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import refit

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.parallel import Workers
 from ..data.arrays import Array, number
 from ..data.folds import group_table, is_leave_one_out
 from ..metrics.errors import balanced_error, margins
 from ..metrics.held_out import HeldOut
-from ..parallel import Workers
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import cross_validate, splits_apart_from_the_correction

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.settings import public_name
 from ..data.arrays import Array
 from ..data.batches import batches_of
 from ..data.folds import is_leave_one_out
@@ -16,7 +17,6 @@ from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.interval import Interval
 from ..metrics.measures import Measures
-from ..settings import public_name
 from ..steps.fold_changes import ClassMeans
 from ..steps.log_scale import Scale
 from ..training import calibration

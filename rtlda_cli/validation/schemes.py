@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.spelling import flag
 from ..data import folds as splitting
 from ..data.arrays import Array
 from ..data.batches import batches_of
-from ..errors import RtldaError
-from ..spelling import flag
 from ..training.study import Study
 from .by_batch import check_each_can_be_held_out
 

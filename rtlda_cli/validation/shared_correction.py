@@ -8,8 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ..core.parallel import Workers
 from ..data.arrays import Array
-from ..parallel import Workers
 from ..training import lean
 from ..training.pipeline import Pipeline
 from ..training.scoring import FoldScores, score_fold

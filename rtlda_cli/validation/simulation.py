@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import RtldaError
+from ..core.parallel import Workers
+from ..core.spelling import flag
 from ..data.arrays import Array, blocks
-from ..errors import RtldaError
 from ..metrics import epmc
-from ..parallel import Workers
 from ..rules.covariance import Scatter, default_ridge
-from ..spelling import flag
 from ..training.pipeline import check_seed
 
 SETTINGS = ("p", "c", "n1", "n2", "rho")

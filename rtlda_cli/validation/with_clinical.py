@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.parallel import Workers
 from ..data.arrays import Array
 from ..data.folds import held_out_rows
-from ..parallel import Workers
 from ..training import clinical
 from ..training.calibration import softmax
 from ..training.clinical import Combination

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rtlda_cli as rtlda
-from rtlda_cli import spelling
+from rtlda_cli.core import spelling
 
 N, P = 12, 30
 LABELS = ["ill", "well"] * (N // 2)

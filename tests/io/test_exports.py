@@ -11,7 +11,7 @@ import pytest
 import xlwt
 
 import rtlda_cli as rtlda
-from rtlda_cli.errors import RtldaError
+from rtlda_cli.core.errors import RtldaError
 
 GENES = [f"ENSG{i:05}" for i in range(60)]
 SAMPLES = ["a1", "a2", "b1", "b2"]

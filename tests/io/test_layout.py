@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rtlda_cli as rtlda
-from rtlda_cli.errors import RtldaError
+from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.io.frames import as_dataset
 from rtlda_cli.io.layout.not_genes import without_class_copies
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rtlda_cli as rtlda
-from rtlda_cli.errors import RtldaError
+from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.report.equation import Equation
 
 BOTH = ["age", "smoker"]

@@ -12,8 +12,8 @@ from laboratories import GENES, cohort
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.data.gene_ids import spelled_alike
-from rtlda_cli.errors import RtldaError
 from rtlda_cli.io import table
 
 SYMBOLS = [f"{'ABCDEFG'[j % 7]}KR{j}" for j in range(GENES)]

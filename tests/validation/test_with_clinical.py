@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import rtlda_cli as rtlda
-from rtlda_cli.errors import RtldaError
+from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.io.frames import as_dataset
 from rtlda_cli.training import clinical
 from rtlda_cli.training.scoring import InnerScores

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ... import names
+from ...core import names
 from ...data.dataset import MAX_GENES, Dataset, SetAside, check_size
 from .. import body
 from ..layout import arrange

@@ -2,9 +2,9 @@
 
 import re
 
-from ... import names
-from ...errors import listing
-from ...spelling import flag
+from ...core import names
+from ...core.errors import listing
+from ...core.spelling import flag
 from ..formulas import unguard
 from ..source import Lines
 from .genepattern import MAX_DIGITS

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.errors import RtldaError
+from ...core.spelling import flag
 from ...data.dataset import MAX_GENES, MAX_SAMPLES, Dataset
-from ...errors import RtldaError
-from ...spelling import flag
 from .. import body
 from ..layout import arrange, header, ids, orientation
 from ..layout.grid import Grid

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from ...core.errors import RtldaError
+from ...core.spelling import flag
 from ...data.dataset import Dataset
-from ...errors import RtldaError
-from ...spelling import flag
 from ..options import Options
 from ..source import Lines, Source
 from . import (

@@ -2,7 +2,7 @@
 
 import re
 
-from ... import names
+from ...core import names
 from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations

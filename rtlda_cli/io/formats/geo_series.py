@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ...core.errors import RtldaError, listing
+from ...core.spelling import flag
 from ...data.dataset import Dataset, check_size
-from ...errors import RtldaError, listing
-from ...spelling import flag
 from .. import body
 from ..annotations import Field, annotations
 from ..options import Options

@@ -3,10 +3,10 @@
 import warnings
 from typing import Any
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, as_choices, require
+from ...core.spelling import flag
 from ...data.dataset import Dataset, SetAside, check_size
-from ...errors import RtldaError, as_choices, require
-from ...spelling import flag
 from ..annotations import annotations
 from ..objects import as_matrix, as_texts
 from ..options import Options

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ... import names
+from ...core import names
 from ...data.dataset import Dataset
 from .. import body
 from ..annotations import Field

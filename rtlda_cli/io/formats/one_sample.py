@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.spelling import flag
 from ...data.arrays import Array
 from ...data.dataset import MAX_GENES, Dataset
-from ...spelling import flag
 from .. import body, numbers
 from ..layout import measures, summary_rows
 from ..options import Options

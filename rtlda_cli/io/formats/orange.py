@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ... import names
+from ...core import names
 from ...data.dataset import Dataset, SetAside
 from .. import body
 from ..layout import arrange

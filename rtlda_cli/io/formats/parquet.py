@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError
 from ...data.dataset import MAX_CELLS, Dataset, check_size
-from ...errors import RtldaError
 from ..annotations import Field
 from ..layout import arrange
 from ..layout.frame import to_grid

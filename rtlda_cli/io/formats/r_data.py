@@ -4,7 +4,7 @@ import bz2
 import lzma
 import re
 
-from ...errors import RtldaError
+from ...core.errors import RtldaError
 from ..source import Source
 
 _WORKSPACE = re.compile(rb"RD[ABX][23]\n")

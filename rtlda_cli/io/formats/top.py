@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ... import names
+from ...core import names
 from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
 from ..layout import summary_rows

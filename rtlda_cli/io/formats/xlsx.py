@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
-from ... import names
-from ...errors import RtldaError, as_choices, listing
-from ...spelling import flag
+from ...core import names
+from ...core.errors import RtldaError, as_choices, listing
+from ...core.spelling import flag
 from ..quoting import in_quotes
 from ..source import Line, Lines, Source, TypedRow
 from . import xlsx_checks

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from typing import IO
 from xml.etree import ElementTree
 
+from ...core.errors import RtldaError
 from ...data.dataset import MAX_GENES
-from ...errors import RtldaError
 
 MAX_AREA = 32_000_000  # rows times columns; calamine needs about 70 bytes for each
 MAX_COLUMNS = 18_278  # column ZZZ; Excel itself stops at 16,384

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, listing
+from ...core.spelling import flag
 from ...data.dataset import Dataset, SetAside, numbered
-from ...errors import RtldaError, listing
-from ...spelling import flag
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key

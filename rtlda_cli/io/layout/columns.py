@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Protocol
 
-from ... import names
+from ...core import names
 from ..numbers import is_missing, is_number
 from ..options import Options
 from . import ids

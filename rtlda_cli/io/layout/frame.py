@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, listing
 from ...data.arrays import spaced
-from ...errors import RtldaError, listing
 from ..objects import as_matrix, as_texts
 from ..options import Options
 from . import columns

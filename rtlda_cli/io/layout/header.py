@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ... import names
+from ...core import names
 from ...data.dataset import SetAside
 from ..annotations import Field
 from ..numbers import is_missing, is_number

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from ... import names
+from ...core import names
 from ..numbers import is_number
 from .evidence import MIN_RISING
 from .grid import Grid

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, as_choices, listing
+from ...core.spelling import flag
 from ...data.dataset import Dataset, SetAside
-from ...errors import RtldaError, as_choices, listing
-from ...spelling import flag
 
 # Words that name nothing but a measure of expression.
 _UNITS = re.compile(r"(raw|read|norm)?counts?|(num)?reads|[fr]pkms?|[tcr]pm|unstranded|avg signal")

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, listing
+from ...core.spelling import flag
 from ...data.arrays import Array, spaced
 from ...data.dataset import Dataset, SetAside
-from ...errors import RtldaError, listing
-from ...spelling import flag
 from ..annotations import annotations
 from . import evidence, totals, wording
 from .ids import placeholders

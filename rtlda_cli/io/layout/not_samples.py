@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, listing
+from ...core.spelling import flag
 from ...data.arrays import Array, spaced
 from ...data.dataset import SetAside
-from ...errors import RtldaError, listing
-from ...spelling import flag
 from ..options import Options
 from ..sheets.matching import key
 from . import evidence, totals, wording

@@ -6,7 +6,7 @@ Each clue answers True (rows), False (columns) or None (it cannot tell). The fir
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ... import names
+from ...core import names
 from ..options import Options
 from ..sheets.matching import key
 from .grid import Grid

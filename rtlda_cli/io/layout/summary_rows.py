@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.errors import listing
 from ...data.dataset import Dataset, SetAside
-from ...errors import listing
 
 EDGE = 12  # rows at either end of a table, where counters put their tallies
 LARGE = 0.99  # a row that is only named like a tally must pass this quantile of the genes

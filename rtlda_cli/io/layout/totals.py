@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import names
+from ...core import names
 from ...data.arrays import Array, spaced
 from ...data.dataset import SetAside
 from . import wording

@@ -2,7 +2,7 @@
 
 import re
 
-from ... import names
+from ...core import names
 from ..numbers import is_missing, is_number
 from ..options import Options
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, count, listing
+from ...core.spelling import flag
 from ...data.dataset import Dataset
-from ...errors import RtldaError, count, listing
 from ...findings.kinds import names_a_batch, names_a_condition
-from ...spelling import flag
 from ..annotations import Field, annotations
 from . import join
 from .sheet import Sheet

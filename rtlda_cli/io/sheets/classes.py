@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, as_choices
+from ...core.spelling import flag
 from ...data.dataset import Dataset
-from ...errors import RtldaError, as_choices
-from ...spelling import flag
 from .subset import leave_out
 
 

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, count
+from ...core.spelling import flag
 from ...data.dataset import Dataset
 from ...data.gene_ids import SEVERAL, bare
-from ...errors import RtldaError, count
-from ...spelling import flag
 from ..annotations import Field
 from ..source import PathLike
 from . import join

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ... import names
-from ...errors import RtldaError, listing
-from ...spelling import flag
+from ...core import names
+from ...core.errors import RtldaError, listing
+from ...core.spelling import flag
 from ..annotations import Field
 from ..source import PathLike
 from . import sdrf

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, listing
+from ...core.patterns import extract
+from ...core.spelling import flag
 from ...data.dataset import Dataset
 from ...data.labels import label_choices
-from ...errors import RtldaError, listing
 from ...findings.patients import find_patients
-from ...patterns import extract
-from ...spelling import flag
 from ..numbers import is_number
 from . import no_class, sdrf
 

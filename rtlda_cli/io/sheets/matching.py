@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ... import names
+from ...core import names
 
 _VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+")
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ... import names
+from ...core import names
 
 _FOUND = (
     "avail(able)?|applicable|reported|determined|done|known|specified|evaluated|evaluable|assessed|assessable|tested"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ... import names
+from ...core import names
 
 Words = tuple[str, ...]
 MOST_WORDS = 40  # a longer text is a description, not a name

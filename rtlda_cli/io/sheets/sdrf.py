@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ... import names
+from ...core import names
 
 _NODES = {"sourcename", "samplename", "extractname", "labeledextractname", "hybridizationname", "assayname"}
 _BOOKKEEPING = ("protocolref", "termsourceref", "termaccessionnumber")

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError
 from ...data.dataset import MAX_GENES, MAX_SAMPLES
-from ...errors import RtldaError
 from ..formats import cls, delimited, detect, geo_series, parquet
 from ..formulas import unguard
 from ..source import Lines, PathLike, opened

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError, as_choices, count, listing
+from ...core.spelling import flag
 from ...data.dataset import Dataset
-from ...errors import RtldaError, as_choices, count, listing
-from ...spelling import flag
 from .matching import key, match
 from .parts import parts_of
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ... import names
+from ...core import names
+from ...core.errors import RtldaError
+from ...core.spelling import flag
 from ...data.dataset import Dataset
-from ...errors import RtldaError
-from ...spelling import flag
 from .. import numbers
 from .no_class import words_for_none
 

@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from . import __version__, spelling
+from .. import __version__
+from . import spelling
 from .errors import RtldaError, listing, require
 
 CONNECT_SECONDS = 15
@@ -58,7 +59,7 @@ class Cluster:
         def installed() -> str:
             # Dask sends an inner function whole, so this one runs even where rtlda is old or absent.
             try:
-                from rtlda_cli.cluster import version
+                from rtlda_cli.core.cluster import version
             except ImportError:
                 return "an older one, or none"
             return version()
