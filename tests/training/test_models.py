@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from laboratories import cohort
 from pytest import approx
 
 import rtlda_cli as rtlda
@@ -285,6 +286,26 @@ def test_version_2_models_give_their_old_answers(rule, three, p_female):
     found = rtlda.predict(rtlda.load_model(SAVED / f"v2-{rule}.json"), rtlda.load_dataset("dental")).columns
     assert found["score"][::9] == approx(three, abs=1e-9)
     assert found["p_Female"][0] == approx(p_female, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "laboratory", "total", "first"),
+    [
+        ("clinical", 0, 7.576274355, 0.990499348),
+        ("clinical", 3, -5.846361626, 0.972966916),
+        ("equal-error", 0, 82.196180018, 0.991245931),
+        ("batch", 0, -4.267728348, 0.828987413),
+        ("batch", 3, -7.284001139, 0.96253772),
+    ],
+)
+def test_version_2_models_with_options_give_their_old_answers(tmp_path, name, laboratory, total, first):
+    values, y = cohort((6, 6), laboratory, seed=1)
+    new = values.iloc[:, :300].round(2).assign(age=50 + 5 * y + np.arange(12) % 7 * 3.0)
+    old = rtlda.load_model(SAVED / f"v2-{name}.json")
+    rtlda.save_model(old, tmp_path / "m.json")
+    for model in (old, rtlda.load_model(tmp_path / "m.json")):
+        found = rtlda.predict(model, new, y, adjust="cohort" if laboratory else "none", any_scale=True).columns
+        assert (sum(found["score"]), found["p_0"][0]) == approx((total, first), abs=1e-8)
 
 
 def test_a_version_2_table_opens_whole():
