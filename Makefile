@@ -7,7 +7,8 @@ demo: .venv/core
 	$(BIN)/rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
 
 test: .venv/dev
-	$(BIN)/pytest -q
+	$(BIN)/python -m compileall -q rtlda_cli
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -2,10 +2,14 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Idle BLAS threads would spin on the cores that other tests need.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
 
 settings.register_profile(
     "seeded",
@@ -42,18 +46,36 @@ def put(tmp_path):
     return write
 
 
-@pytest.fixture
-def sh(tmp_path):
-    """Run a shell line in a scratch folder, check its exit status, and check that there was no traceback."""
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def first_on_path(folder):
+    return {**os.environ, "PATH": f"{folder}{os.pathsep}{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
-    def run(line, status=0):
-        command = ["bash", "-e", "-o", "pipefail", "-c", line]
+
+@pytest.fixture(scope="session")
+def warm_folder():
+    """A folder with an `rtlda` that runs in a fork of a process that has done its imports."""
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        command = [sys.executable, Path(__file__).parent / "warm/server.py", folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+            assert server.stdout.readline() == b"ready\n"
+            yield folder
+
+
+@pytest.fixture
+def sh(tmp_path, warm_folder):
+    """Run a shell line in a scratch folder, check its exit status, and check that there was no traceback.
+
+    `real=True`, or `sh.real_env` for a process of your own, starts the installed command from nothing. Tests of
+    start-up, signals and hash order need that. It also happens by itself under `ulimit`, with another PYTHONPATH,
+    and with a standard stream that is closed or is a terminal.
+    """
+
+    def run(line, status=0, real=False):
+        command, env = ["bash", "-e", "-o", "pipefail", "-c", line], run.real_env if real else run.env
         done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, text=True, timeout=300)
         assert "Traceback" not in done.stderr, done.stderr
         assert "RuntimeWarning" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
 
-    run.env = env
+    run.env, run.real_env = first_on_path(warm_folder), first_on_path(Path(sys.executable).parent)
     return run

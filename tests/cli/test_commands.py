@@ -22,7 +22,7 @@ def inputs(put):
 
 
 def test_version_and_completion(sh):
-    assert sh("rtlda --version").stdout == f"rtlda {rtlda.__version__}\n"
+    assert sh("rtlda --version", real=True).stdout == f"rtlda {rtlda.__version__}\n"
     assert sh("COMP_WORDS='rtlda ev' COMP_CWORD=1 _RTLDA_COMPLETE=complete_bash rtlda").stdout.split() == ["evaluate"]
 
 
@@ -34,7 +34,7 @@ def test_the_main_path_loads_no_heavy_library(sh):
 
 def test_a_pipe_and_a_file_get_the_same_bytes(sh):
     line = "rtlda select m.tsv --labels s.tsv --class AML --class ALL --k 5"
-    done = sh(f"{line} -o a.tsv; {line} | cmp - a.tsv; rtlda inspect a.tsv --format json")
+    done = sh(f"{line} -o a.tsv; {line} | cmp - a.tsv; rtlda inspect a.tsv --format json", real=True)
     found = json.loads(done.stdout)
     assert (found["genes"], found["spare_genes"], list(found["classes"])) == (5, 25, ["AML", "ALL"])
 
@@ -103,17 +103,17 @@ def test_an_input_is_never_overwritten(sh, tmp_path, line):
 
 
 def test_head_ends_quietly(sh):
-    done = sh("set +o pipefail; rtlda select --dataset leukemia --k 3000 | head -1")
+    done = sh("set +o pipefail; rtlda select --dataset leukemia --k 3000 | head -1", real=True)
     assert (done.stdout, done.stderr) == ("#rtlda 2\n", "select: kept 3,000 of 3,571 genes.\n")
 
 
 def on_a_terminal(sh, command, until, **streams):
     """Run with standard error on a terminal until it shows `until`, then press Ctrl-C."""
     ours, theirs = pty.openpty()
-    streams = dict.fromkeys(("stderr", *streams), theirs)
+    streams, env = dict.fromkeys(("stderr", *streams), theirs), sh.real_env | {"TERM": "xterm"}
     # A background job, as in CI, would hand down its habit of ignoring Ctrl-C.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = subprocess.Popen(command.split(), env=sh.env | {"TERM": "xterm"}, start_new_session=True, **streams)
+    process = subprocess.Popen(command.split(), env=env, start_new_session=True, **streams)
     signal.signal(signal.SIGINT, before)
     os.close(theirs)
     shown, pressed, deadline = "", False, time.monotonic() + 120

@@ -146,7 +146,7 @@ def test_a_signal_leaves_no_child(sh, tmp_path, name, send):
             return False
 
     line = ["rtlda", "simulate", "--repeats", "1000000", "--jobs", "2", "-o", "r.json"]
-    with psutil.Popen(line, cwd=tmp_path, env=sh.env, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with psutil.Popen(line, cwd=tmp_path, env=sh.real_env, stderr=subprocess.PIPE, start_new_session=True) as process:
         wait_until(lambda: sum(child.cpu_times().user > 0.5 for child in process.children()) >= 2)
         children = process.children(recursive=True)
         send(process.pid, signal.Signals[name])
@@ -157,7 +157,7 @@ def test_a_signal_leaves_no_child(sh, tmp_path, name, send):
 
 def test_a_signal_leaves_no_partial_file(sh, tmp_path):
     os.mkfifo(tmp_path / "unread")  # holds the command up once the pair has been drafted
-    with subprocess.Popen(f"{SELECT} -o out.gct --ranking unread".split(), cwd=tmp_path, env=sh.env) as process:
+    with subprocess.Popen(f"{SELECT} -o out.gct --ranking unread".split(), cwd=tmp_path, env=sh.real_env) as process:
         wait_until(lambda: len(list(tmp_path.glob(".*.part"))) == 2)
         process.terminate()
     assert sorted(os.listdir(tmp_path)) == ["m.tsv", "s.tsv", "unread"]
