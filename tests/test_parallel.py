@@ -117,9 +117,9 @@ def test_losing_the_last_worker_ends_with_a_message(monkeypatch, cluster):
 
 def test_a_worker_with_other_code_is_refused(cluster):
     def edit():
-        import rtlda_cli.cluster
+        import rtlda_cli.core.cluster
 
-        rtlda_cli.cluster.version = lambda: "0.1.0+edited"
+        rtlda_cli.core.cluster.version = lambda: "0.1.0+edited"
 
     def downgrade():
         import sys

@@ -22,7 +22,7 @@ POLL_SECONDS = 0.5
 @cache
 def version() -> str:
     """The version with a digest of the source, since two checkouts can share a number and differ in results."""
-    sources = sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parent.rglob("*.py"))
+    sources = sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parents[1].rglob("*.py"))
     return f"{__version__}+{hashlib.sha256(''.join(sources).encode()).hexdigest()[:8]}"
 
 
