@@ -43,7 +43,7 @@ def _study(estimator: Any, X: Any, y: Any, groups: Any = None) -> tuple[Study, A
 
 
 def _dataset(X: Array) -> Dataset:
-    return Dataset(X, numbered(len(X)), numbered(X.shape[1]))
+    return Dataset(X, numbered(len(X)), numbered(X.shape[1]), samples_numbered=True)
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):

@@ -1,10 +1,31 @@
 """Ways to split samples. Folds are a repeats x samples array of fold numbers; -1 is never held out."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Array, number
+from .arrays import Array, flat, spaced
+from .dataset import Dataset
+
+ORDERING_GENES = 256  # enough to tell any two samples apart that are not copies
+
+
+def fixed_order(data: Dataset) -> Array:
+    """The rows in an order that owes nothing to the file's: by id, or by their values if rtlda made up the ids.
+
+    Whatever is random starts from this order, so the same samples and seed give the same result however they are sorted.
+    """
+    if data.samples_numbered:
+        by_id = np.argsort(data.genes)
+        return np.lexsort(flat(data.values[:, by_id[spaced(len(by_id), ORDERING_GENES)]]).T)
+    keys = [(re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name) for name in data.samples]  # 2 before 10
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=int)
+
+
+def renumbered(groups: Array) -> Array:
+    """0, 1, 2, ... for those of the groups that are left, in the order that they had."""
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def group_table(codes: Array, groups: Array) -> Array:
@@ -22,7 +43,7 @@ def whole_classes(codes: Array, fold_of: Array) -> Array:
 def stratified(codes: Array, groups: Array, folds: int, repeats: int, seed: int) -> Array:
     """Random folds that keep groups whole and share out each class as evenly as they can."""
     rng = np.random.default_rng(seed)
-    groups = number(groups)
+    groups = renumbered(groups)
     table = group_table(codes, groups)
     share_out = _deal_samples if len(table) == len(codes) else _place_groups
     return np.array([share_out(table, rng.permutation(len(table)), folds) for _ in range(repeats)])[:, groups]

@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, indicator
 from ..data.folds import held_out_rows
 from .held_out import HeldOut
 
@@ -47,9 +47,27 @@ def auc(held: HeldOut) -> float | None:
     return float(np.mean(areas))
 
 
+def compared(held: HeldOut) -> Array:
+    """repeats x samples x classes: whether the sample's fold holds that class, if it is not the sample's own."""
+    meets = np.zeros(held.scores.shape, dtype=bool)
+    for repeat, rows in held_out_rows(held.folds):
+        meets[repeat, rows] = np.bincount(held.codes[rows], minlength=held.classes) > 0
+    meets[:, np.arange(len(held.codes)), held.codes] = False
+    return meets
+
+
+def coverage(held: HeldOut) -> float:
+    """The share of a class that is ever compared with another, for the pair of classes in which that is least."""
+    shares = indicator(held.codes, held.classes) @ compared(held).any(axis=0) / np.bincount(held.codes)[:, None]
+    return float(shares[~np.eye(held.classes, dtype=bool)].min())
+
+
 def in_right_order(held: HeldOut) -> Array:
-    """repeats x samples: the share of its fold's other classes that each sample is ranked rightly against."""
-    shares = np.zeros(held.folds.shape)
+    """repeats x samples: the share of its fold's other classes that each sample is ranked rightly against.
+
+    It is NaN for a sample whose fold has no other class.
+    """
+    shares = np.where(compared(held).any(axis=2), 0.0, np.nan)
     for repeat, rows in held_out_rows(held.folds):
         scores, codes = held.scores[repeat, rows], held.codes[rows]
         present = np.unique(codes)

@@ -29,7 +29,6 @@ def cohort_measures(
     table, right = held.confusion, held.calls[0] == held.codes
     class_errors = np.array([np.mean(~right[held.codes == c]) for c in present])
     patients = np.array([held.patients(held.codes == c) for c in present])
-    losses = errors.brier_losses(held.codes, probabilities)
 
     found: dict[str, Any] = {"error": errors.error(table), "balanced_error": float(class_errors.mean())}
     intervals = {
@@ -47,13 +46,12 @@ def cohort_measures(
         found["auc"], intervals["auc"] = measures.auc, measures.intervals["auc"]
         if len(present) == len(classes):
             found["better_than_chance"] = measures.better_than_chance
-    found["brier"] = float(losses.mean())
-    intervals["brier"] = interval.bounded_mean(losses, held.groups, held.patients())
     # What one class gains from a moved boundary another loses, so over all samples only their imbalance counts.
     imbalance = float(np.ptp(table.sum(axis=1)) / table.sum())
-    for name, exposed in {"sensitivity": 1, "specificity": 1, "error": imbalance, "brier": imbalance}.items():
+    for name, exposed in {"sensitivity": 1, "specificity": 1, "error": imbalance}.items():
         if name in intervals:
             intervals[name] = interval.with_boundary_doubt(intervals[name], found[name], exposed * boundary_doubt)
+    found["brier"], intervals["brier"] = _brier(held, probabilities, imbalance * boundary_doubt)
     return found | {
         "interval": list(intervals["error"]),
         "intervals": {name: list(bounds) for name, bounds in intervals.items()},
@@ -61,6 +59,15 @@ def cohort_measures(
         "by_class": {classes[c]: _of_class(held, c) for c in present},
         "confusion": table.tolist(),
     }
+
+
+def _brier(held: HeldOut, probabilities: Array, doubt: float) -> tuple[float, interval.Interval]:
+    """The interval is found for the share of the worst score."""
+    worst = errors.worst_brier(held.classes)
+    shares = errors.brier_losses(held.codes, probabilities) / worst
+    mean = float(shares.mean())
+    low, high = interval.with_boundary_doubt(interval.bounded_mean(shares, held.groups, held.patients()), mean, doubt)
+    return worst * mean, (worst * low, worst * high)
 
 
 def _trials(held: HeldOut, c: int) -> dict[str, tuple[Array, Array]]:

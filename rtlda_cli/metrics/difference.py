@@ -65,13 +65,18 @@ def _side(intervals: dict[str, Interval], error: float, auc: float) -> int:
 
 
 def _interval(held: HeldOut, estimate: float, each: Array, influence: int, inflation: float) -> Interval:
-    """`each` is repeats x samples, and the measure is `influence` times as sensitive to it as a balanced mean is."""
-    sizes = np.bincount(held.codes)
-    weights = influence / (held.classes * sizes[held.codes])
-    centred = (each - (np.bincount(held.codes, each.mean(axis=0)) / sizes)[held.codes]) * weights
+    """`each` is repeats x samples, and the measure is `influence` times as sensitive to it as a balanced mean is.
+
+    It is NaN where a sample has no part in the measure.
+    """
+    counted = ~np.isnan(each)
+    sizes = np.bincount(held.codes, counted.mean(axis=0))
+    means = np.bincount(held.codes, np.nan_to_num(each).mean(axis=0)) / sizes
+    centred = np.nan_to_num(each - means[held.codes]) * influence / (held.classes * sizes[held.codes])
     by_patient = np.array([np.bincount(held.groups, repeat) for repeat in centred])
     # Repeats average out the luck of the folds, but a rule fitted on all samples has luck of its own.
     variance = ((by_patient**2).sum(axis=1).mean() + (by_patient.mean(axis=0) ** 2).sum()) / 2
-    least = LEAST_DISAGREEMENTS * np.mean(1 / (held.classes * held.class_patients) ** 2)
+    patients = np.array([held.patients(counted.any(axis=0) & (held.codes == code)) for code in range(held.classes)])
+    least = LEAST_DISAGREEMENTS * np.mean(1 / (held.classes * patients) ** 2)
     reach = Z_95 * float(np.sqrt(inflation * variance + least))
     return max(-1.0, estimate - reach), min(1.0, estimate + reach)

@@ -36,9 +36,13 @@ def brier(codes: Array, probabilities: Array) -> float:
 
 
 def brier_losses(codes: Array, probabilities: Array) -> Array:
-    """Half of each sample's squared distance from the truth, which for two classes is the usual (p - y)^2."""
+    """Each sample's squared distance from the truth, from 0 to 2. For two classes it is halved, to (p - y)^2."""
     truth = np.arange(probabilities.shape[1]) == codes[:, None]
-    return ((probabilities - truth) ** 2).sum(axis=1) / 2
+    return ((probabilities - truth) ** 2).sum(axis=1) * worst_brier(probabilities.shape[1]) / 2
+
+
+def worst_brier(classes: int) -> int:
+    return 1 if classes == 2 else 2
 
 
 def margins(scores: Array, codes: Array) -> Array:

@@ -98,9 +98,14 @@ class Measures:
         return _complement(bounds, share)
 
     def _auc_interval(self, area: float) -> Interval:
-        """1 - AUC is taken as an error rate: the share of pairs that are in the wrong order."""
+        """1 - AUC is taken as an error rate: the share of pairs that are in the wrong order.
+
+        Only patients who were compared with another class count.
+        """
         ranked = self.ranked
-        patients = AUC_PRECISION * interval.patients_in_mean(np.full(ranked.classes, 0.5), ranked.class_patients)
+        compared = auc.compared(ranked).any(axis=(0, 2))
+        by_class = np.array([ranked.patients(compared & (ranked.codes == code)) for code in range(ranked.classes)])
+        patients = AUC_PRECISION * interval.patients_in_mean(np.full(ranked.classes, 0.5), by_class)
         if ranked.fold_count > 1:
             patients *= interval.PAIRS_IN_FOLDS
         return _complement(_bounds(ranked, 1 - area, patients, chance=0.5), area)

@@ -11,8 +11,16 @@ _REFERENCE = re.compile(
     r"\b(normals?|norm|healthy|controls?|ctrl|ctl|ctr|cont?|hc|benign|adjacent|wild ?type|wt|parental|reference"
     r"|baseline|placebo|vehicle|dmso|mock|sham|naive|un(treated|affected|infected|exposed|stimulated|involved))\b"
 )
-# Words that say that something is not there, whatever it is.
-_ABSENCE = re.compile(r"\b(non\w*|not?|never|without|absent|free|neg|negative|false)\b|^(n|0|0 0)$")
+# Words that say that something is not there, whatever it is, and the code 0, as in "0:LIVING".
+_ABSENCE = re.compile(r"\b(non\w*|not?|never|without|absent|free|neg|negative|false)\b|^n$|^0\b")
+# Words for a course of disease in which the event that is watched for has happened, and for one in which it has not.
+_EVENT = re.compile(
+    r"\b(dead|deaths?|died|deceased|expired|fatal|dod|event|(relaps|recur|progress|metasta|fail)\w*"
+    r"|poor|bad|adverse|unfavou?rable|high risk)\b"
+)
+_NO_EVENT = re.compile(
+    r"\b(alive|living|lived?|surviv\w+|censored|remission|cured|ned|stable|good|favou?rable|low risk)\b"
+)
 _MINUS = re.compile(r"[-\u2212]\)?$|^-1$")  # ER-, HPV(-), -1
 _NEGATING_PREFIXES = ("un", "in", "a", "no")  # unmutated, inactive, asymptomatic, norelapse
 
@@ -33,10 +41,12 @@ def _like_a_control(name: str, classes: list[str]) -> int:
     words = _words(name)
     if any(prefix + _words(other) == words for other in classes if other != name for prefix in _NEGATING_PREFIXES):
         return 1
-    if reference := _REFERENCE.search(words):
-        negated = words[: reference.start()].endswith(("not ", "non "))
+    if reference := _REFERENCE.search(words) or _NO_EVENT.search(words):
+        negated = words[: reference.start()].endswith(("not ", "non ", "poor ", "short "))
         return 0 if negated else 2
-    return 1 if _ABSENCE.search(words) or _MINUS.search(name.strip()) else 0
+    if _ABSENCE.search(words) or _MINUS.search(name.strip()):
+        return 1
+    return -1 if _EVENT.search(words) else 0
 
 
 def _words(name: str) -> str:

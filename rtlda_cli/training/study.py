@@ -9,7 +9,7 @@ from ..core.errors import RtldaError, count
 from ..core.spelling import flag
 from ..data.arrays import Array, flat, number, spaced
 from ..data.dataset import Dataset
-from ..data.folds import group_table
+from ..data.folds import fixed_order, group_table
 from ..data.labels import class_codes
 from ..data.ranking import CentredMatrix, ClassSums, best
 from ..rules.base import Samples
@@ -26,12 +26,14 @@ COPIES_IN_A_FIT = 2  # of the chosen genes' values: themselves, and their residu
 class Study:
     """`codes` and `groups` number each row's class, and the unit that it is held out with.
 
+    Groups are numbered along `order`, the `fixed_order` of the rows.
     Values are centred on all samples, which leaks nothing: no rule's scores change under a shift.
     """
 
     data: Dataset
     sums: ClassSums
     groups: Array
+    order: Array
     grouped_by: str | None = None
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -39,11 +41,12 @@ class Study:
 
     @classmethod
     def of(cls, data: Dataset, groups: Array | None = None, codes: Array | None = None) -> "Study":
-        matrix = CentredMatrix(data.values)
+        order, matrix = fixed_order(data), CentredMatrix(data.values)
+        places = np.argsort(order)
         if matrix.values.shape == data.values.shape:  # so that a worker is not sent two copies
             data = replace(data, values=matrix.values)
         sums = ClassSums(matrix, class_codes(data) if codes is None else codes)
-        return cls(data, sums, np.arange(len(data.samples)) if groups is None else number(groups))
+        return cls(data, sums, places if groups is None else number(groups[order])[places], order)
 
     @property
     def codes(self) -> Array:

@@ -9,8 +9,9 @@ from ..core.errors import RtldaError
 from ..core.parallel import Workers
 from ..core.settings import check_choice
 from ..core.spelling import flag
-from ..data.folds import inner
-from ..metrics.auc import auc
+from ..data.arrays import Array
+from ..data.folds import held_out_rows, inner
+from ..metrics.auc import coverage
 from ..metrics.epmc import EpmcMethod
 from ..metrics.held_out import HeldOut
 from ..training import classifier
@@ -24,6 +25,7 @@ from .schemes import Scheme, default_scheme
 
 AUC_FOLDS = 4
 AUC_REPEATS, SMALL_STUDY = 3, 200  # one split of so few samples compares few pairs
+MOSTLY_COMPARED = 0.8  # of each class; where the folds compare fewer with another class, the AUC gets its own
 MAX_PERMUTATIONS = 1_000_000
 
 
@@ -46,12 +48,15 @@ def assess(
             f"{flag('--learning-curve', True)} needs ordinary folds, so it does not go with {flag('--batch')}."
         )
 
-    validated = cross_validate(study, scheme.folds, pipelines, workers)
+    in_folds = [_with_steady_priors(study, scheme.folds, pipeline) for pipeline in pipelines]
+    validated = cross_validate(study, scheme.folds, in_folds, workers)
     held = [one.held_out(study, scheme.folds) for one in validated]
     ranked = [replace(scores, scores=one.raw) for scores, one in zip(held, validated)]
-    if auc(ranked[0]) is None:
-        ranked = _ranked_in_other_folds(study, pipelines, workers)
-    p_values = permutation.p_values(study, pipelines, held, shuffles, workers) if shuffles else None
+    # Other folds would mix the batches, and a rule could then rank the samples by those.
+    if (scheme.leaves_one_out or coverage(ranked[0]) < MOSTLY_COMPARED) and not pipelines[0].batch:
+        others = _ranked_in_other_folds(study, pipelines, workers)
+        ranked = others if coverage(others[0]) >= coverage(ranked[0]) else ranked
+    p_values = permutation.p_values(study, in_folds, held, shuffles, workers) if shuffles else None
 
     results = []
     for i, pipeline in enumerate(pipelines):
@@ -62,17 +67,30 @@ def assess(
         if with_curves:
             # Leave-one-out would take a fit for each sample and each size.
             folds = default_scheme(study, None, pipeline.seed).folds if scheme.leaves_one_out else scheme.folds
-            results[-1].curve = learning_curve(study, folds, pipeline, workers)
+            results[-1].curve = learning_curve(study, folds, in_folds[i], workers)
     return results
 
 
+def _with_steady_priors(study: Study, folds: Array, pipeline: Pipeline) -> Pipeline:
+    """Where folds are not stratified, "sample" priors are the whole study's mix, as those of the final rule are.
+
+    What a batch leaves behind leans the other way than the batch does, so its own mix would be wrong on purpose.
+    """
+    if pipeline.priors != "sample":
+        return pipeline
+    mix = np.bincount(study.codes) / len(study.codes)
+    tests = (study.codes[rows] for _, rows in held_out_rows(folds))
+    uneven = any(np.abs(np.bincount(codes, minlength=len(mix)) - len(codes) * mix).max() > 1 for codes in tests)
+    return replace(pipeline, priors=tuple(mix.tolist())) if uneven else pipeline
+
+
 def _ranked_in_other_folds(study: Study, pipelines: list[Pipeline], workers: Workers) -> list[HeldOut]:
-    """Leave-one-out never scores two classes with one rule, so the AUC gets folds of its own."""
+    """Leave-one-out scores two classes with one rule only within a patient, so the AUC gets folds of its own."""
     n_folds = min(AUC_FOLDS, int(np.bincount(study.codes).min()))
     repeats = AUC_REPEATS if len(study.codes) <= SMALL_STUDY else 1
     folds = inner(study.codes, study.groups, n_folds, pipelines[0].seed, repeats)
     uncut = [
-        replace(pipeline, rule=pipeline.rule.with_cutoff("priors"), priors="equal", cutoff="priors", batch=None)
+        replace(pipeline, rule=pipeline.rule.with_cutoff("priors"), priors="equal", cutoff="priors")
         for pipeline in pipelines
     ]
     return [one.held_out(study, folds) for one in refit(study, folds, uncut, workers)]

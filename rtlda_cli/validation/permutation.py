@@ -48,11 +48,11 @@ def shuffle(codes: Array, groups: Array, rng: np.random.Generator) -> Array:
     return np.where(pure[groups], member[groups], source)
 
 
-def _shuffle_within(strata: Array, study: Study, rng: np.random.Generator) -> Array:
+def _shuffle_within(batches: Array, study: Study, rng: np.random.Generator) -> Array:
     """`shuffle` inside each batch, which keeps its mix of classes."""
-    source = study.rows
-    for one in range(strata.max() + 1):
-        rows = np.flatnonzero(strata == one)
+    source, in_order = study.rows, number(batches[study.order])
+    for one in range(in_order.max() + 1):
+        rows = study.order[in_order == one]
         source[rows] = rows[shuffle(study.codes[rows], number(study.groups[rows]), rng)]
     return source
 
@@ -79,7 +79,7 @@ def _as_good(study: Study, task: tuple[Array, list[Pipeline], list[Statistic], i
     """Whether one shuffle does as well as the real labels, for each pipeline."""
     folds, pipelines, observed, index = task
     rng = np.random.default_rng([pipelines[0].seed, 1, index])
-    source = _shuffle_within(folds[0], study, rng) if pipelines[0].batch else shuffle(study.codes, study.groups, rng)
+    source = _shuffle_within(folds[0] if pipelines[0].batch else np.zeros_like(study.codes), study, rng)
     study = study.relabelled(study.codes[source])
     if not is_leave_one_out(folds):  # folds travel with the labels, so they stay as stratified as the real ones
         folds = folds[:, source]
