@@ -13,13 +13,13 @@ from .data.dataset import Dataset
 from .io.frames import as_dataset, as_folds
 
 if TYPE_CHECKING:
-    from .checking.result import Check
     from .metrics.epmc import EpmcMethod
     from .steps.select import GeneCount
     from .training.model import Model
     from .training.prediction import Adjust, Prediction
     from .training.prepare import Run
     from .training.study import Study
+    from .validation.check import Check
     from .validation.evaluation import Evaluation
     from .validation.external import Validation
 
@@ -40,8 +40,8 @@ def check(
 
     The data may be raw or preprocessed, with labels or without. `group` is as in `evaluate`.
     """
-    from .checking.run import check
     from .core.parallel import Workers
+    from .validation.check import check
 
     table, column = _with_groups(data, labels, group)
     with Workers(jobs, scheduler) as workers:
@@ -109,9 +109,9 @@ def evaluate(
     """
     from .core.parallel import Workers
     from .metrics.positive import positive_class
-    from .validation.assessment import assess
+    from .validation.assessment import assess, with_unaware_errors
     from .validation.evaluation import Evaluation
-    from .validation.schemes import batch_scheme, scheme_for
+    from .validation.schemes import Folding, scheme_for
     from .validation.with_clinical import three_results
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
@@ -128,15 +128,14 @@ def evaluate(
             f"{flag('--clinical')} weighs one gene rule against the clinical variables, so give one {flag('--rule')} "
             f"and one {flag('--k')}. {flag('--k', 'auto')} chooses k inside each fold."
         )
-    if batch := first.batch:
-        scheme = batch_scheme(study, batch, other_folds=bool(loo or cv or repeats) or given is not None)
-    else:
-        scheme = scheme_for(study, loo, cv, repeats, first.seed, given)
+    asked = Folding(loo, cv, repeats, given, first.seed)
+    scheme = scheme_for(study, asked)
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
-        results = [
-            result for run in runs for result in assess(*run, scheme, epmc, permutations, workers, learning_curve)
-        ]
+        results = []
+        for run in runs:
+            own = assess(*run, scheme, epmc, permutations, workers, learning_curve)
+            results += with_unaware_errors(run.study, own, asked, workers)
         if first.clinical:
             results = three_results(runs[0].study, results[0], workers)
     return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)

@@ -15,10 +15,11 @@ from .core.errors import RtldaError
 from .data.arrays import Array
 from .data.dataset import Dataset, numbered
 from .data.ranking import best
+from .findings.whole_table import looks_preselected
 from .steps import scale
 from .steps.preprocess import Preprocess
 from .steps.select import GeneCount, parse_k
-from .training import classifier, leaks
+from .training import classifier
 from .training.model import as_saved
 from .training.pipeline import Cutoff, Priors
 from .training.prepare import Request, runs_for
@@ -56,7 +57,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         k = settings.pop("k")
         if settings["seed"] is None:  # as in scikit-learn, NumPy's global generator then decides
             settings["seed"] = int(check_random_state(None).randint(np.iinfo(np.int32).max))
-        if leaks.looks_preselected(study):
+        if looks_preselected(study.sums, study.ratios):
             warnings.warn(
                 "Almost every gene differs between the classes. If they were selected with these labels, the inner "
                 "folds are optimistic, and so are the cutoff, the tuning and the probabilities. Give the classifier "

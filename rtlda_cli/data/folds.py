@@ -14,7 +14,7 @@ ORDERING_GENES = 256  # enough to tell any two samples apart that are not copies
 def fixed_order(data: Dataset) -> Array:
     """The rows in an order that owes nothing to the file's: by id, or by their values if rtlda made up the ids.
 
-    Whatever is random starts from this order, so the same samples and seed give the same result however they are sorted.
+    Whatever is random starts from this order, so the same samples and seed give one result however they are sorted.
     """
     if data.samples_numbered:
         by_id = np.argsort(data.genes)

@@ -1,1 +1,1 @@
-"""What a table shows about its samples before any rule is fitted. These functions give evidence, not wording."""
+"""What a table shows about its samples before any rule is fitted. Each file finds and words one kind of thing."""

@@ -6,10 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core import names
+from ..core.spelling import flag
 from ..data.arrays import Array, indicator, number, spaced
 from ..data.dataset import Dataset
 from .confounding import batch_readings
+from .finding import Finding
 from .kinds import names_a_batch, names_a_condition
+from .outliers import can_compare
+from .partitions import partition
+from .profiles import Profiles
 
 COMPONENTS, COMPONENT_GENES, COMPONENT_SAMPLES = 10, 1000, 1000
 LEAST_VARIANCE = 0.05  # of the total; a main component has this much besides what the classes explain
@@ -17,6 +22,8 @@ FALSE_ALARMS = 0.005  # for a table, shared among its tests
 LEAST_EXPLAINED = 0.25  # an adjusted R squared; in a large study, trifles are significant too
 MOST_LEVELS = 30
 DEPTH_RATIO = 1.5  # between classes; the noise of low counts hardly differs below it
+BRIGHTER = 0.2  # between classes, in spreads of an array: about 1.3 times, where a few genes cannot move it
+SMALLEST_P = 1e-10
 FEW_NUMBERS = 6  # a numeric column with at most so many values is a factor
 
 
@@ -85,7 +92,7 @@ def variables_of(data: Dataset, skipped: list[str]) -> list[Variable]:
 
 def _variable(name: str, cells: list[str]) -> Variable | None:
     known = np.array([bool(cell) for cell in cells])
-    readings = list(batch_readings(name, cells))
+    readings = [(period, partition(batches)) for period, batches in batch_readings(name, cells)]
     if not readings and len(set(cells) - {""}) > FEW_NUMBERS:
         try:
             numbers = np.array([float(cell or "nan") for cell in cells])
@@ -131,14 +138,33 @@ def find_associations(
     return found
 
 
-def depth_by_class(data: Dataset, depth: Array, groups: Array) -> dict[str, float] | None:
-    """Each class's median library size, if that follows the class. Counts per million do not even out low counts."""
+def measurement_findings(data: Dataset, profiles: Profiles, rows: Array, groups: Array) -> Iterator[Finding]:
+    """Whether the library size, or else the brightness, follows the class. `rows` are those of `data` in `profiles`.
+
+    Scaling a sample does not undo either: a thin library has noisier low counts, and a dim array more at the floor.
+    """
+    if profiles.depth is not None:
+        what, values = "library size", profiles.depth[rows]
+        logs, least_gap, form = np.log1p(values), np.log(DEPTH_RATIO), ",.0f"
+    elif can_compare(profiles):
+        what, values = "brightness, or mean log value, of the arrays", profiles.level[rows]
+        logs, least_gap, form = values, BRIGHTER * np.median(profiles.spread), ".2f"
+    else:
+        return
     labels = np.array(data.labels)
-    medians = {name: float(np.median(depth[labels == name])) for name in data.classes}
-    if len(medians) < 2 or max(medians.values()) < DEPTH_RATIO * min(medians.values()):
-        return None
-    variable = Variable("depth", np.log1p(depth), is_numeric=True)
-    return medians if find_associations(data, [variable], Components.none(len(depth)), groups) else None
+    by_class = sorted(data.classes, key=lambda name: np.median(logs[labels == name]))
+    if len(by_class) < 2:
+        return
+    low, high = labels == by_class[0], labels == by_class[-1]
+    if np.median(logs[high]) - np.median(logs[low]) < least_gap:
+        return
+    if find_associations(data, [Variable(what, logs, is_numeric=True)], Components.none(len(rows)), groups):
+        message = (
+            f"The {what} follows the class: its median is {np.median(values[low]):{form}} in {by_class[0]!r} and "
+            f"{np.median(values[high]):{form}} in {by_class[-1]!r}. A rule may learn that from the low values, even "
+            f"after scaling. If the classes were measured apart, give the column that says so to {flag('--batch')}."
+        )
+        yield Finding("confounded", [], message)
 
 
 def _associations(data: Dataset, variable: Variable, components: Components, groups: Array) -> Iterator[Association]:
@@ -183,3 +209,35 @@ def explained(response: Array, design: Array, given: Array, units: int) -> tuple
     after = max(after, rounding)
     f_ratio = max(before - after, 0) / added / (after / left)
     return 1 - after / before * (added + left) / left, float(fdtrc(added, left, f_ratio))
+
+
+def association_finding(data: Dataset, found: Association, components: Components) -> Finding:
+    variable = found.variable
+    what = f"The {variable.period} in {variable.name!r}" if variable.period else repr(variable.name)
+    p_value = f"p = {found.p_value:.1g}" if found.p_value > SMALLEST_P else f"p < {SMALLEST_P:g}"
+    if found.component is None:
+        seen = (
+            f"{what} follows the class: it explains {found.explained:.0%} of the variance in class membership "
+            f"({p_value}), so a rule may learn it in place of the class."
+        )
+    else:
+        within = " within the classes" if len(data.classes) > 1 else ""
+        seen = (
+            f"{what} explains {found.explained:.0%} of principal component {found.component + 1}{within} ({p_value}). "
+            f"That component has {components.shares[found.component]:.0%} of the variance."
+        )
+    cure = _cure(variable)
+    is_nuisance = names_a_batch(variable.name) or names.has_role(variable.name, "nuisance")
+    if not data.classes and not (variable.is_numeric or variable.period or is_nuisance):
+        cure = f"If it is the class, give {flag('--label-column', variable.name, quoted=True)}. {cure}"
+    return Finding("confounded", [], f"{seen} {cure}", variable.name)
+
+
+def _cure(variable: Variable) -> str:
+    batch, group, clinical = (flag(name, variable.name, quoted=True) for name in ("--batch", "--group", "--clinical"))
+    if variable.period in ("month", "year"):
+        return f"Hold out each {variable.period} whole, with {group} and {flag('--group-pattern')}."
+    if variable.period or (names_a_batch(variable.name) and not variable.is_numeric):
+        return f"{batch} removes the differences between batches, and {group} holds each out whole."
+    as_batch = "" if variable.is_numeric or names_a_condition(variable.name) else f" If it is a batch, give {batch}."
+    return f"If it is known before the class is, {clinical} shows whether the genes add to it.{as_batch}"

@@ -1,4 +1,4 @@
-"""Batch-like annotations that all but determine the class."""
+"""Batch-like annotations that go with the class, so that a rule can learn the batch in its place."""
 
 import re
 from collections.abc import Iterator
@@ -7,52 +7,118 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core import names
-from ..data.arrays import Array, number
+from ..core.spelling import flag
+from ..data.arrays import Array, indicator, number
 from ..data.dataset import Dataset
-from ..data.folds import group_table
+from ..data.folds import fixed_order, group_table
+from .finding import Finding
 from .kinds import names_a_batch
+from .likeness import variable_genes
 from .partitions import partition
 
 DETERMINES = 0.85  # the balanced accuracy of calling each sample by the others in its batch
+FALSE_ALARMS, SHUFFLES = 0.01, 999  # of each of the two tests, shared among a table's batch columns
+ROUNDING = 1e-9  # of the total sum of squares
+MOST_TESTED = 400  # samples; a lean that so many do not show is worth a few points of error
 _YEAR_FIRST = re.compile(r"(?P<day>(?P<month>(?P<year>(19|20)\d\d)[-/.]\d\d?)[-/.]\d\d?)([ T].*)?")
 _YEAR_LAST = re.compile(r"(?P<day>(\d\d?|[A-Za-z]{3})[-/. ](\d\d?|[A-Za-z]{3}),?[-/. ](?P<year>(19|20)?\d\d))( .*)?")
 
 
 @dataclass(frozen=True, eq=False)
 class Confounding:
-    """`batches` numbers each sample's batch: its value of the annotation `name`, or that date's `period`.
+    """`cells` has each sample's batch: its value of the annotation `name`, or that date's `period`.
 
     `accuracy` is the balanced accuracy of the batch alone. The class is `separable` from the batch when each class
-    has most of two batches or more, so that a whole batch can be held out.
+    has most of two batches or more. It is `learnable` when the batch goes with the class beyond chance, and the genes
+    differ by it within a class.
     """
 
     name: str
     period: str | None
-    batches: Array
+    cells: list[str]
     accuracy: float
     separable: bool
+    learnable: bool
+
+    @property
+    def batches(self) -> Array:
+        return partition(self.cells)
+
+    @property
+    def title(self) -> str:
+        """The name of a column that would hold `cells`."""
+        return f"{self.period} in {self.name}" if self.period else self.name
+
+    @property
+    def evidence(self) -> str:
+        what = f"the {self.period} in {self.name!r}" if self.period else repr(self.name)
+        predicts = f"which alone predicts it ({self.accuracy:.0%} balanced accuracy)"
+        genes = " The genes differ by it too." if self.learnable else ""
+        return f"The class is confounded with {what}, {predicts}.{genes}"
+
+    def finding(self) -> Finding:
+        """For a batch that is not allowed for."""
+        if not self.separable and self.accuracy >= DETERMINES:
+            cure = "Only samples of each class from other batches can tell the two apart."
+        elif self.period in (None, "day"):
+            cure = f"{flag('--group', self.name, quoted=True)} tests the rule on batches that it has not seen."
+        else:
+            cure = f"Hold out each {self.period} whole, with {flag('--group')} and {flag('--group-pattern')}."
+        danger = "The rule may be learning the batch, and then its error on new samples will be far higher."
+        return Finding("confounded", [], f"{self.evidence} {danger} {cure}", self.name)
 
 
 def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confounding]:
-    """`patients` numbers the groups of samples that count as one. Samples with no label are ignored."""
-    if len(data.classes) < 2:
+    """The most predictive first. `patients` numbers the samples that count as one. Those with no label are ignored."""
+    readings = [
+        (name, period, batches)
+        for name, cells in data.sample_info.items()
+        for period, batches in batch_readings(name, cells)
+        if not _restates_the_class(cells, data.labels)
+    ]
+    if len(data.classes) < 2 or not readings:
         return []
-    rows = np.flatnonzero([bool(label) for label in data.labels])
+    rows = np.array([row for row in fixed_order(data) if data.labels[row]])
     codes = number([data.labels[row] for row in rows])
-    found = []
-    for name, cells in data.sample_info.items():
-        if _restates_the_class(cells, data.labels):
-            continue
-        for period, batches in batch_readings(name, cells):
-            # When the groups are the batches themselves, nobody else would be left to call a sample by.
-            units = rows if patients is None or np.array_equal(patients, batches) else patients[rows]
-            accuracy = _accuracy(batches[rows], codes, units)
-            if accuracy >= DETERMINES:
-                table = group_table(codes, number(batches[rows]))
-                led = np.bincount(table.argmax(axis=1), minlength=table.shape[1])
-                found.append(Confounding(name, period, batches, accuracy, bool(led.min() >= 2)))
-                break
-    return found
+    found: dict[str, Confounding] = {}
+    for name, period, cells in readings:
+        batches = partition(cells)
+        # When the groups are the batches themselves, nobody else would be left to call a sample by.
+        units = rows if patients is None or np.array_equal(patients, batches) else patients[rows]
+        accuracy = _accuracy(batches[rows], codes, units)
+        learnable = _is_learnable(data, rows, batches[rows], codes, units, FALSE_ALARMS / len(readings))
+        if learnable or accuracy >= DETERMINES:
+            table = group_table(codes, number(batches[rows]))
+            separable = bool(np.bincount(table.argmax(axis=1), minlength=table.shape[1]).min() >= 2)
+            found.setdefault(name, Confounding(name, period, cells, accuracy, separable, learnable))
+    return sorted(found.values(), key=lambda one: -one.accuracy)
+
+
+def _is_learnable(data: Dataset, rows: Array, batches: Array, codes: Array, units: Array, level: float) -> bool:
+    """Both tests take one sample for each patient, class and batch. The arrays have a value for each of `rows`."""
+    rng = np.random.default_rng(0)
+    one_each = np.unique(number(list(zip(units.tolist(), codes.tolist(), batches.tolist()))), return_index=True)[1]
+    tested = rng.permutation(one_each)[:MOST_TESTED]
+    batches, codes = batches[tested], number(codes[tested])
+    members = indicator(codes, codes.max() + 1).T
+    if not _differ(members / np.sqrt(members.sum(axis=0)), batches, np.zeros_like(codes), level, rng):
+        return False
+    values = variable_genes(data, with_level=True)[rows[tested]]
+    return _differ(values - members @ np.linalg.pinv(members) @ values, batches, codes, level, rng)
+
+
+def _differ(values: Array, batches: Array, strata: Array, level: float, rng: np.random.Generator) -> bool:
+    """A permutation test of the sum of squares of `values` between batches. Rows are shuffled within `strata`."""
+    gram = values @ values.T
+    weights = (batches[:, None] == batches) / np.bincount(batches)[batches]
+    observed, by_stratum = np.vdot(gram, weights), np.argsort(strata, kind="stable")
+    as_large, source = 0, np.empty(len(values), dtype=int)
+    for _ in range(SHUFFLES):
+        source[by_stratum] = np.lexsort((rng.random(len(values)), strata))
+        as_large += np.vdot(gram[source][:, source], weights) >= observed - ROUNDING * gram.trace()
+        if as_large and (as_large + 1) / (SHUFFLES + 1) > level:
+            return False
+    return True
 
 
 def _restates_the_class(cells: list[str], labels: list[str]) -> bool:
@@ -60,7 +126,7 @@ def _restates_the_class(cells: list[str], labels: list[str]) -> bool:
     return all(names.same(cell) == names.same(label) for cell, label in set(zip(cells, labels)) if label)
 
 
-def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, Array]]:
+def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, list[str]]]:
     """The ways to read a column as batches, finest first. A title or a subtype gives none."""
     values = set(cells) - {""}
     if len(values) < 2:
@@ -70,11 +136,11 @@ def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, Ar
             dates = [form.fullmatch(cell) for cell in cells]
             for period in ("day", "month", "year"):
                 if period in form.groupindex:
-                    yield period, partition([date[period] if date else "" for date in dates])
+                    yield period, [date[period] if date else "" for date in dates]
             return
     numbered = {re.sub(r"[\W_]*(\d+|\b[A-Z])$", "", value) for value in values}  # such as "run 1" and "run 2"
     if names_a_batch(name) or (len(numbered) == 1 and names_a_batch(*numbered)):
-        yield None, partition(cells)
+        yield None, cells
 
 
 def _accuracy(batches: Array, codes: Array, units: Array) -> float:

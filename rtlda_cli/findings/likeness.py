@@ -70,8 +70,11 @@ class Likeness:
         return kinds
 
 
-def variable_genes(data: Dataset) -> Array:
-    """samples x genes, on a log scale, with each gene centred and of length 1. A missing cell is the gene's mean."""
+def variable_genes(data: Dataset, with_level: bool = False) -> Array:
+    """samples x genes, on a log scale, with each gene centred and of length 1. A missing cell is the gene's mean.
+
+    Each sample's depth or brightness is taken out, unless it is wanted `with_level`.
+    """
     values = flat(data.values)
     some = values[:, spaced(values.shape[1], min(LOOKED_AT, max(GENES, CELLS // len(values))))]
     known = ~np.isnan(some)
@@ -80,7 +83,8 @@ def variable_genes(data: Dataset) -> Array:
     if some.shape[1] >= scale.FEW_GENES:
         if kind_of(some[spaced(len(some), scale.FEW_GENES)]) in UNLOGGED:
             some = np.log1p(np.maximum(some, 0))
-        some = some - some.mean(axis=1, keepdims=True)  # depth or brightness
+        if not with_level:
+            some = some - some.mean(axis=1, keepdims=True)
     some = some[:, np.argsort(-some.var(axis=0), kind="stable")[:GENES]]
     return _unit_rows((some - some.mean(axis=0)).T).T
 

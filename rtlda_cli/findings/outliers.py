@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.errors import listing, shorten
+from ..core.spelling import command
 from ..data.arrays import Array, blocks, spaced
 from ..data.dataset import Dataset
+from ..data.missing import MOSTLY_MISSING
 from ..steps.scale import FEW_GENES
+from .finding import Finding, drop
 from .partitions import partition
 from .profiles import Profiles
 from .robust import NO_SPREAD, robust_z
-from .unshared import unshared
 
 
 class Limit(NamedTuple):
@@ -39,6 +42,10 @@ REFERENCE_SAMPLES = 500
 MOST_MIXED, GENES_EACH = 120, 10  # samples that another is regressed on, and the genes needed for each of them
 LEAST_COMPANY, MOST_OUTLIERS = 3, 0.25  # so many of one kind, or such a share of all, are a part of the study
 MOSTLY = 0.6  # of a class or a batch; when more of it differs in one way, that is its nature
+RIDGE = 1e-3  # of a sample's variance, so that copies leave the correlations invertible
+MOST_EVIDENCE = 2  # measures named for one outlier; a failed array is off in all of them
+MOST_NAMED = 3  # outliers that a warning describes
+DROPPED_ANYWAY = 0.5  # a sample with more of its cells missing is left out, with a note of its own
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,19 @@ class Outlier:
     value: float
     usual: float
     gross: bool
+
+    @property
+    def evidence(self) -> str:
+        """What the sample has."""
+        value, usual = self.value, self.usual
+        return {
+            "depth": f"a total count of {value:,.0f}, against a median of {usual:,.0f}",
+            "missing": f"about {value:.0%} of its values missing, against a median of {usual:.0%}",
+            "level": f"a mean log value of {value:.2f}, against a median of {usual:.2f}",
+            "spread": f"a spread of {value:.3g}, against a median of {usual:.3g}",
+            "distance": f"a distance of {value:.3g} from the nearest sample, where {usual:.3g} is usual",
+            "unshared": f"{min(value**2, 1):.0%} of its variance unlike any other's, where {usual**2:.0%} is usual",
+        }[self.measure]
 
 
 class _Measure(NamedTuple):
@@ -148,6 +168,25 @@ def _unshared(profiles: Profiles, distance: _Measure) -> Iterator[_Measure]:
     yield _Measure("unshared", own, usual, np.log(own / usual), z)
 
 
+def unshared(profiles: Array, reference: Array, set_aside: int) -> tuple[Array, Array]:
+    """Residual standard deviations of `profiles` (samples x genes, rows of variance 1) on the `reference` rows.
+
+    That is the part of a sample that no mix of the others explains. Noise adds to it, even in a rescaled array.
+    The first result has every sample, regressed on all of those but itself. The second has the reference samples,
+    each regressed without its `set_aside` nearest too: what is usual for a sample that has no replicate.
+    """
+    correlations = profiles @ profiles[reference].T / profiles.shape[1]
+    among = correlations[reference]
+    precision = np.linalg.inv(among + RIDGE * np.eye(len(reference)))
+    variances = 1 + RIDGE - np.einsum("ij,ij->i", correlations @ precision, correlations)
+    variances[reference] = 1 / np.diag(precision)
+
+    # The inverse of a block of the precision is the covariance of those samples, given all the others.
+    nearest = np.argsort(-(among + np.eye(len(reference))), axis=1)[:, : set_aside + 1]  # itself first
+    alone = np.linalg.inv(precision[nearest[:, :, None], nearest[:, None, :]])[:, 0, 0]
+    return np.sqrt(variances.clip(RIDGE)), np.sqrt(alone)
+
+
 def _distances(shapes: Array, rows: Array, among: Array) -> Iterator[tuple[Array, Array]]:
     """Some of `rows`, and their root mean square differences from those `among`. From itself, it is infinite."""
     lengths, others = np.einsum("ij,ij->i", shapes, shapes), shapes[among]
@@ -174,3 +213,30 @@ def _in_company(data: Dataset, profiles: Profiles, leaning: Array, extreme: Arra
             neighbours = alive[np.argsort(distances, axis=1)[:, : LEAST_COMPANY - 1]]
             excused[rows] |= leaning[neighbours].all(axis=1)
     return excused
+
+
+def outlier_findings(data: Dataset, outliers: list[Outlier]) -> Iterator[Finding]:
+    """One for each sample, with the gross ones first."""
+    for sample in (sample for sample, reason in data.left_out.items() if reason == MOSTLY_MISSING):
+        message = f"{sample} had most of its values missing, so preprocess has left it out, as {drop(sample)} would."
+        yield Finding("outlier", [sample], message)
+    by_sample: dict[str, list[Outlier]] = {}
+    for outlier in sorted(outliers, key=lambda outlier: not outlier.gross):
+        by_sample.setdefault(data.samples[outlier.row], []).append(outlier)
+    for sample, own in by_sample.items():
+        seen = "; and ".join(outlier.evidence for outlier in own[:MOST_EVIDENCE])
+        yield Finding("outlier", [sample], f"{sample} has {seen}. If it failed, leave it out with {drop(sample)}.")
+
+
+def gross_outliers(data: Dataset, profiles: Profiles) -> Iterator[Finding]:
+    """At most one finding, about them all."""
+    gross: dict[str, Outlier] = {}
+    for outlier in find_outliers(data, profiles):
+        if outlier.gross and profiles.missing[outlier.row] <= DROPPED_ANYWAY:
+            gross.setdefault(data.samples[outlier.row], outlier)
+    if samples := list(gross):
+        described = [f"{shorten(sample)} is a gross outlier, with {gross[sample].evidence}." for sample in samples]
+        more = [f"Others are {listing(samples[MOST_NAMED:])}."] if len(samples) > MOST_NAMED else []
+        cure = f"{command('check')} shows more, and {drop(samples[0])} leaves a sample out."
+        sentences = ["An outlier may distort the rule:", *described[:MOST_NAMED], *more, cure]
+        yield Finding("outlier", samples, " ".join(sentences))

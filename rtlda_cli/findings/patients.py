@@ -1,18 +1,24 @@
-"""Columns that say which samples come from one patient, found by their name or by the samples' likeness."""
+"""Which samples come from one patient, going by a column's name, or by the likeness of samples with the same cell."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from ..core import names
+from ..core.errors import count
+from ..core.spelling import flag
 from ..data.arrays import Array, number, spaced
 from ..data.dataset import Dataset
+from ..data.folds import fixed_order
+from .finding import Finding
 from .kinds import names_a_batch, names_a_condition
 from .likeness import Likeness, strong_factors, variable_genes
 from .partitions import joined, members, partition
 
-FALSE_ALARMS = 0.002  # for a table, shared among all its columns
+FALSE_ALARMS = 0.002  # for a table, shared among its columns; and as many among the parts of its ids
 LEAST_GROUPS = 4  # and no group holds more than a third of the samples
 SMALL = 12  # samples in the usual group; a long time course has so many
 SMALL_IF_DOUBTED = 3
@@ -20,66 +26,144 @@ SMALL_IF_DOUBTED = 3
 ALIKE, ALIKE_IF_DOUBTED = 0.2, 0.05
 MOST_LEVELS = 30  # of a factor that is allowed for
 EDGE = 5  # columns at each end of a table, where a numeric id may have been read as a gene
+MOST_TOKENS = 12  # from either end of an id
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
 
 @dataclass(frozen=True, eq=False)
 class PatientColumn:
-    """`groups` numbers each sample's patient.
+    """`groups` numbers each sample's patient. `name` is a column's, unless the groups share a `part`, such as this one.
 
     `rank` is the share of unrelated pairs that are more alike than a typical pair from one group (a geometric mean).
-    It and `p_value` are None for a column that was known by its name. A column that `crosses` the earlier ones
+    It and `p_value` are None for a column that was given, or known by its name. One that `crosses` the earlier ones
     would join them into a few large groups.
     """
 
     name: str
     groups: Array
+    part: str | None = None
+    is_given: bool = False
     rank: float | None = None
     p_value: float | None = None
     crosses: bool = False
 
+    @property
+    def is_doubted(self) -> bool:
+        """Values cannot tell six patients from six batches or six doses, so a name like those raises the bar."""
+        return names_a_batch(self.part or self.name) or names_a_condition(self.part or self.name)
 
-def find_patients(data: Dataset) -> list[PatientColumn]:
-    """The columns whose groups belong together. Each adds to those before it. Labels are used if there are any."""
-    columns = {
-        name: cells for name, cells in data.sample_info.items() if name not in ("class", names.FILE)
-    } | _ids_among_genes(data)
-    partitions = {name: partition(cells) for name, cells in columns.items()}
-    partitions = {name: groups for name, groups in partitions.items() if groups.max() + 1 < len(groups)}
+    @property
+    def shared(self) -> str:
+        """What a group's samples have in common."""
+        return f"{self.name}, such as {self.part!r}," if self.part else self.name
+
+    @property
+    def option(self) -> str:
+        return flag("--group-pattern") if self.part else flag("--group", self.name, quoted=True)
+
+    def finding(self, data: Dataset) -> Finding:
+        shared = members(self.groups)
+        samples = [data.samples[row] for row in np.sort(np.concatenate(shared))]
+        why = "Its name says that it is the patient"
+        if self.rank is not None:
+            why = f"Such samples are more alike than {1 - self.rank:.1%} of unrelated pairs, as one patient's are"
+        cure = "if it is the patient" if self.crosses else "as evaluate and fit do by default"
+        what = f"a {self.shared}" if self.part else f"their {self.name!r}"
+        message = (
+            f"{count(len(samples), 'sample')} share {what} with another, in {count(len(shared), 'group')}. {why}. "
+            f"Hold them out together with {self.option}, {cure}."
+        )
+        return Finding("groups", samples, message, None if self.part else self.name)
+
+
+def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[PatientColumn]:
+    """Those `given`, and the others whose groups belong together. Each adds to those before it.
+
+    Labels are used if there are any.
+    """
+    cells = {name: own for name, own in data.sample_info.items() if name not in ("class", names.FILE)}
+    cells |= _ids_among_genes(data)
+    columns = [PatientColumn(name, partition(own)) for name, own in cells.items()]
+    columns = [column for column in columns if members(column.groups)]
     # GEO sometimes stores the class itself under "individual" or "subject".
-    named = [name for name in partitions if names.has_role(name, "subject") and columns[name] != data.labels][:1]
-    found = [PatientColumn(name, partitions[name]) for name in named]
-
-    others = [name for name in partitions if name not in named]
-    candidates = [name for name in others if _are_small(partitions[name], _doubted(name))]
+    found = [one for one in columns if names.has_role(one.name, "subject") and cells[one.name] != data.labels][:1]
+    parts, fields = _parts_of_ids(data, columns)
+    candidates = [one for one in columns + parts if one not in found and _are_small(one.groups, one.is_doubted)]
     if not candidates or not data.genes:
-        return found
-    factors = [number(list(map(names.same, columns[name]))) for name in others if name not in candidates]
+        return [*found, *given]
+
+    order = fixed_order(data)
+    others = [cells[one.name] for one in columns if one not in found + candidates]
+    factors = [number([names.same(own[row]) for row in order]) for own in others]
+    factors += [number(one.groups[order]) for one in fields if one not in candidates]
     factors = [factor for factor in factors if 0 < factor.max() < MOST_LEVELS]
-    values = variable_genes(data)
+    values = variable_genes(data)[order]
 
     @cache
     def allowing_for(strong: tuple[int, ...]) -> Likeness:
-        return Likeness.of(values, [number(data.labels), *(factors[i] for i in strong)])
+        return Likeness.of(values, [number([data.labels[row] for row in order]), *(factors[i] for i in strong)])
 
-    # A patient's id repeats in more groups than the ages, dates and treatments that go with it.
-    candidates.sort(key=lambda name: (_doubted(name), -len(members(partitions[name]))))
-    so_far = found[0].groups if found else np.arange(len(data.samples))
-    for name in candidates:
-        groups = partitions[name]
-        likeness = allowing_for(strong_factors(values, factors, groups))
-        ranks = likeness.ranks(*_new_links(groups, so_far), related=[groups, so_far])
-        if not len(ranks):
-            continue
-        rank, p_value = float(np.exp(np.log(ranks).mean())), fisher(ranks)
-        limit = ALIKE_IF_DOUBTED if found or _doubted(name) else ALIKE
-        if rank > limit or p_value > FALSE_ALARMS / len(candidates):
-            continue
+    so_far = number(found[0].groups[order]) if found else np.arange(len(order))
+    # A patient's id repeats in more groups than the ages, dates, batches and treatments that go with it.
+    for one in sorted([*given, *candidates], key=lambda one: (one.is_doubted, -len(members(one.groups)))):
+        groups = number(one.groups[order])
         together = joined(so_far, members(groups))
-        crosses = not _are_small(together)
-        found.append(PatientColumn(name, groups, rank, p_value, crosses))
-        if not crosses:
-            so_far = together
+        if not one.is_given:
+            if together.max() == so_far.max():
+                continue
+            likeness = allowing_for(strong_factors(values, factors, groups))
+            ranks = likeness.ranks(*_new_links(groups, so_far), related=[groups, so_far])
+            if not len(ranks):
+                continue
+            rank, p_value = float(np.exp(np.log(ranks).mean())), fisher(ranks)
+            rivals = sum(bool(other.part) == bool(one.part) for other in candidates)
+            if rank > (ALIKE_IF_DOUBTED if found or one.is_doubted else ALIKE) or p_value > FALSE_ALARMS / rivals:
+                continue
+            one = replace(one, rank=rank, p_value=p_value, crosses=not _are_small(together))
+        found.append(one)
+        so_far = so_far if one.crosses else together
     return found
+
+
+def _parts_of_ids(data: Dataset, known: list[PatientColumn]) -> tuple[list[PatientColumn], list[PatientColumn]]:
+    """The groupings that parts of the ids give and `known` columns do not, and those of them that are one token.
+
+    A column such as a title, in which every sample has a text of its own, is another id.
+    """
+    ids = {name: cells for name, cells in data.sample_info.items() if len(set(cells)) == len(cells)}
+    ids = ({} if data.samples_numbered else {"the id": data.samples}) | ids
+    seen = {number(data.labels).tobytes(), *(one.groups.tobytes() for one in known)}
+    parts, fields = [], []
+    for name, cells in ids.items():
+        if name != "the id" and not any(map(str.isalpha, cells[0])):
+            continue  # measurements or dates
+        for is_field, own in _cuts(cells):
+            groups = partition(own)
+            if groups.tobytes() not in seen and (shared := members(groups)):
+                seen.add(groups.tobytes())
+                parts.append(PatientColumn(f"part of {name}", groups, own[shared[0][0]]))
+                fields += parts[-1:] if is_field else []
+    return parts, fields
+
+
+def _cuts(ids: list[str]) -> Iterator[tuple[bool, list[str]]]:
+    """Ways to take the same part of each id, and whether that is one token. A token is a word or a number.
+
+    Ids need not have equally many, so parts are counted from either end, and by the numbers alone.
+    """
+    tokens = [list(_TOKEN.finditer(text)) for text in ids]
+    numbers = [[token for token in own if token[0].isdecimal()] for own in tokens]
+
+    def spans(part: slice) -> list[str]:
+        return [text[own[part][0].start() : own[part][-1].end()] if own[part] else "" for text, own in zip(ids, tokens)]
+
+    for n in range(1, min(max(map(len, tokens)), MOST_TOKENS) + 1):
+        yield True, spans(slice(n - 1, n))
+        yield True, spans(slice(-n, 1 - n or None))
+        for part in (slice(n), slice(-n), slice(n, None), slice(-n, None)):
+            yield False, spans(part)
+        yield False, [text[: own[n - 1].end()] if len(own) >= n else "" for text, own in zip(ids, numbers)]
+        yield False, [own[n - 1][0] if len(own) >= n else "" for own in numbers]
 
 
 def fisher(ranks: Array) -> float:
@@ -87,11 +171,6 @@ def fisher(ranks: Array) -> float:
     total = max(-np.log(ranks).sum(), np.finfo(float).tiny)
     log_terms = np.cumsum([-total, *np.log(total / np.arange(1, len(ranks)))])
     return float(np.exp(np.logaddexp.reduce(log_terms)))
-
-
-def _doubted(name: str) -> bool:
-    """Values cannot tell six patients from six batches or six doses, so a name like those raises the bar."""
-    return names_a_batch(name) or names_a_condition(name)
 
 
 def _are_small(groups: Array, doubted: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """Recorded sex against XIST, which women express, and the genes of the Y chromosome."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..core import names
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.gene_ids import SEVERAL, bare
+from .finding import Finding, drop
 from .profiles import Profiles, measured
 from .robust import nonzero_sd, robust_z
 
@@ -159,3 +161,21 @@ def _alone(level: Array, on: Array, off: Array, least_shift: float) -> Array:
     most, side = (on, -1) if on.sum() > off.sum() else (off, 1)
     shift, z = side * (level - np.median(level[most])), side * robust_z(level, level[most])
     return most & (z > LEAST_Z_ALONE) & (shift > least_shift)
+
+
+def sex_findings(data: Dataset, checked: SexCheck) -> Iterator[Finding]:
+    for row in checked.rows:
+        sample, recorded = data.samples[row], checked.recorded[row]
+        seen = "; ".join(
+            f"{marker} at {level[row]:.1f}, against a median of {np.nanmedian(level[checked.recorded == recorded]):.1f}"
+            for marker, level in checked.markers.items()
+            if not np.isnan(level[row])
+        )
+        other = "female" if recorded == "male" else "male"
+        yield Finding(
+            "sex",
+            [sample],
+            f"{sample} is recorded as {recorded} in {checked.column!r}, but looks {other}: {seen}. It may be another "
+            f"patient's sample, or a mixture. Correct the record, or leave it out with {drop(sample)}.",
+            checked.column,
+        )

@@ -1,10 +1,14 @@
 """Samples that are copies of each other, up to rounding or a little noise."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ..data.arrays import Array, flat, spaced
+from ..core.errors import listing
+from ..data.arrays import Array, blocks, flat, spaced
 from ..data.dataset import Dataset
 from ..steps.scale import FEW_GENES
+from .finding import Finding, drop
 from .partitions import joined, members
 
 TWIN = 0.01  # squared distance, as a share of that to the fourth-nearest sample that is not a copy
@@ -45,3 +49,38 @@ def _first_twin(values: Array) -> Array:
         rank = min(NEIGHBOUR, (len(values) + 1) // 2)
         usual = np.partition(distances, rank, axis=1)[:, rank]
     return np.argmax(distances < np.maximum(TWIN * usual, NO_DISTANCE * average)[:, None], axis=1)
+
+
+def close_pairs(new: Array, old: Array) -> list[tuple[int, int]]:
+    """Rows of `new` and `old` that are far closer than any true neighbours. Both must be centred alike."""
+    rank = min(4, (len(old) - 1) // 2 + 1) - 1
+    pairs, lengths = [], np.einsum("ij,ij->i", old, old)
+    for block in blocks(len(new), len(old), 1 << 20):
+        own = np.einsum("ij,ij->i", new[block], new[block])[:, None]
+        distances = own + lengths - 2 * new[block] @ old.T
+        usual = np.partition(distances, rank, axis=1)[:, rank, None]
+        for i, j in np.argwhere((distances < TWIN * usual) & (usual > NO_DISTANCE * lengths.mean())).tolist():
+            pairs.append((block.start + i, j))
+    return pairs
+
+
+def twin_findings(data: Dataset, twins: list[Array]) -> Iterator[Finding]:
+    """One for each set."""
+    for rows in twins:
+        samples, labels = [data.samples[row] for row in rows], sorted({data.labels[row] for row in rows} - {""})
+        named = " and ".join(samples) if len(samples) == 2 else listing(samples)
+        differ = f", though their labels differ ({listing(labels)})" if len(labels) > 1 else ""
+        yield Finding(
+            "twins",
+            samples,
+            f"{named} have nearly identical values{differ}. They are held out together unless you give "
+            f"folds of your own. If one is a copy, leave it out with {drop(samples[-1])}.",
+        )
+
+
+def all_twins(data: Dataset, twins: list[Array], effect: str) -> Finding:
+    """One finding about every set. `effect` says what they do to the result."""
+    sets = [[data.samples[row] for row in rows] for rows in twins]
+    named = listing(" and ".join(own) if len(own) == 2 else f"({listing(own, 5)})" for own in sets)
+    message = f"These samples are twins, with nearly identical values: {named}. {effect}."
+    return Finding("twins", [sample for own in sets for sample in own], message)

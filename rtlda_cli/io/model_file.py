@@ -11,6 +11,7 @@ from ..core import saved
 from ..core.errors import RtldaError
 from ..core.saved import Saved, array, expect, texts
 from ..core.settings import values_of
+from ..findings.finding import Record
 from ..rules import RULES, make_rule
 from ..rules.base import Shape
 from ..steps.fold_changes import ClassMeans
@@ -26,7 +27,7 @@ from . import model_versions, saved_steps
 from .output import replacing
 from .source import PathLike, opened
 
-FORMAT, VERSION = "rtlda-model", 2
+FORMAT, VERSION = "rtlda-model", 3
 DAMAGED = "is a damaged or cut-off model, or other JSON. Copy it again, or fit the model again."
 
 
@@ -47,7 +48,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
             "calibrate": pipeline.calibrate,
             "seed": pipeline.seed,
         },
-        "warnings": model.warnings,
+        "findings": model.findings,
         "genes": model.genes,
         "gene_info": model.gene_info,
         "class_means": model.class_means,
@@ -83,10 +84,10 @@ def load_model(path: PathLike) -> Model:
         expect(document["format"] == FORMAT)
         version = document["version"]
     del text
-    if version not in (1, VERSION):
+    if version not in range(1, VERSION + 1):
         raise RtldaError(f"{name} is a version {version} model, and this rtlda reads up to {VERSION}. Upgrade rtlda.")
     with saved.damage(name, DAMAGED):
-        return _model(model_versions.from_version_1(document) if version == 1 else document)
+        return _model(model_versions.current(document))
 
 
 def _model(document: Saved) -> Model:
@@ -126,7 +127,7 @@ def _model(document: Saved) -> Model:
         array(document["levels"], 2, 2).tolist(),
         classifier,
         fingerprints,
-        texts(document["warnings"]),
+        [Record.load(entry) for entry in document["findings"]],
         numbering=numbering,
         symbols=symbols,
         clinical=Combination.load(document["clinical"], len(classes)) if "clinical" in document else None,

@@ -3,11 +3,33 @@
 import numpy as np
 
 from ..core.saved import Saved, array, expect, texts
+from ..findings.finding import WITHOUT_NAMES
 from ..rules.rda import factors
-from ..training.fingerprints import in_order, without_ids
+from ..training.fingerprints import in_order
+
+# How the warnings of versions 1 and 2 begin. Those of the first two kinds may name samples.
+_OPENINGS = {"These samples are twins": "twins", "An outlier": "outlier", "The class is confounded": "confounded"}
 
 
-def from_version_1(document: Saved) -> Saved:
+def current(document: Saved) -> Saved:
+    for migrate in [_from_version_1, _from_version_2][document["version"] - 1 :]:
+        document = migrate(document)
+    return document
+
+
+def _from_version_2(document: Saved) -> Saved:
+    """Version 2 held its warnings as text."""
+    return document | {"findings": [_finding(warning) for warning in texts(document["warnings"])]}
+
+
+def _finding(warning: str) -> Saved:
+    kind = next((kind for opening, kind in _OPENINGS.items() if warning.startswith(opening)), "table")
+    if kind in WITHOUT_NAMES:
+        return {"kind": kind, "samples": None, "message": None}
+    return {"kind": kind, "samples": 0, "message": warning}
+
+
+def _from_version_1(document: Saved) -> Saved:
     """Version 1 listed every rule's settings side by side, and kept visits apart from the steps."""
     method = dict(document["method"])
     method["settings"] = {name: method.pop(name) for name in ("ridge", "lam", "nu", "degree")}
@@ -38,5 +60,4 @@ def _without_samples(document: Saved) -> Saved:
     return document | {
         "rule": rule,
         "fingerprints": prints | {"sums": in_order(sums), "summed": np.ones(len(prints["centre"]))},
-        "warnings": [without_ids(warning, texts(prints["samples"])) for warning in texts(document["warnings"])],
     }

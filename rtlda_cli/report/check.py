@@ -1,7 +1,7 @@
 """The report of `check`."""
 
-from ..checking.result import Check
 from ..core.errors import count
+from ..validation.check import Check
 from .document import Block, Document, Text
 
 HEADINGS = {

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checking import labels
-from ..checking.result import Check
 from ..data.arrays import Array, number, positions, spaced
 from ..findings.associations import Variable
 from ..findings.outliers import can_compare
+from ..validation import label_check as labels
+from ..validation.check import Check
 from .document import Figure
 from .figures import COLOURS, colour, inline, label
 

@@ -115,6 +115,7 @@ class Rule(ABC):
     title: ClassVar[str]  # of a report
     citation: ClassVar[str]  # completes "We classified the samples with ..."
     score_scale: ClassVar[float] = 1.0  # from a difference of log densities to the score that its paper prints
+    is_linear: ClassVar[bool] = False  # whether its fits have `gene_weights`
     has_balanced_cutoff: ClassVar[bool] = False
     default_k: ClassVar[int | None] = None  # all genes, if neither the user nor `select` has named a number
     least_k: ClassVar[int] = 1

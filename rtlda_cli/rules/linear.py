@@ -38,6 +38,8 @@ class Linear(FittedRule):
 class LinearRule(Rule):
     """A rule whose `fit` returns `Linear`."""
 
+    is_linear = True
+
     def load(self, saved: Saved, shape: Shape) -> Linear:
         intercept = array(saved["intercept"], shape.classes)
         ridge = None if saved["ridge"] is None else float(saved["ridge"])

@@ -1,17 +1,16 @@
 """What a model remembers of its training samples: enough to notice a repeat, and no id."""
 
-import re
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ..core.errors import listing, shorten
+from ..core.errors import listing
 from ..data.arrays import Array, flat, positions, spaced
 from ..data.dataset import Dataset
+from ..findings.twins import close_pairs
 from ..rules.base import Samples
 from ..steps import level, scale
-from .leaks import close_pairs
 
 WATCHED_GENES = 256
 SUMS = 16
@@ -74,14 +73,6 @@ def repeat_warnings(samples: list[str], rows: list[int]) -> list[str]:
 
 def in_order(sums: Array) -> Array:
     return sums[np.argsort(sums.sum(axis=1))]
-
-
-def without_ids(warning: str, samples: list[str]) -> str:
-    """The warning as far as its first list of samples, which follows a colon or a bracket."""
-    starts = {shorten(sample).removesuffix("...") for sample in samples}
-    named = "|".join(re.escape(start) for start in starts if start in warning)
-    found = re.search(rf"(: | \()({named})([.,;)]| and | is )", warning) if named else None
-    return warning[: found.start()] + "." if found else warning
 
 
 def _sums(values: Array, summed: Array) -> Array:

@@ -11,6 +11,7 @@ from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..data.visits import Visits
+from ..findings.finding import Record
 from ..rules.base import Samples, Shape
 from ..steps import level, scale
 from ..steps.base import FittedStep, narrowed
@@ -23,7 +24,7 @@ from . import checks, gene_matching
 from . import classifier as classifying
 from .classifier import Classifier
 from .clinical import Combination
-from .fingerprints import Fingerprints, Spanning, repeat_warnings, without_ids
+from .fingerprints import Fingerprints, Spanning, repeat_warnings
 from .gene_matching import Numbering, Sought
 from .pipeline import Pipeline
 from .study import Study
@@ -67,7 +68,7 @@ class Model:
     levels: list[list[float]]
     classifier: Classifier
     fingerprints: Fingerprints
-    warnings: list[str]  # about the training data
+    findings: list[Record]  # about the training data
     notes: list[str] = field(default_factory=list)
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
@@ -82,8 +83,7 @@ class Model:
         taken = positions(learned[0].genes, data.genes) if learned else classifier.genes
         intake = data.take_genes(taken).values
         unsummed = {data.genes[j] for j in taken} if isinstance(classifier.rule, Spanning) else set()
-        warnings = [without_ids(warning, data.samples) for warning in study.warnings]
-        naming = [warning for warning in study.warnings if warning not in warnings]
+        naming = [finding.message for finding in study.findings if finding.samples]
         model = cls(
             data.classes,
             list(data.class_sizes.values()),
@@ -95,7 +95,7 @@ class Model:
             scale.level_range(intake),
             as_saved(classifier, data),
             Fingerprints.of(data, unsummed, not learned and level.is_ignored_by(classifier.rule.gene_weights())),
-            warnings,
+            [finding.recorded() for finding in study.findings],
             data.notes + study.notes + naming,
             gene_matching.numbering_of(data),
             class_means=ClassMeans.of(final.data, classifier.genes, final.learned),
@@ -107,6 +107,10 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.classifier.pipeline.rule.name}, {count(len(self.genes), 'gene')}, classes={self.classes})"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [finding.warning for finding in self.findings]
 
     @property
     def intake_genes(self) -> list[str]:

@@ -1,28 +1,34 @@
 """Check a table and the user's settings against each other, and turn them into a `Study` and `Pipeline`s."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
-from ..core.errors import RtldaError
+from ..core.errors import RtldaError, count
 from ..core.settings import check_keywords
-from ..core.spelling import command, flag
-from ..data import batches
+from ..core.spelling import flag
+from ..data.arrays import positions
 from ..data.dataset import Dataset
 from ..data.labels import class_codes, require_labels
+from ..findings import whole_table
+from ..findings.associations import measurement_findings
+from ..findings.finding import Finding
+from ..findings.grouping import Grouping, group_samples
+from ..findings.outliers import gross_outliers
+from ..findings.profiles import Profiles
+from ..findings.twins import all_twins
 from ..rules import make_rules, owners
 from ..rules.base import Rule
-from ..steps import scale, select
+from ..steps import select
 from ..steps.batches import RemoveBatches
-from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.select import GeneCount
-from . import leaks, variables
-from .grouping import confounding_warnings, group_samples
-from .outlier_warning import outlier_warnings
+from . import batches, variables
 from .pipeline import Cutoff, Pipeline, Priors
 from .priors import parse_priors
 from .study import Study
 
+GLANCE = 400  # genes; a gross outlier, or a dim array, shows in any of them
+FEW_GROUPS = 5  # in a class
 LEAST_TO_COMBINE = 4  # in each class, so that folds within folds still train on it
 
 
@@ -69,9 +75,8 @@ class Run(NamedTuple):
 
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:
     """Arrange the rows as the rule needs them, find what belongs together, and look for leaks."""
-    data = data.lift(None if group == "none" else group, request.subject, request.batch)
+    raw = data = data.lift(*(name for name in (group, request.subject, request.batch) if name != "none"))
     require_labels(data)
-    warnings = [*_scale_warning(data), *outlier_warnings(data)]
     if len({type(rule).arrange for rule in request.rules}) > 1:
         raise RtldaError(
             "These rules do not all classify single samples, so they cannot be compared on the same folds."
@@ -79,59 +84,69 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     data = request.rules[0].arrange(data, request.subject)
     require_labels(data)  # again, as arranging may drop samples
 
-    if request.batch:
-        data = _in_batches(data, request.batch)
-
     subject = request.subject if data.unit == Dataset.unit else None
     if request.clinical:
         _check_for_clinical(data, request)
     clinical = variables.columns_of(data, request.clinical)
     gaps = variables.check(clinical, class_codes(data))
-    searched = data if group or subject else variables.hidden(data, list(clinical))
-    grouping = group_samples(searched, group or subject, request.group_pattern, own_folds)
+    grouping = group_samples(data, group, request.group_pattern, subject, list(clinical), twins_apart=own_folds)
     data = data.lift(*grouping.columns)  # a numeric id that was read as a gene
-    confounded = confounding_warnings(data, grouping, removed=request.batch)
-    warnings = [*confounded, *warnings, *grouping.warnings]
-    notes = [*data.remarks, *grouping.notes, *gaps]
+    plan = batches.plan(data, grouping, request.batch, request.rules, own_folds, may_group=group != "none")
 
-    study = replace(Study.of(data, grouping.groups), grouped_by=grouping.by, warnings=warnings, notes=notes)
+    study = Study.of(plan.data, plan.grouping.groups)
+    study = replace(
+        study, grouped_by=plan.grouping.by, batch=plan.removed, notes=[*data.remarks, *grouping.notes, *gaps]
+    )
+    if plan.found:
+        study = replace(study, unaware=replace(study.regrouped(grouping.groups), grouped_by=grouping.by, batch=None))
+    study.findings.extend([*plan.findings, *_few_groups(study, plan.grouping)])
     study.require_per_class(2, "a rule")
     if clinical:
         study.require_per_class(LEAST_TO_COMBINE, flag("--clinical"))
-    if leaks.looks_preselected(study):
-        warnings.insert(len(confounded), leaks.PRESELECTED)
+    if whole_table.looks_preselected(study.sums, study.ratios):
+        study.findings.append(whole_table.PRESELECTED)
+    study.findings.extend(_of_samples(raw, data, grouping))
+    if grouping.twins:
+        apart = own_folds or group == "none"
+        effect = "A twin in the training set makes the error too low" if apart else "Twins are held out together"
+        study.findings.append(all_twins(data, grouping.twins, effect))
     return study
+
+
+def _of_samples(raw: Dataset, data: Dataset, grouping: Grouping) -> Iterator[Finding]:
+    """What the samples showed before they were arranged and filled in, as `data` is."""
+    yield from whole_table.unlogged(raw)
+    if raw.values.ndim == 2 and raw.genes:
+        profiles = Profiles.of(raw, GLANCE)
+        yield from gross_outliers(raw, profiles)
+        if data.unit == Dataset.unit:
+            yield from measurement_findings(data, profiles, positions(data.samples, raw.samples), grouping.groups)
+
+
+def _few_groups(study: Study, grouping: Grouping) -> Iterator[Finding]:
+    """Groupings that cross each other merge into few groups, and perhaps into too few."""
+    if len(grouping.shared) < 2 or study.units_per_class.min() >= FEW_GROUPS:
+        return
+    merged = (
+        f"Samples with the same {grouping.by} must be held out together, which leaves {count(grouping.count, 'group')}"
+    )
+    cure = f"{flag('--batch')} holds out each batch on its own, and trains without the patients who are in it."
+    if study.units_per_class.min() < 2:
+        raise RtldaError(f"{merged}: too few for folds that train on every class. {cure}")
+    yield Finding("groups", [], f"{merged}. The error rests on so few folds, and is very uncertain. {cure}")
 
 
 def _check_for_clinical(data: Dataset, request: Request) -> None:
     option = flag("--clinical")
     if data.values.ndim > 2:
         raise RtldaError(f"{option} is for single samples. Curves over visits take {flag('--covariate')}.")
-    if request.batch:
+    if request.batch not in (None, "none"):
         raise RtldaError(f"{option} does not go with {flag('--batch')}. {flag('--group')} holds out batches whole.")
     if request.cutoff != "corrected" or not request.calibrate:
         raise RtldaError(
             f"{option} places its own boundary and calibrates it, so leave {flag('--cutoff')}, {flag('--calibrate')} "
             f"and {flag('--epmc')} at their defaults. {flag('--priors')} moves the boundary."
         )
-
-
-def _in_batches(data: Dataset, column: str) -> Dataset:
-    if data.values.ndim > 2 or select.split_last(data.deferred)[0]:
-        raise RtldaError(f"{flag('--batch')} works on single samples and their genes, with a linear rule.")
-    batches.check_batches(data, column, class_codes(data))
-    return batches.refilled(data, column)
-
-
-def _scale_warning(data: Dataset) -> list[str]:
-    if any(step.checks_scale for step in data.steps) or len(data.genes) < scale.FEW_GENES:
-        return []
-    kind = kind_of(data.values)
-    if kind not in UNLOGGED:
-        return []
-    return [
-        f"The values look like {kind}, but preprocess was skipped. Pipe them through {command('preprocess')} first."
-    ]
 
 
 def runs_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Run]:
@@ -151,8 +166,8 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
     priors = parse_priors(request.priors, study.data.classes)
     pipeline = Pipeline(rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
     pipeline = replace(pipeline, clinical=request.clinical)
-    if request.batch:
-        pipeline = replace(pipeline, steps=(RemoveBatches(request.batch),), batch=request.batch)
+    if study.batch:
+        pipeline = replace(pipeline, steps=(RemoveBatches(study.batch),), batch=study.batch)
     pipeline.check(study.classes)
     pipeline = replace(pipeline, rule=rule.suited_to(study.data).with_cutoff(request.cutoff))
     if request.cutoff == "balanced" and not rule.has_balanced_cutoff:

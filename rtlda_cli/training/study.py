@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.folds import fixed_order, group_table
 from ..data.labels import class_codes
 from ..data.ranking import CentredMatrix, ClassSums, best
+from ..findings.finding import Finding
 from ..rules.base import Samples
 from ..steps.base import FittedStep, Step
 from . import lean
@@ -35,18 +36,22 @@ class Study:
     groups: Array
     order: Array
     grouped_by: str | None = None
-    warnings: list[str] = field(default_factory=list)
+    batch: str | None = None  # the annotation whose batches are removed in training, and held out as laboratories
+    unaware: "Study | None" = None  # if a batch was found and allowed for: the study as it would be without that
+    findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     learned: list[FittedStep] = field(default_factory=list)  # deferred steps that `after` has applied
 
     @classmethod
     def of(cls, data: Dataset, groups: Array | None = None, codes: Array | None = None) -> "Study":
         order, matrix = fixed_order(data), CentredMatrix(data.values)
-        places = np.argsort(order)
         if matrix.values.shape == data.values.shape:  # so that a worker is not sent two copies
             data = replace(data, values=matrix.values)
         sums = ClassSums(matrix, class_codes(data) if codes is None else codes)
-        return cls(data, sums, places if groups is None else number(groups[order])[places], order)
+        return cls(data, sums, order, order).regrouped(order if groups is None else groups)
+
+    def regrouped(self, groups: Array) -> "Study":
+        return replace(self, groups=number(groups[self.order])[np.argsort(self.order)])
 
     @property
     def codes(self) -> Array:

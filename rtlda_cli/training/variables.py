@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -61,14 +61,6 @@ def columns_of(data: Dataset, wanted: Sequence[str]) -> Columns:
         are_numbers = None not in values or len(set(values) - {None}) > MOST_GRADES
         columns[name] = _numbers(name, cells) if are_numbers else _categories(cells)
     return columns
-
-
-def hidden(data: Dataset, columns: Sequence[str]) -> Dataset:
-    """The table without these variables. Patients of one age may be alike, but they are not one patient."""
-    known = set(map(names.same, columns))
-    return replace(
-        data, sample_info={name: cells for name, cells in data.sample_info.items() if names.same(name) not in known}
-    )
 
 
 def check(columns: Columns, codes: Array) -> list[str]:

@@ -86,6 +86,8 @@ def _standardized(data: Dataset, step: Preprocessed) -> Dataset:
     data = _only(data, found[present])
     values = data.values
     if step.recipe.standardize == "arrays" and present.any():
+        if missing.has_missing(values):
+            values[:] = at_own_levels(values, missing.medians(values), data.samples)
         values -= values.mean(axis=1, keepdims=True)
         spread = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
         values /= np.where(spread > 0, spread, 1.0)[:, None]

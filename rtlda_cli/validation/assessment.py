@@ -14,6 +14,7 @@ from ..data.folds import held_out_rows, inner
 from ..metrics.auc import coverage
 from ..metrics.epmc import EpmcMethod
 from ..metrics.held_out import HeldOut
+from ..metrics.measures import Measures
 from ..training import classifier
 from ..training.pipeline import Pipeline
 from ..training.study import Study
@@ -21,7 +22,7 @@ from . import permutation
 from .cross_validation import cross_validate, refit
 from .learning_curve import learning_curve
 from .result import Result
-from .schemes import Scheme, default_scheme
+from .schemes import Folding, Scheme, default_scheme, scheme_for
 
 AUC_FOLDS = 4
 AUC_REPEATS, SMALL_STUDY = 3, 200  # one split of so few samples compares few pairs
@@ -68,6 +69,20 @@ def assess(
             # Leave-one-out would take a fit for each sample and each size.
             folds = default_scheme(study, None, pipeline.seed).folds if scheme.leaves_one_out else scheme.folds
             results[-1].curve = learning_curve(study, folds, in_folds[i], workers)
+    return results
+
+
+def with_unaware_errors(study: Study, results: list[Result], asked: Folding, workers: Workers) -> list[Result]:
+    """Where a batch was found and allowed for, each result also gets the errors that it would have had without that."""
+    if study.unaware is None:
+        return results
+    unaware = replace(study.unaware, data=study.data, sums=study.sums)  # a rule may have its own values
+    folds = scheme_for(unaware, asked).folds
+    pipelines = [replace(one.pipeline, steps=(), batch=None) if study.batch else one.pipeline for one in results]
+    for result, validated in zip(results, cross_validate(unaware, folds, pipelines, workers)):
+        held = validated.held_out(unaware, folds)
+        measures = Measures(held, held, 0)
+        result.without_batch = {"error": measures.error, "balanced_error": measures.balanced_error}
     return results
 
 

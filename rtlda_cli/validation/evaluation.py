@@ -70,7 +70,10 @@ class Evaluation:
 
     @property
     def warnings(self) -> list[str]:
-        found = list(self.study.warnings)
+        found = [finding.message for finding in self.study.findings]
+        if unaware := [result for result in self.gene_results if result.without_batch]:
+            figures = (f"{(one.without_batch or {})['balanced_error']:.3f} for {self.name_of(one)}" for one in unaware)
+            found[0] += f" Without it, the balanced error would seem to be {', '.join(figures)}."
         if any(result.epmc_optimistic for result in self.results):
             found.append(
                 f"The {self.results[0].epmc_method} EPMC is optimistic here: its formula takes the genes as fixed "
@@ -145,6 +148,7 @@ class Evaluation:
             "scheme": self.scheme.name,
             "repeats": len(self.scheme.folds),
             "group": self.study.grouped_by,
+            "batch": self.study.batch,
             "seed": self.pipeline.seed,
             "permutations": self.permutations,
             "baseline_error": self.baseline_error,

@@ -13,15 +13,15 @@ from ..core.spelling import flag
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
+from ..findings.grouping import group_samples
+from ..findings.twins import all_twins
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.positive import positive_class
 from ..steps.replay import Replay
 from ..training import prediction
-from ..training.grouping import group_samples
 from ..training.model import Model
 from ..training.prediction import Adjust, Scored
-from ..training.variables import hidden
 from . import log_odds
 
 
@@ -153,10 +153,11 @@ def validate(
         if code < 0
     }
     labelled = cohort.without_samples(unusable)
-    searched = labelled if group else hidden(labelled, model.clinical_columns)
-    grouping = group_samples(searched, group or (replay.subject if are_samples else None), group_pattern, False)
+    subject = replay.subject if are_samples else None
+    grouping = group_samples(labelled, group, group_pattern, subject, model.clinical_columns)
     if grouping.twins:
-        warnings.append(_twin_warning(labelled, grouping.twins, counted_once=group != "none"))
+        effect = "That makes the intervals too narrow" if group == "none" else "The intervals count them as one patient"
+        warnings.append(all_twins(labelled, grouping.twins, effect).message)
 
     notes = list(scored[-1].data.notes)
     if facts := scored[-1].adjustment_facts(model.classes):
@@ -231,9 +232,3 @@ def _label_warnings(labels: list[str], classes: list[str]) -> list[str]:
     if absent:
         warnings.append(f"No sample is of class {listing(absent)}, so the measures describe only the other classes.")
     return warnings
-
-
-def _twin_warning(data: Dataset, twins: list[Array], counted_once: bool) -> str:
-    named = listing(" and ".join(data.samples[row] for row in rows) for rows in twins)
-    effect = "The intervals count them as one patient" if counted_once else "That makes the intervals too narrow"
-    return f"These samples are twins, with nearly identical values: {named}. {effect}."

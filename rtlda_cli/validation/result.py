@@ -9,7 +9,6 @@ import numpy as np
 
 from ..core.settings import public_name
 from ..data.arrays import Array
-from ..data.batches import batches_of
 from ..data.folds import is_leave_one_out
 from ..metrics import epmc, errors
 from ..metrics.calibration import calibration as recalibration
@@ -20,6 +19,7 @@ from ..metrics.measures import Measures
 from ..steps.fold_changes import ClassMeans
 from ..steps.log_scale import Scale
 from ..training import calibration
+from ..training.batches import batches_of
 from ..training.classifier import Classifier
 from ..training.decision import needs_inner_scores
 from ..training.model import weight_columns
@@ -49,6 +49,7 @@ class Result:
     positive: int = 0  # the class that sensitivity refers to
     curve: LearningCurve | None = None
     uses: str | None = None  # beside clinical variables: "clinical", "genes" or "both"
+    without_batch: dict[str, float] | None = None  # the errors, if a batch that was found had been ignored
     before_steps: Study | None = None  # the study that the folds started from, if the pipeline has steps
 
     @property
@@ -251,6 +252,7 @@ class Result:
             *("by_class", "confusion", "interval", "brier", "calibration", "p_value"),
             *("epmc_method", "epmc_optimistic", "misclassified", "ridge", "tuning", "balance"),
             *(["learning_curve", "still_falling"] if self.curve else []),
+            *(["without_batch"] if self.without_batch else []),
             *(["by_batch"] if self.pipeline.batch else []),
             *("stability_top", "gene_scale", "top_genes"),
         ]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +10,8 @@ from ..core.errors import RtldaError
 from ..core.spelling import flag
 from ..data import folds as splitting
 from ..data.arrays import Array
-from ..data.batches import batches_of
+from ..training.batches import batches_of, check_each_can_be_held_out
 from ..training.study import Study
-from .by_batch import check_each_can_be_held_out
 
 MAX_REPEATS = 1000
 # For a study of at most so many units: the most folds, and about how many folds all the repeats should add up to.
@@ -26,17 +26,31 @@ class Scheme:
     leaves_one_out: bool = False
 
 
-def scheme_for(study: Study, loo: bool, cv: int | None, repeats: int | None, seed: int, given: Array | None) -> Scheme:
+class Folding(NamedTuple):
+    """What the user said of the folds."""
+
+    loo: bool = False
+    cv: int | None = None
+    repeats: int | None = None
+    given: Array | None = None
+    seed: int = 0
+
+
+def scheme_for(study: Study, asked: Folding) -> Scheme:
+    """A batch that was found comes before the folds that were asked for, as patients do."""
+    loo, cv, repeats, given, seed = asked
     if [loo, cv is not None, given is not None].count(True) > 1:
         raise RtldaError(f"Give only one of {flag('--loo', True)}, {flag('--cv')} and {flag('--folds')}.")
     if repeats is not None and not (1 <= repeats <= MAX_REPEATS and (repeats == 1 or (not loo and given is None))):
         raise RtldaError(f"{flag('--repeats')} goes with random folds, and must be between 1 and {MAX_REPEATS:,}.")
+    if study.batch:
+        return _by_batch(study, study.batch, not study.unaware and (bool(loo or cv or repeats) or given is not None))
     if given is not None:
         _check_given(study, given)
         return Scheme(given, "cross-validation on the given folds" + _times(len(given)))
     if loo:
         return _leave_one_out(study)
-    if cv is None:
+    if cv is None or (study.unaware and study.units_per_class.min() < cv):
         return default_scheme(study, repeats, seed)
     if cv < 2:
         raise RtldaError(f"{flag('--cv')} must be 2 or more.")
@@ -46,13 +60,13 @@ def scheme_for(study: Study, loo: bool, cv: int | None, repeats: int | None, see
     return scheme
 
 
-def batch_scheme(study: Study, column: str, other_folds: bool) -> Scheme:
+def _by_batch(study: Study, column: str, other_folds: bool) -> Scheme:
     if other_folds:
         raise RtldaError(
             f"{flag('--batch')} holds out each batch whole, so it takes no other folds. Within a batch, a rule could "
             "tell the class from the batch's mix."
         )
-    check_each_can_be_held_out(study, column)
+    check_each_can_be_held_out(study.data, study.groups, column)
     return Scheme(batches_of(study.data, column)[1][None], "each batch held out as a new laboratory")
 
 

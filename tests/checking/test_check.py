@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 import rtlda_cli as rtlda
-from rtlda_cli.checking.labels import positions
 from rtlda_cli.findings import outliers
 from rtlda_cli.findings.associations import explained
+from rtlda_cli.findings.outliers import RIDGE, unshared
 from rtlda_cli.findings.profiles import Profiles
-from rtlda_cli.findings.unshared import RIDGE, unshared
+from rtlda_cli.validation.label_check import positions
 
 N, GENES = 40, 300
 MALE = np.arange(N) % 4 < 2

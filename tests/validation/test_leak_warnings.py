@@ -6,8 +6,8 @@ import pytest
 
 import rtlda_cli as rtlda
 from rtlda_cli.data.labels import class_codes
+from rtlda_cli.findings import whole_table as leaks
 from rtlda_cli.io.frames import as_dataset
-from rtlda_cli.training import leaks
 from rtlda_cli.training.prepare import Request, prepare
 from rtlda_cli.training.study import Study
 

@@ -1,5 +1,6 @@
 """Labels that held-out scores contradict strongly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -8,13 +9,15 @@ import numpy as np
 from ..core.errors import RtldaError
 from ..core.parallel import Workers
 from ..data.arrays import Array
+from ..data.dataset import Dataset
 from ..data.folds import held_out_rows, inner
+from ..findings.finding import Finding, drop
 from ..findings.robust import nonzero_sd
 from ..metrics.errors import balanced_error
 from ..rules import make_rules
 from ..training.pipeline import Pipeline
 from ..training.study import Study
-from ..validation.cross_validation import refit
+from .cross_validation import refit
 
 RULE, GENES = "blend", 1500  # it needs no tuning, and does well whether few genes carry the signal or many
 FOLDS, REPEATS, SMALL_STUDY = 5, 3, 200  # a larger study is split once
@@ -94,3 +97,18 @@ def positions(scores: Array, codes: Array) -> tuple[Array, Array, Array]:
     best = np.where(crossed.any(axis=1), np.where(crossed, scores, -np.inf).argmax(axis=1), position.argmax(axis=1))
     rows = np.arange(len(codes))
     return best, position[rows, best], z[rows, best]
+
+
+def label_findings(data: Dataset, checked: LabelCheck) -> Iterator[Finding]:
+    for row in sorted(checked.rows, key=lambda row: -checked.position[row]):
+        sample, label, other = data.samples[row], data.labels[row], data.classes[checked.other[row]]
+        where = "and at or past the middle of"
+        if checked.position[row] < 1:
+            where = f"and {checked.position[row]:.0%} of the way to"
+        yield Finding(
+            "mislabelled",
+            [sample],
+            f"{sample} is labelled {label!r}, but scores as {other!r} when it is held out: {checked.z[row]:.1f} "
+            f"standard deviations from its own class, {where} the other. Look up its record, and only if that is in "
+            f"doubt, correct the label or use {drop(sample)}.",
+        )

@@ -1,9 +1,11 @@
-"""The order of the checks. Outliers come first, and every later check is made without them."""
+"""`check`: the order of the checks, and what it returns. Outliers come first, and take no part in the others."""
 
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
+from .. import __version__
 from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..core.parallel import Workers
@@ -12,21 +14,57 @@ from ..data.arrays import Array, number, positions
 from ..data.dataset import Dataset
 from ..data.labels import MAX_CLASSES
 from ..findings import associations, outliers, sex
-from ..findings.associations import Components
+from ..findings.associations import Components, Variable
 from ..findings.confounding import find_confounding
+from ..findings.finding import Finding, Kind
+from ..findings.grouping import Grouping, group_samples
 from ..findings.patients import find_patients
 from ..findings.profiles import Profiles, most_variable
+from ..findings.sex import SexCheck
+from ..findings.twins import twin_findings
 from ..steps.preprocess import Preprocess, Preprocessed, complete
 from ..steps.scale import FEW_GENES
-from ..training.grouping import Grouping, group_samples
 from ..training.pipeline import check_seed
 from ..training.study import Study
-from . import labels, wording
-from .result import Check, Kind
+from . import label_check as labels
 
 GENES = 3000  # that each sample is measured on
 MOST_CELLS, LEAST_COMPARED = 2_000_000, 3000  # a larger table is cut to its most variable genes, to spare memory
 AFTER_OUTLIERS: tuple[Kind, ...] = ("mislabelled", "twins", "groups", "confounded", "sex")
+
+
+@dataclass(eq=False)
+class Check:
+    """`skipped` says why a kind of finding was not looked for. The fields after `notes` are for figures."""
+
+    data: Dataset
+    profiles: Profiles
+    findings: list[Finding] = field(default_factory=list)
+    skipped: dict[Kind, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    components: Components | None = None
+    shown: list[tuple[Variable, int]] = field(default_factory=list)  # each with the component that shows it best
+    label_positions: Array | None = None  # for each sample: 0 is typical of its class, 1 of another, NaN is unscored
+    sex: SexCheck | None = None
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{one.kind}: {one.message}" for one in self.findings) or "No findings."
+
+    def samples_of(self, *kinds: Kind) -> list[str]:
+        """The samples in findings of these kinds."""
+        return list(dict.fromkeys(sample for one in self.findings if one.kind in kinds for sample in one.samples))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rtlda": __version__,
+            "samples": len(self.data.samples),
+            "genes": len(self.data.genes),
+            "classes": self.data.classes,
+            "left_out": self.data.left_out,
+            "findings": [asdict(one) for one in self.findings],
+            "skipped": self.skipped,
+            "notes": self.notes,
+        }
 
 
 def check(data: Dataset, group: str | None, pattern: str | None, seed: int, workers: Workers) -> Check:
@@ -42,12 +80,12 @@ def check(data: Dataset, group: str | None, pattern: str | None, seed: int, work
         return result
 
     table = _normalized(result, np.flatnonzero(usable))
-    grouping = group_samples(table, group, pattern, own_folds=False)
-    result.findings += wording.of_twins(table, grouping.twins)
-    result.findings += wording.of_patients(table, grouping.patients)
+    grouping = group_samples(table, group, pattern)
+    result.findings += twin_findings(table, grouping.twins)
+    result.findings += [found.finding(table) for found in grouping.patients]
     if len(table.genes) < FEW_GENES:
         result.skipped["twins"] = f"It needs {FEW_GENES} genes."
-    if group or pattern:
+    if (group or pattern) and not grouping.patients:
         result.skipped["groups"] = f"The groups were given with {flag('--group-pattern' if pattern else '--group')}."
     _annotations(result, table, grouping)
     _sex(result, usable)
@@ -60,7 +98,7 @@ def check(data: Dataset, group: str | None, pattern: str | None, seed: int, work
 def _outliers(result: Check) -> Array:
     """Returns the mask of the other samples."""
     found = outliers.find_outliers(result.data, result.profiles)
-    result.findings += wording.of_outliers(result.data, found)
+    result.findings += outliers.outlier_findings(result.data, found)
     if not outliers.can_compare(result.profiles):
         result.skipped["outlier"] = (
             f"Level, spread and distance need {outliers.LEAST_SAMPLES} samples and {FEW_GENES} genes that vary. "
@@ -77,7 +115,9 @@ def _outliers(result: Check) -> Array:
 
 def _normalized(result: Check, rows: Array) -> Dataset:
     """These rows with no missing cell, and preprocessed if they are raw."""
-    table = result.data.lift(*(column.name for column in find_patients(result.data)))  # an id read as a gene
+    table = result.data.lift(
+        *(column.name for column in find_patients(result.data) if not column.part)
+    )  # an id read as a gene
     most = max(LEAST_COMPARED, MOST_CELLS // len(rows))
     if len(table.genes) > most:
         table = table.take_genes(most_variable(table, result.profiles.scale, rows, most))
@@ -110,10 +150,9 @@ def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
         components = replace(result.components, scores=result.components.scores[rows])
 
     confounded = find_confounding(table, grouping.groups)
-    result.findings += [wording.of_confounding(table, found) for found in confounded]
-    depth = result.profiles.depth
-    if depth is not None and (medians := associations.depth_by_class(table, depth[rows], grouping.groups)):
-        result.findings.append(wording.of_depth(table, medians))
+    result.findings += [_with_samples(found.finding(), table) for found in confounded]
+    measured = associations.measurement_findings(table, result.profiles, rows, grouping.groups)
+    result.findings += [_with_samples(finding, table) for finding in measured]
     variables = associations.variables_of(table, skipped=grouping.columns)
     restated = [one for one in variables if associations.restates_the_class(one, table)]
     # The column that the labels were read from goes without saying.
@@ -128,11 +167,17 @@ def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
     shown: dict[str, int | None] = {found.name: None for found in confounded}
     for found in associations.find_associations(table, variables, components, grouping.groups):
         if found.variable.name not in shown:
-            result.findings.append(wording.of_association(table, found, components))
+            result.findings.append(_with_samples(associations.association_finding(table, found, components), table))
             shown[found.variable.name] = found.component
     # For the figures, which have the outliers too.
     whole = associations.variables_of(result.data, skipped=[name for name in table.sample_info if name not in shown])
     result.shown = [(variable, shown[variable.name] or 0) for variable in whole]
+
+
+def _with_samples(finding: Finding, table: Dataset) -> Finding:
+    """A finding about a column, or about the classes, concerns every sample that has a value there."""
+    cells = table.sample_info[finding.column or "class"]
+    return replace(finding, samples=[sample for sample, cell in zip(table.samples, cells) if cell])
 
 
 def _sex(result: Check, usable: Array) -> None:
@@ -147,7 +192,7 @@ def _sex(result: Check, usable: Array) -> None:
         )
     else:
         result.sex = checked
-        result.findings += wording.of_sex(result.data, checked)
+        result.findings += sex.sex_findings(result.data, checked)
         result.notes.append(f"The sex in {column!r} was checked against {' and '.join(checked.markers)}.")
 
 
@@ -176,7 +221,7 @@ def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Wo
         return
     result.label_positions = np.full(len(result.data.samples), np.nan)
     result.label_positions[positions(table.samples, result.data.samples)] = checked.position
-    result.findings += wording.of_labels(table, checked)
+    result.findings += labels.label_findings(table, checked)
     if len(checked.rows):
         result.notes.append(
             "Dropping or relabelling samples because the rule contradicts them, and then evaluating again, flatters "

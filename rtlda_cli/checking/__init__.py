@@ -1,1 +1,0 @@
-"""`check`: run every test of the samples, and word what they find."""
