@@ -145,7 +145,9 @@ def temperature(scores, y):
 
 
 def brier(probabilities, y):
-    return np.mean([((p - np.eye(len(p))[c]) ** 2).sum() / 2 for p, c in zip(probabilities, y)])
+    from sklearn.metrics import brier_score_loss
+
+    return brier_score_loss(y, probabilities, labels=range(probabilities.shape[1]))
 
 
 def auc(scores, y, fold_of):

@@ -22,7 +22,8 @@ FALSE_ALARMS = 0.005  # for a table, shared among its tests
 LEAST_EXPLAINED = 0.25  # an adjusted R squared; in a large study, trifles are significant too
 MOST_LEVELS = 30
 DEPTH_RATIO = 1.5  # between classes; the noise of low counts hardly differs below it
-BRIGHTER = 0.2  # between classes, in spreads of an array: about 1.3 times, where a few genes cannot move it
+BRIGHTER = 0.2  # between classes, in spreads of an array, which is about 1.3 times
+MOST_AGAINST = 0.15  # of the genes; brightness moves nearly all of them one way, and biology does not
 SMALLEST_P = 1e-10
 FEW_NUMBERS = 6  # a numeric column with at most so many values is a factor
 
@@ -158,6 +159,10 @@ def measurement_findings(data: Dataset, profiles: Profiles, rows: Array, groups:
     low, high = labels == by_class[0], labels == by_class[-1]
     if np.median(logs[high]) - np.median(logs[low]) < least_gap:
         return
+    if profiles.depth is None:
+        genes = profiles.shapes[rows] + values[:, None]
+        if np.mean(genes[high].mean(axis=0) < genes[low].mean(axis=0)) > MOST_AGAINST:
+            return
     if find_associations(data, [Variable(what, logs, is_numeric=True)], Components.none(len(rows)), groups):
         message = (
             f"The {what} follows the class: its median is {np.median(values[low]):{form}} in {by_class[0]!r} and "

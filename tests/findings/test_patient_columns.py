@@ -127,7 +127,7 @@ def test_the_eight_studies_get_no_group_or_warning(shared):
     for sheet in sheets:
         data = rtlda.read(str(sheet).replace(".labels.tsv", ".tsv.gz"), labels=sheet)
         study = prepare(data, Request.from_keywords("fit", {}))
-        assert (study.grouped_by, study.warnings) == (None, [])
+        assert (study.grouped_by, study.findings) == (None, [])
 
 
 def test_a_pattern_reads_the_ids_or_a_column():

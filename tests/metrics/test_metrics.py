@@ -51,7 +51,7 @@ def test_tied_scores_count_half_in_the_auc():
 def test_the_brier_score_uses_temperatures_fitted_on_other_patients(sizes, arrays_each):
     X, y = made.study(sizes)
     patient = np.arange(len(y)) // arrays_each
-    evaluation = made.cross_validate(X, y, k=10, cv=4, group=patient)
+    evaluation = made.cross_validate(made.frame(X), y, k=10, cv=4, group=patient)
     scores = made.class_scores(evaluation.predictions())
     probabilities = np.empty_like(scores)
     for part in range(5):
@@ -79,7 +79,7 @@ def test_leave_one_out_takes_its_auc_from_folds_in_which_the_classes_meet(sizes)
     repeats = folds.inner(y, np.arange(len(y)), min(4, *sizes), 0, 3)
     scores = np.vstack([literal.held_out(literal.rtlda, X, y, 10, fold_of) for fold_of in repeats])
     want = literal.auc(scores, np.tile(y, 3), (repeats + 4 * np.arange(3)[:, None]).ravel())
-    assert made.row(made.leave_one_out(X, y, k=10))["auc"] == approx(want)
+    assert made.row(made.leave_one_out(made.frame(X), y, k=10))["auc"] == approx(want)
 
 
 def test_the_brier_score_with_priors_is_that_of_models_fitted_on_each_training_set():

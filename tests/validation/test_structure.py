@@ -81,7 +81,7 @@ def test_groups_that_merge_into_few_are_named():
     assert (
         "leaves 3 groups" in rtlda.evaluate(table.assign(batch=np.arange(60) // 10), "label", group="batch").warnings[0]
     )
-    with pytest.raises(rtlda.RtldaError, match="patient or batch leaves 1 group: too few"):
+    with pytest.raises(rtlda.RtldaError, match="patient or batch must.* leaves 1 group: too few"):
         rtlda.evaluate(table.assign(batch=np.arange(60) // 30), "label", group="batch")
 
 
@@ -148,9 +148,8 @@ def test_a_batch_needs_both_a_lean_and_an_effect():
 
 @pytest.mark.parametrize("option", ["batch", "group"])
 def test_sample_priors_do_not_come_from_the_other_batches(option):
-    tables = [leaning(seed, [(24, 6), (6, 24)]).assign(batch=np.arange(60) // 30) for seed in range(8)]
-    for table in tables:
-        table.iloc[:, :200] -= table.groupby("batch").transform("mean").iloc[:, :200]
+    y = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
+    tables = [noise(seed, y).assign(batch=np.arange(60) // 30) for seed in range(8)]
     assert mean_error(tables, priors="sample", k=50, **{option: "batch"}) == approx(0.5, abs=0.1)
 
 
