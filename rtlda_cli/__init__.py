@@ -1,11 +1,13 @@
 """Classify samples from gene-expression data, with error estimates that hold. See docs/python.md."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 __version__ = "0.2.0"
 
+TYPE_CHECKING = False  # importing typing would lengthen the moment in which Ctrl-C gives a traceback
 if TYPE_CHECKING:
+    from typing import Any
+
     from .api import check, evaluate, fit, predict, preprocess, select, validate
     from .core.errors import RtldaError
     from .data.dataset import Dataset
@@ -45,7 +47,7 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     # Loaded on first use: every stage of a pipe pays for what this file imports.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import rtlda_cli as rtlda
-from rtlda_cli.cli.main import COMMANDS, build
+from rtlda_cli.cli.app import COMMANDS, build
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,4 +1,4 @@
-"""The cases of data/faults/defaults in the reference folder that concern the statistics, as its table states them."""
+"""The cases of data/faults/defaults in the reference folder, as its table states them."""
 
 import json
 import shutil
@@ -12,9 +12,9 @@ def case(shared, sh, tmp_path):
     folder = shared / "data/faults/defaults"
     commands = dict(line.split("\t")[:2] for line in (folder / "CASES.tsv").read_text().splitlines())
 
-    def run(name, old="", new=""):
+    def run(name, old="", new="", status=0):
         shutil.copytree(folder / name, tmp_path, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        return sh(commands[name].replace(old, new)).stdout
+        return sh(commands[name].replace(old, new), status).stdout
 
     return run
 
@@ -51,6 +51,12 @@ def test_no_id_in_a_model(case, tmp_path):
     model = case("ids-in-a-model")
     ids = [line.split(",")[0] for line in (tmp_path / "data.csv").read_text().splitlines()[1:]]
     assert "twins" in model and not any(name[:12] in model or name[-12:] in model for name in ids)
+
+
+def test_a_pipe_leaves_its_input(case, shared, tmp_path):
+    case("pipe-overwrites-its-input", status=1)
+    original = shared / "data/faults/defaults/pipe-overwrites-its-input/data.csv"
+    assert (tmp_path / "data.csv").read_bytes() == original.read_bytes()
 
 
 def test_the_event_is_positive(case):

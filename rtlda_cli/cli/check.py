@@ -27,20 +27,16 @@ def command(
     """
     from .. import api
     from ..core import progress
-    from ..core.errors import require
     from ..report.check import document
     from . import emit
     from .terminal import say
 
     emit.check_report(report, source.paths)
-    form = emit.format_of(report)
-    if form == "html":
-        require("matplotlib", "plot", "Drawing figures")
+    emit.check_figures(report)
     data = source.read(group, lenient=True)
     say(*data.notes)
     with progress.task("Checking"):
         result = api.check(data, group=group, group_pattern=group_pattern, seed=seed, **parallel._asdict())
-        page = document(result, with_figures=form == "html")
-    if form in ("tsv", "csv"):  # these have no place for notes
-        say(*(f"Not checked, {kind}: {why}" for kind, why in result.skipped.items()), *result.notes)
+        page = document(result, with_figures=emit.format_of(report) == "html")
+    emit.notes(report, *(f"Not checked, {kind}: {why}" for kind, why in result.skipped.items()), *result.notes)
     emit.report(page, report)

@@ -10,4 +10,5 @@ def command(report: Report) -> None:
     from ..report.inspection import of_bundled
     from . import emit
 
+    emit.check_report(report)
     emit.report(of_bundled(), report)

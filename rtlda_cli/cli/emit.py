@@ -1,10 +1,13 @@
 """Send a command's results to files, a pipe or the terminal."""
 
+import os
+import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
+from ..core.errors import require
 from ..data.dataset import Dataset
 from ..io import export
 from ..io.output import TAB_SUFFIXES, Content, check_paths, check_suffix, is_standard_output, suffix, write_together
@@ -21,15 +24,46 @@ def to_terminal(output: str | None) -> bool:
     return output in (None, "-") and sys.stdout.isatty()
 
 
-def check_report(report: Report, inputs: Iterable[str | None] = (), images: Sequence[str] = ()) -> None:
-    """Refuse a bad -o before any work is done. With --format, the suffix decides nothing."""
-    if not report.form:
+def check_report(
+    report: Report, inputs: Iterable[str | None] = (), lists: Sequence[str | None] = (), images: Sequence[str] = ()
+) -> None:
+    """Refuse a bad -o, or a bad file for one of the `lists`, before any work is done."""
+    if not report.form:  # with --format, the suffix decides nothing
         check_suffix(report.output, [*SUFFIXES, *get_args(Format), *images], "reports")
-    check_paths([report.output], inputs)
+    _check_lists(lists)
+    check_paths([report.output, *lists], inputs)
 
 
-def check_columns_file(path: str | None) -> None:
-    check_suffix(path, (*TAB_SUFFIXES, "csv"), "lists of samples or genes")
+def check_table(output: str | None, inputs: Iterable[str | None], lists: Sequence[str | None] = ()) -> None:
+    """As `check_report`, for a command that writes a table."""
+    _check_lists(lists)
+    check_paths([output, *lists], inputs, never_replaced=export.companion(output))
+
+
+def _check_lists(paths: Sequence[str | None]) -> None:
+    for path in paths:
+        check_suffix(path, (*TAB_SUFFIXES, "csv"), "lists of samples or genes")
+
+
+def check_figures(report: Report, asked_for: object = False) -> None:
+    """Figures, which an HTML report has too, need an extra."""
+    if asked_for or format_of(report) == "html":
+        require("matplotlib", "plot", "Drawing figures")
+
+
+def command_line(report: Report) -> str | None:
+    """The command as an HTML report shows it, without folders, which may name patients. Other formats have none."""
+    words = ["rtlda", *sys.argv[1:]]
+    return shlex.join(map(_without_folders, words, ["", *words])) if format_of(report) == "html" else None
+
+
+def _without_folders(word: str, previous: str) -> str:
+    if previous == "--figures" or word.startswith("--figures="):
+        return "FOLDER" if previous == "--figures" else "--figures=FOLDER"
+    # A path is a whole word, or ends one like --labels=PATH or -oPATH. Patterns and classes may hold slashes too.
+    starts = [0, *(i + 1 for i, character in enumerate(word) if character == "="), 2 * word.startswith("-")]
+    start = next((start for start in starts if os.path.isdir(os.path.dirname(word[start:]))), None)
+    return word if start is None else word[:start] + os.path.basename(word[start:])
 
 
 def format_of(report: Report, default: str = "text") -> str:
@@ -39,6 +73,12 @@ def format_of(report: Report, default: str = "text") -> str:
     ending = suffix(report.output)
     form = SUFFIXES.get(ending, ending)
     return form if form in get_args(Format) else default
+
+
+def notes(report: Report, *lines: str) -> None:
+    """Say the notes that the report's format has no place for."""
+    if format_of(report) in ("tsv", "csv"):
+        say(*lines)
 
 
 def warn(warnings: list[str]) -> None:
@@ -81,14 +121,14 @@ def table(data: Dataset, output: str | None, also: Files | None = None) -> None:
         report(of_dataset(data), Report(), also=also)
         say("This is a summary. Pipe the table into the next command, or save it with -o FILE.")
         return
-    contents, notes = export.planned(data, output)
+    contents, remarks = export.planned(data, output)
     if is_standard_output(output):
         files(also)
         _widen_pipe()
         write_together(contents)
     else:
         files({**contents, **also})
-    say(*notes)
+    say(*remarks)
 
 
 def _widen_pipe() -> None:

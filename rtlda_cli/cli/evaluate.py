@@ -1,6 +1,4 @@
 import os
-import shlex
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
 import typer
@@ -69,21 +67,16 @@ def command(
     """
     from .. import api
     from ..core import progress
-    from ..core.errors import require
     from ..io.output import check_paths
     from ..io.reader import read_folds
     from . import emit
+    from .terminal import say
 
     if [loo, cv is not None, bool(folds)].count(True) > 1:
         raise typer.BadParameter("Choose one of --loo, --cv and --folds.")
-    inputs = [*source.paths, folds]
-    outputs = [report.output, extras.predictions, extras.stability]
-    emit.check_report(report, images=get_args(ImageFormat))
-    emit.check_columns_file(extras.predictions)
-    emit.check_columns_file(extras.stability)
-    check_paths(outputs, inputs)
-    if extras.figures or _sheet_format(report) or emit.format_of(report) == "html":
-        require("matplotlib", "plot", "Drawing figures")
+    inputs, lists = [*source.paths, folds], [extras.predictions, extras.stability]
+    emit.check_report(report, inputs, lists, images=get_args(ImageFormat))
+    emit.check_figures(report, extras.figures or _sheet_format(report))
 
     data = source.read(*named_columns(rule, settings))
     with progress.task("Evaluating"):
@@ -103,12 +96,13 @@ def command(
             **settings._asdict(),
         )
 
-    _say_notes(evaluation, report)
+    say(*evaluation.data.notes)
+    emit.notes(report, *evaluation.notes)
     also = _table_files(evaluation, extras)
     if extras.figures:
         figures = _figure_files(evaluation, extras.figures, extras.figure_format)
         os.makedirs(extras.figures, exist_ok=True)
-        check_paths([*outputs, *figures], inputs)  # which figures there are is known only now
+        check_paths([report.output, *lists, *figures], inputs)  # which figures there are is known only now
         also |= figures
     _write(evaluation, report, also)
 
@@ -119,15 +113,6 @@ def _sheet_format(report: Report) -> str | None:
 
     ending = suffix(report.output)
     return ending if not report.form and ending in get_args(ImageFormat) else None
-
-
-def _say_notes(evaluation: "Evaluation", report: Report) -> None:
-    from . import emit
-    from .terminal import say
-
-    say(*evaluation.data.notes)
-    if emit.format_of(report) in ("tsv", "csv"):  # these have no place for notes
-        say(*evaluation.notes)
 
 
 def _table_files(evaluation: "Evaluation", extras: Extras) -> "Files":
@@ -166,6 +151,4 @@ def _write(evaluation: "Evaluation", report: Report, also: "Files") -> None:
 
         also = also | {report.output: image(evaluation, drawings(evaluation), form)[0]}
         report = Report()  # the text goes to standard output
-    command_line = shlex.join(["rtlda", *sys.argv[1:]])
-    page = document(evaluation, command_line if emit.format_of(report) == "html" else None)
-    emit.report_unless_displaced(page, report, also)
+    emit.report_unless_displaced(document(evaluation, emit.command_line(report)), report, also)

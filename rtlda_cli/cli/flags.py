@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 from rich.markup import escape
 
+from ..core.errors import shorten
 from ..core.settings import declared, flag_name
 
 # The headings of --help.
@@ -34,6 +35,23 @@ def flag(heading: str, metavar: str | None, text: str, *names: str, **settings: 
     With no `names`, the flag is named after its parameter. The `metavar` of a switch is "", and None lists choices.
     """
     return typer.Option(*names, metavar=metavar, help=escape(text), rich_help_panel=heading, **settings)
+
+
+def plain_problem(error: typer.BadParameter) -> str:
+    """What is wrong with a flag's value. Typer checks values with pydantic, whose own words are for programmers."""
+    if not hasattr(cause := error.__cause__, "errors"):
+        return error.message
+    found = cause.errors()[0]  # type: ignore[union-attr]
+    value, details = shorten(repr(found["input"])), found.get("ctx", {})
+    if "ge" in details:
+        return f"{value} is too small. Give {details['ge']} or more."
+    if "le" in details:
+        return f"{value} is too large. Give {details['le']} or less."
+    if found["type"].startswith("int_"):
+        return f"{value} is not a whole number, such as 10."
+    if found["type"].startswith("float_"):
+        return f"{value} is not a number, such as 0.5."
+    return error.message.removeprefix("Value error, ")
 
 
 def setting_flag(heading: str, owner: Any, keyword: str, prefix: str = "") -> Any:

@@ -19,15 +19,12 @@ def command(
     Example:
       rtlda inspect --dataset srbct
     """
-    from ..io.output import check_paths
     from ..io.source import opened
     from ..report import inspection
     from . import emit
     from .terminal import say
 
-    emit.check_report(report)
-    emit.check_columns_file(weights)
-    check_paths([report.output, weights], source.paths)
+    emit.check_report(report, source.paths, [weights])
     # Only a real file can be opened twice.
     if source.files and len(source.files) == 1 and os.path.isfile(source.files[0]):
         with opened(source.files[0]) as file:

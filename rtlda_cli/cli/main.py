@@ -1,132 +1,79 @@
-"""The entry point: build the command that was asked for, and turn errors into one line."""
+"""The entry point: make signals and closed streams harmless, and only then import the rest."""
 
 import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
-from functools import wraps
-from importlib import import_module
-from typing import Annotated, Any
+from contextlib import suppress
+from types import FrameType
 
-import typer
-
-from .. import __version__
-from ..core import spelling
-from ..core.errors import RtldaError
-from .flags import flattened
-from .terminal import progress_bars, say
-
-COMMANDS = [
-    "inspect",
-    "check",
-    "preprocess",
-    "select",
-    "evaluate",
-    "fit",
-    "predict",
-    "validate",
-    "simulate",
-    "reproduce",
-    "datasets",
-]
-
-# As a shell reports them: 128 plus the number of the signal.
-INTERRUPTED = 130
-READER_LEFT = 141
-SIGNALLED = 128
-
-STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]  # Windows lacks SIGHUP
+SIGNALLED = 128  # a shell reports a signal as this plus its number
+STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows lacks SIGHUP
 
 
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"rtlda {__version__}")
-        raise typer.Exit
+def _on_stop_signals(handler: object) -> None:
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, handler)  # type: ignore[arg-type]
 
 
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", metavar="", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Classify samples from gene-expression data, and say how often the rule will be wrong.
+def _stop(number: int, frame: FrameType | None) -> None:
+    """Leave by an exception, so that workers are ended and unfinished files are removed."""
+    _on_stop_signals(lambda *_: None)  # `timeout` signals twice, which must not cut the cleaning short
 
-    Examples:
-      rtlda evaluate --dataset leukemia --loo --k 500,1000,2000,3000,all
-      rtlda preprocess --dataset colon | rtlda select --k 500 | rtlda evaluate
+    def leave(*_: object) -> None:
+        sys.exit(SIGNALLED + number)
+
+    # A library that is being imported may print the exception, swallow it, or turn it into an ImportError.
+    # So it is raised again when control returns to the code that began the import, as a debugger would stop there.
+    if importer := _importer(frame):
+        sys.unraisablehook = lambda _: None
+        importer.f_trace = leave
+        sys.settrace(lambda *_: None)
+    leave()
+
+
+def _importer(frame: FrameType | None) -> FrameType | None:
+    """The outermost frame that is waiting for an import."""
+    found = None
+    while frame:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            found = frame.f_back
+        frame = frame.f_back
+    return found
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a closed stream's number, and get what is written there.
+
+    Messages may be lost, but results may not: standard output is filled with something that refuses to be written.
     """
-
-
-def _in_a_shell(command: Callable[..., None]) -> Callable[..., None]:
-    """Show progress while the command runs, and end quietly if the reader of its output leaves, as `head` does."""
-
-    @wraps(command)
-    def run(**values: Any) -> None:
-        try:
-            with progress_bars():
-                command(**values)
-        except BrokenPipeError:
-            raise typer.Exit(READER_LEFT) from None
-
-    return run
-
-
-def build(names: list[str]) -> typer.Typer:
-    """Each command's docstring is its help. After the first paragraph, its lines must fit 80 columns as written."""
-    app = typer.Typer(
-        rich_markup_mode="rich",
-        pretty_exceptions_enable=False,
-        no_args_is_help=True,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_top)
-    commands = {name: import_module(f".{name}", __package__).command for name in names}
-    if names == COMMANDS:
-        from . import step_commands
-
-        commands |= step_commands.commands(COMMANDS)
-    for name, command in commands.items():
-        app.command(name)(flattened(_in_a_shell(command)))
-    return app
-
-
-def _stop(number: int, _frame: object) -> None:
-    """Leave by an exception, as Ctrl-C does, so that workers are ended and unfinished files are removed."""
-    for each in STOP_SIGNALS:
-        signal.signal(each, lambda *_: None)  # `timeout` signals twice, which must not cut the cleaning short
-    sys.exit(SIGNALLED + number)
+    if sys.stdin is None:
+        os.open(os.devnull, os.O_RDONLY)
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="ignore")
 
 
 def main() -> None:
-    for number in STOP_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _stop)
-    spelling.on_command_line = True
+    _on_stop_signals(_stop)
+    _fill_closed_streams()
     # Idle BLAS threads spin for a while by default, on cores that the next stage of a pipe needs.
     # Cutting that short saves a third of the CPU time of Table 5, and over a tenth of a small pipe's time.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Imports and lists of ids set off many collections, which find nothing and take a tenth of a small pipe's time.
     gc.set_threshold(200_000)
-    asked_for = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        # Standalone, Typer would draw a usage error in a box, and break its message across lines.
-        sys.exit(build(asked_for or COMMANDS)(prog_name="rtlda", standalone_mode=False))
-    except typer.TyperException as error:
-        error.show()  # type: ignore[attr-defined]
-        sys.exit(error.exit_code)
-    except MemoryError:
-        sys.exit("Error: Out of memory. Use a smaller --k, fewer --jobs, or a larger machine.")
-    except RtldaError as error:
-        message, *choices = error.lines
-        say(f"Error: {message}", *choices)
-        sys.exit(1)
-    except OSError as error:
-        say(f"Error: {error}")
-        sys.exit(1)
-    except typer.Abort:
-        sys.exit("Error: The input ended too early.")  # Typer's name for an EOFError is Abort
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        from .app import run
+
+        sys.exit(run())
     finally:
+        _on_stop_signals(lambda *_: None)
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # or else Python would try again at exit, and print the failure
+                with suppress(OSError):
+                    stream.close()
         gc.freeze()  # spares the collection at exit, which takes another tenth

@@ -1,9 +1,12 @@
 """Flags that several commands share, each defined once, in groups."""
 
+import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 
 import typer
 
+from ..core.names import FILE
 from .flags import CLASSES, ESTIMATES, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
 
 if TYPE_CHECKING:
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
 Format = Literal["text", "tsv", "csv", "json", "markdown", "latex", "html"]
 Text = str | None
 Texts = list[str] | None
+MOST_DIGITS = 100  # of k; Python refuses to convert a very long number
 
 Seed = Annotated[int, flag(RUNNING, "N", "Seed for everything that is random.", min=0)]
 Subject = Annotated[Text, flag(VISITS, "COLUMN", "Which subject each sample is from.")]
@@ -97,7 +101,20 @@ class Input(NamedTuple):
             files = [path_of(dataset)]
         named = [name for name in columns if name and name != "none"]
         settings["annotations"] = [*(self.annotations or []), *named]
-        return read(*files, **settings, **more)
+        return _without_folders(read(*files, **settings, **more), [*files, *self.paths])
+
+
+def _without_folders(data: "Dataset", paths: list[Any]) -> "Dataset":
+    """Notes and annotations reach reports and saved files, where a folder's name could give away a patient's."""
+    bare = {path: os.path.basename(path) for path in map(str, paths) if os.path.dirname(path)}
+    notes = data.notes
+    for path in sorted(bare, key=len, reverse=True):
+        notes = [note.replace(path, bare[path]) for note in notes]
+    # The annotation of each sample's file has whole paths only where the bare names would repeat.
+    files = dict.fromkeys(data.sample_info.get(FILE, []))
+    told_apart = {path: f"{bare[path]} ({i})" for i, path in enumerate(files, 1) if path in bare}
+    info = {name: [told_apart.get(cell, cell) for cell in cells] for name, cells in data.sample_info.items()}
+    return replace(data, notes=notes, sample_info=info, classes=[told_apart.get(one, one) for one in data.classes])
 
 
 class Report(NamedTuple):
@@ -125,7 +142,9 @@ def numbers(text: str, kind: type, name: str) -> list:
 def gene_counts(text: str) -> str:
     """Check --k before any data is read."""
     parts = text.lower().replace(" ", "").split(",")
-    if not all(part in ("all", "auto") or (part.isdecimal() and int(part) > 0) for part in parts):
+    if not all(
+        part in ("all", "auto") or (part.isdecimal() and len(part) < MOST_DIGITS and int(part) > 0) for part in parts
+    ):
         raise typer.BadParameter(f"{text!r}: give a whole number of 1 or more, all, or auto. Write 1000, not 1,000.")
     if any(part.startswith("0") for part in parts):
         raise typer.BadParameter(f"{text!r}: commas separate values of k. Write 1050, not 1,050.")

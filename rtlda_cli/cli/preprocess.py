@@ -5,7 +5,10 @@ from .options import Input, Output, Text
 
 
 def _number_or_none(text: str) -> str:
-    return text if text == "none" else str(float(text))
+    try:
+        return text if text == "none" else str(float(text))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number, or none.") from None
 
 
 def _limit(text: str) -> Any:
@@ -42,13 +45,11 @@ def command(
     from .. import api
     from ..core import progress
     from ..data.labels import require_every_label
-    from ..io.export import companion
-    from ..io.output import check_paths
     from . import emit
     from .terminal import say
 
     limits = {"floor": floor, "ceiling": ceiling, "min_fold": min_fold, "min_range": min_range}
-    check_paths([output, companion(output)], source.paths)
+    emit.check_table(output, source.paths)
     data = source.read()
     if source.labels and data.classes:
         require_every_label(data)

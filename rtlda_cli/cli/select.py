@@ -28,8 +28,7 @@ def command(
     """
     from .. import api
     from ..core import progress
-    from ..io.export import companion
-    from ..io.output import check_paths, is_standard_output
+    from ..io.output import is_standard_output
     from ..report import genes
     from ..report.document import Document
     from ..steps import select
@@ -37,8 +36,7 @@ def command(
     from . import emit
     from .terminal import say
 
-    emit.check_columns_file(ranking)
-    check_paths([output, companion(output), ranking], source.paths)
+    emit.check_table(output, source.paths, [ranking])
     data = source.read(subject, time)
     with progress.task("Ranking genes"):
         data = api.select(data, k=k, subject=subject, time=time)

@@ -18,12 +18,10 @@ def _command(step: type[Step]) -> Callable[..., None]:
     Settings: Any = group_of("Settings", {name: setting_flag(PREPROCESSING, step, name) for name in declared(step)})
 
     def command(*, source: Input, settings: Settings, output: Output = None) -> None:
-        from ..io.export import companion
-        from ..io.output import check_paths
         from . import emit
         from .terminal import say
 
-        check_paths([output, companion(output)], source.paths)
+        emit.check_table(output, source.paths)
         given = {name: value for name, value in settings._asdict().items() if value is not None}
         data = step(**given).run(source.read())
         say(*data.notes)

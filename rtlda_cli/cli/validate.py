@@ -1,5 +1,3 @@
-import shlex
-import sys
 from typing import Annotated, Literal
 
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
@@ -40,20 +38,12 @@ def command(
     """
     from .. import api
     from ..core import progress
-    from ..core.errors import require
     from ..io.model_file import load_model
-    from ..io.output import check_paths
     from ..report.validation import document
     from . import emit
-    from .terminal import say
 
-    emit.check_report(report)
-    emit.check_columns_file(predictions)
-    check_paths([report.output, predictions], [model, *source.paths])
-    form = emit.format_of(report)
-    if form == "html":
-        require("matplotlib", "plot", "Drawing figures")
-
+    emit.check_report(report, [model, *source.paths], [predictions])
+    emit.check_figures(report)
     fitted = load_model(model)
     data = source.read(group, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
     with progress.task("Validating"):
@@ -70,8 +60,7 @@ def command(
             subject=subject,
             time=time,
         )
-    if form in ("tsv", "csv"):  # these have no place for notes
-        say(*validation.notes)
-    page = document(validation, shlex.join(["rtlda", *sys.argv[1:]]) if form == "html" else None)
+    emit.notes(report, *validation.notes)
+    page = document(validation, emit.command_line(report))
     also = emit.columns_file(predictions, validation.prediction_columns()) if predictions else {}
     emit.report_unless_displaced(page, report, also)

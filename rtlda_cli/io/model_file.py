@@ -23,7 +23,7 @@ from ..training.gene_matching import Numbering, inferred_numbering
 from ..training.model import Model
 from ..training.pipeline import Pipeline
 from ..transfer.reference import Reference
-from . import model_versions, saved_steps
+from . import inputs, model_versions, saved_steps
 from .output import replacing
 from .source import PathLike, opened
 
@@ -63,6 +63,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "rule": classifier.rule.saved(),
         "reference": classifier.reference,
         "fingerprints": model.fingerprints,
+        **({} if stream.seekable() else inputs.passed_on()),  # only the next stage of a pipe needs them
         **({"clinical": model.clinical} if model.clinical else {}),
     }
     stream.write(saved.encode(document))
@@ -82,7 +83,8 @@ def load_model(path: PathLike) -> Model:
     with saved.damage(name, DAMAGED):
         document = orjson.loads(text)
         expect(document["format"] == FORMAT)
-        version = document["version"]
+        version, made_from = document["version"], texts(document.get("inputs", []))
+    inputs.inherit(made_from)
     del text
     if version not in range(1, VERSION + 1):
         raise RtldaError(f"{name} is a version {version} model, and this rtlda reads up to {VERSION}. Upgrade rtlda.")

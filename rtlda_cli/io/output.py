@@ -1,5 +1,6 @@
 """Write files safely: whole or not at all, and never over an input."""
 
+import errno
 import gzip
 import os
 import stat
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..core.errors import RtldaError
+from .inputs import will_replace
 from .source import PathLike
 
 Content = bytes | Callable[[IO[bytes]], object]  # the bytes of a file, or a function that writes them
@@ -42,11 +44,16 @@ def check_suffix(path: PathLike | None, known: Sequence[str], what: str) -> None
         raise RtldaError(f"{os.fspath(path)}: rtlda does not write {what} as .{suffix(path)}. Use one of: {endings}.")
 
 
-def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """Refuse, before any work is done, an output that is an input, another output, or out of reach."""
+def check_paths(
+    outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None], never_replaced: PathLike | None = None
+) -> None:
+    """Refuse, before any work is done, an output that is an input, another output, read-only or out of reach.
+
+    `never_replaced` is one more output, which is written only if it does not exist.
+    """
     read = {_identity(0 if path == "-" else path) for path in inputs if path} - {None}
     written = set()
-    named = [path for path in outputs if path]
+    named = [path for path in (*outputs, never_replaced) if path]
     if sum(map(is_standard_output, named)) > 1:
         raise RtldaError("Two outputs would go to standard output. Give one of them a file name.")
     for path in named:
@@ -59,7 +66,16 @@ def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | 
             raise RtldaError(f"Two outputs would go to {os.fspath(path)}. Give each its own name.")
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(os.path.abspath(path))):
             raise RtldaError(f"Cannot write {os.fspath(path)}: it is a folder, or its folder does not exist.")
+        if path != never_replaced and not is_standard_output(path) and os.path.isfile(path):
+            _refuse_read_only(path)
+            will_replace(os.fspath(path))
         written.add(identity or path)
+
+
+def _refuse_read_only(path: PathLike) -> None:
+    """Replacing a file takes only the right to write its folder, and root may write anything."""
+    if not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise RtldaError(f"{os.fspath(path)} is read-only, so it will not be overwritten. Choose another name.")
 
 
 def write_together(contents: Mapping[Any, Content]) -> None:
@@ -104,7 +120,7 @@ def _drafts() -> Iterator[dict[Path, Path]]:
 def _opened(path: PathLike | None, drafts: dict[Path, Path]) -> Iterator[IO[bytes]]:
     """A stream into a new draft of the file, or straight into a pipe or a device."""
     if path is None or is_standard_output(path):
-        with _standard_output() as out:
+        with _explained("standard output"), _standard_output() as out:
             yield out
         return
     with _explained(path), ExitStack() as stack:
@@ -116,6 +132,7 @@ def _opened(path: PathLike | None, drafts: dict[Path, Path]) -> Iterator[IO[byte
             drafts[target] = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
             stream = stack.enter_context(open(drafts[target], "xb"))
             if target.exists():
+                _refuse_read_only(path)
                 drafts[target].chmod(stat.S_IMODE(target.stat().st_mode))
         if os.fspath(path).lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
@@ -140,4 +157,5 @@ def _explained(path: PathLike) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise RtldaError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None
+        reason = "it is closed" if error.errno == errno.EBADF else error.strerror or error
+        raise RtldaError(f"Cannot write {os.fspath(path)}: {reason}.") from None

@@ -16,6 +16,7 @@ from ..core import spelling
 from ..core.errors import RtldaError
 from ..core.spelling import flag
 from . import limits, quoting
+from .inputs import recorded
 
 Line = tuple[int, str]
 PathLike = str | os.PathLike[str]
@@ -159,7 +160,8 @@ def opened(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
             if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
                 raise RtldaError(f"No input. Name a file, pipe a table in, or use {dataset_setting('NAME')}.")
             file = sys.stdin.fileno() if path == "-" else path
-            stream: Any = stack.enter_context(open(file, "rb", buffering=BUFFER, closefd=path != "-"))
+            raw = stack.enter_context(open(file, "rb", buffering=0, closefd=path != "-"))
+            stream: Any = stack.enter_context(io.BufferedReader(stack.enter_context(recorded(raw)), BUFFER))
             if stream.peek(2)[:2] == _GZIP:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
             yield Source(stream, name, encoding, stack, piped=path == "-")

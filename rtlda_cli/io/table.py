@@ -10,7 +10,7 @@ import orjson
 from ..core import progress, saved
 from ..data.arrays import Array, blocks
 from ..data.dataset import Dataset, check_size
-from . import body, saved_steps
+from . import body, inputs, saved_steps
 from .source import Line, Lines
 
 VERSION = 2
@@ -63,6 +63,7 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
         "left_out": data.left_out,
         "samples_numbered": data.samples_numbered,
         "genes_numbered": data.genes_numbered,
+        **inputs.passed_on(),
     }
     if scales := {name: data.array_scales[name] for name in data.samples if name in data.array_scales}:
         history["array_scales"] = scales
@@ -129,8 +130,10 @@ def read(lines: Lines) -> Dataset:
             left_out=left_out,
             array_scales={name: saved.array(one, 3).tolist() for name, one in history.get("array_scales", {}).items()},
         )
+        made_from = saved.texts(history.get("inputs", []))
         data, chosen = saved_steps.into_table(data, history["steps"])
         if chosen is not None:
             # Back to the original order: ties in a fold must not be settled by the all-sample ranking.
             data = data.take_genes(np.argsort(_row_order(chosen, len(genes))))
+    inputs.inherit(made_from)
     return data

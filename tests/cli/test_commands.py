@@ -14,6 +14,8 @@ from made import LABELS, ROWS, SHEET, X, text
 
 import rtlda_cli as rtlda
 
+SELECT = "rtlda select m.tsv --labels s.tsv --k 5"
+
 
 @pytest.fixture(autouse=True)
 def inputs(put):
@@ -105,6 +107,50 @@ def test_an_input_is_never_overwritten(sh, tmp_path, line):
 def test_head_ends_quietly(sh):
     done = sh("set +o pipefail; rtlda select --dataset leukemia --k 3000 | head -1", real=True)
     assert (done.stdout, done.stderr) == ("#rtlda 2\n", "select: kept 3,000 of 3,571 genes.\n")
+
+
+@pytest.mark.parametrize("line", [SELECT, "rtlda datasets", "rtlda --version", "rtlda fit --help"])
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+def test_results_that_cannot_be_written_are_an_error(sh, line, redirection):
+    said = sh(f"unset PYTHONUNBUFFERED; {line} {redirection}", status=1).stderr
+    assert said.splitlines()[-1].startswith("Error: ") and "Exception" not in said
+
+
+def test_closed_streams_that_are_not_needed_do_no_harm(sh, tmp_path):
+    sh(f"{SELECT} -o a.tsv; {SELECT} -o b.tsv <&- >&- 2>&-; {SELECT} >c.tsv 2>&-; cmp a.tsv b.tsv; cmp a.tsv c.tsv")
+    assert "No input" in sh("rtlda evaluate -o a.tsv <&-", status=1).stderr
+    assert sh("rtlda evaluate --k 0 2>&-", status=2).stdout == ""
+    sh("rtlda simulate --repeats 20 --jobs 2 -o r.json <&- >&- 2>&-")
+    assert json.loads((tmp_path / "r.json").read_text())
+
+
+INTERRUPTER = """
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+class Finder:
+    def find_spec(self, name, *_):
+        if name == "{module}":
+            try:
+                os.kill(os.getpid(), signal.SIGINT)
+                sum(range(1000))
+            except BaseException:
+                {reaction}
+
+sys.meta_path.insert(0, Finder())
+from rtlda_cli.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("module", "reaction"),
+    [("typer", "raise"), ("numpy", "raise ImportError"), ("pyarrow", "pass"), ("matplotlib", "raise ImportError")],
+)
+def test_ctrl_c_during_an_import_ends_quietly(sh, put, tmp_path, module, reaction):
+    put("run.py", INTERRUPTER.format(module=module, reaction=reaction))
+    done = sh("python run.py evaluate m.tsv --labels s.tsv -o r.html", status=130)
+    assert done.stderr == "" and not (tmp_path / "r.html").exists()
 
 
 def on_a_terminal(sh, command, until, **streams):

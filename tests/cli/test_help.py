@@ -8,8 +8,8 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from rtlda_cli.cli.flags import flag
-from rtlda_cli.cli.main import COMMANDS, build
+from rtlda_cli.cli.app import COMMANDS, build
+from rtlda_cli.cli.flags import flag, plain_problem
 
 APP = build(COMMANDS)
 TOP = typer.main.get_command(APP)
@@ -69,6 +69,34 @@ def test_a_usage_error_is_one_plain_line(sh):
     last = done.stderr.splitlines()[-1]
     assert last.startswith("Error: Invalid value for '--k'") and last.endswith("Write 1000, not 1,000.")
     assert not done.stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_bad_value_gets_plain_words(name):
+    command, problems = TOP.commands[name], []
+    for parameter in command.params:
+        for value in ("0.2", "zz", "-1", "9" * 5000):
+            try:
+                command.make_context(name, [f"{parameter.opts[0]}={value}"])
+            except typer.BadParameter as error:
+                problems.append(plain_problem(error))
+            except typer.TyperException:  # a switch, which takes no value
+                pass
+    assert problems
+    assert not re.search("Value error|Input should|string|valid ", " ".join(problems))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("evaluate --epmc 0.2", "'--epmc': '0.2' is not one of 'smoothed', 'hyodo', 'rmt'."),
+        ("evaluate --cv x", "'--cv': 'x' is not a whole number"),
+        ("fit --seed -1", "Give 0 or more."),
+        ("preprocess --floor x", "'--floor': 'x' is not a number, or none."),
+    ],
+)
+def test_a_bad_value_is_told_what_would_do(sh, arguments, words):
+    assert words in sh(f"rtlda {arguments}", status=2).stderr
 
 
 def test_no_arguments_show_the_help(sh):

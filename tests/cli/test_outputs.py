@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made import LABELS, ROWS, SHEET, text
+from made import GENES, LABELS, ROWS, SHEET, text
 
 import rtlda_cli as rtlda
 from rtlda_cli.io.formulas import guard, unguard
@@ -97,6 +98,80 @@ def test_a_failed_move_takes_back_the_new_files(tmp_path):
 )
 def test_bad_outputs_are_refused_before_the_input_is_opened(sh, line, message):
     assert message in sh(f"rtlda {line}", 1).stderr
+
+
+FIRST = "rtlda preprocess m.tsv --labels s.tsv --genes g.tsv --preset none"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{FIRST} | rtlda select --k 5 -o m.tsv",
+        f"{FIRST} | rtlda select --k 5 --ranking s.tsv",
+        f"{FIRST} | rtlda preprocess --preset none | rtlda select --k 5 | rtlda evaluate --predictions g.tsv",
+        f"{FIRST} | rtlda evaluate --stability m.tsv",
+        f"{FIRST} | rtlda inspect -o s.tsv",
+        f"{FIRST} | rtlda check -o s.tsv",
+        f"ln -s m.tsv link; {FIRST} | rtlda fit -o link",
+        f"mkdir f; ln -s ../m.tsv f/roc.svg; {FIRST} | rtlda evaluate --figures f",
+        f"{FIRST} -o p.tsv; rtlda select p.tsv --k 5 -o m.tsv",
+        f"{FIRST} -o p.tsv; rtlda select p.tsv --k 5 | rtlda evaluate -o p.tsv",
+        f"{FIRST} -o p.tsv; {FIRST} | rtlda fit | rtlda predict - p.tsv -o s.tsv",
+        "rtlda preprocess --preset none < m.tsv | rtlda inspect -o m.tsv",
+        "cat m.tsv | rtlda preprocess --preset none -o m.tsv",
+        "rtlda select m.tsv --labels <(cat s.tsv) --k 5 | rtlda evaluate -o s.tsv",
+        "gzip -k m.tsv; rtlda preprocess m.tsv.gz --preset none | rtlda inspect -o m.tsv.gz",
+    ],
+)
+def test_no_stage_replaces_the_input_of_an_earlier_one(sh, put, tmp_path, line):
+    files = {"m.tsv": text(ROWS), "s.tsv": text(SHEET), "g.tsv": "gene\tsymbol\n" + f"{GENES[0]}\tTP53\n"}
+    put("g.tsv", files["g.tsv"])
+    assert "also an input" in sh(line, 1).stderr
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+def test_a_large_piped_input_is_known_too(sh, tmp_path):
+    sh("rtlda preprocess --dataset colon --preset none -o big.csv")
+    assert "also an input" in sh("cat big.csv | rtlda preprocess | rtlda inspect -o big.csv", 1).stderr
+
+
+def test_a_pipe_may_run_again_and_its_files_name_no_input(sh, tmp_path):
+    first = "rtlda preprocess m.tsv --labels s.tsv --preset none"
+    sh(f"{first} -o a.csv; cp a.samples.csv s.tsv")  # the labels are now what the export writes
+    for _ in range(2):
+        sh(f"{first} | rtlda select --k 5 -o t.tsv; {first} | rtlda select --k 5 -o a.csv; {first} | rtlda fit -o m")
+    files = written(tmp_path)
+    assert b"m.tsv" not in files["t.tsv"] and b"s.tsv" not in files["t.tsv"] and "inputs" not in json.loads(files["m"])
+
+
+@pytest.mark.parametrize(
+    "line", [f"{SELECT} -o kept", f"{SELECT} --ranking kept", "rtlda fit absent -o kept", "rtlda datasets -o link"]
+)
+def test_a_read_only_file_stays(sh, put, line):
+    (kept := put("kept", "precious")).chmod(0o444)
+    assert "is read-only" in sh(f"ln -s kept link; {line}", 1).stderr
+    assert kept.read_text() == "precious"
+
+
+def test_python_leaves_a_read_only_file_too(data, tmp_path):
+    (tmp_path / "m.tsv").chmod(0o444)
+    with pytest.raises(rtlda.RtldaError, match="is read-only"):
+        rtlda.write(data, tmp_path / "m.tsv")
+    assert not written(tmp_path)
+
+
+def test_no_report_holds_a_folder(sh, put, tmp_path):
+    put("g.tsv", f"gene\tsymbol\n{GENES[0]}\tTP53\n")
+    sh("mkdir -p Smith/a=1 Smith/Jones; cp ?.tsv Smith/a=1; rtlda fit m.tsv --labels s.tsv -o Smith/m.json")
+    sh("cut -f 1-5 m.tsv > Smith/m.tsv; cut -f 1,6- m.tsv > Smith/Jones/m.tsv")
+    read = "$PWD/Smith/a=1/m.tsv --labels=$PWD/Smith/a=1/s.tsv --genes Smith/a=1/g.tsv --shared-with Smith/m.tsv"
+    sh(f"rtlda evaluate {read} --cv 3 --merge A/B=AML --figures Smith/Jones -o$PWD/Smith/1.html")
+    sh(f"rtlda validate Smith/m.json {read} --predictions Smith/p.tsv --output=Smith/2.html")
+    sh(f"rtlda check {read} -o Smith/3.html; rtlda inspect {read} -o Smith/4.json")
+    sh("rtlda inspect Smith/m.tsv Smith/Jones/m.tsv -o Smith/5.md")
+    reports = [path.read_text() for path in sorted(tmp_path.glob("Smith/[1-5].*"))]
+    assert len(reports) == 5 and not re.search(f"Smith|Jones|{tmp_path.name}", "".join(reports))
+    assert "m.tsv --labels=s.tsv --genes g.tsv" in reports[0] and "A/B=AML --figures FOLDER -o1.html" in reports[0]
 
 
 def test_names_that_promise_no_other_format(sh, tmp_path):
