@@ -137,7 +137,7 @@ def _unless_thousands(blocks: Iterator[list[Line]], columns: Columns) -> Iterato
     if watch.suspect:
         number, cell = watch.suspect
         raise RtldaError(
-            f"{columns.where}, line {number}: {cell!r} among whole numbers {_problem(numbers.Ambiguous())}"
+            f"{columns.where}, line {number}: {cell!r} among whole numbers {_problem(cell, numbers.Ambiguous())}"
         )
 
 
@@ -218,12 +218,14 @@ def _convert_each_cell(block: list[Line], columns: Columns) -> Array:
             except ValueError as error:
                 raise RtldaError(
                     f"{columns.where}, line {number}, column {column + 1} ({shorten(columns.names[column])}): "
-                    f"{shorten(cell.strip())!r} {_problem(error)}"
+                    f"{shorten(cell.strip())!r} {_problem(cell, error)}"
                 ) from None
     return np.array(found, dtype=float)
 
 
-def _problem(error: ValueError) -> str:
+def _problem(cell: str, error: ValueError) -> str:
+    if numbers.is_list(cell.strip()):
+        return "is several numbers. Correct it, or if the column holds ids, end its heading with ' id'."
     if isinstance(error, numbers.Ambiguous):
         marks = f"{flag('--decimal', 'point')} or {flag('--decimal', 'comma')}"
         return f"could have decimals or thousands. Name the decimal mark: {marks}."

@@ -14,6 +14,7 @@ from . import file_names, table, tidy
 from .formats import cls, detect
 from .layout import measures, summary_rows
 from .options import Options
+from .sheets.genes import with_symbols_named
 from .source import STANDARD_INPUT, Lines, PathLike, opened
 
 # A file's number of values is estimated from its size and its longest early line.
@@ -94,7 +95,7 @@ def read_tables(
     tables = file_names.with_files(file_names.named(tables, paths), paths)
     if to_symbols and not tidy.share_ids(tables):
         tables = list(map(to_symbols, tables))
-    return tidy.join(tables, paths)
+    return with_symbols_named(tidy.join(tables, paths))
 
 
 def _sharing_ids(data: Dataset, first: Dataset) -> Dataset:

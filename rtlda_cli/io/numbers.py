@@ -21,6 +21,7 @@ _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?P<more>(?P=mark)\d{3})*(?!(?P=mark))(?P<fraction>[.,]\d+)?", re.ASCII
 )
+_LIST = re.compile(r"\d+(\s*(\|+|;|//+|, | )\s*\d+)+|\d+(,\d+){2,}", re.ASCII)  # 7039|3, or 3039 /// 3040
 
 
 class Ambiguous(ValueError):
@@ -47,6 +48,11 @@ def is_missing(cell: str) -> bool:
 def is_number(cell: str) -> bool:
     cell = _normal(cell)
     return bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def is_list(cell: str) -> bool:
+    """Whether a cell holds several whole numbers, as only a column of ids does."""
+    return bool(_LIST.fullmatch(cell)) and not is_number(cell)
 
 
 def decimal_of(cells: list[str], separator: str) -> Decimal | None:

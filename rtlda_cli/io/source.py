@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import zlib
 from collections import deque
@@ -25,6 +26,7 @@ BUFFER = 1 << 20  # bytes read at a time, so that a large file takes few system 
 PIECE = 1 << 18  # characters decoded at a time
 TRIAL_PIECES = 32  # enough to show how well a gzip file is compressed
 START = 512  # bytes that are kept to tell the format and the encoding
+_DECLARED = re.compile(r'(?i)"?sep=([\t,;| ]?)"?[\s,;]*')  # Excel's first line, which names the separator
 _GZIP = b"\x1f\x8b"
 
 
@@ -43,6 +45,7 @@ class Lines:
 
     def __init__(self, lines: Iterator[Line], name: str, quoted: bool = False) -> None:
         self._lines, self.name, self.quoted = iter(lines), name, quoted
+        self.separator: str | None = None  # if the file says which
         self._waiting: deque[Line] = deque()
 
     def __iter__(self) -> Iterator[Line]:
@@ -138,6 +141,10 @@ class Source:
     def lines(self) -> Lines:
         """The lines that are not blank."""
         lines = Lines(self._numbered(), self.name, quoted=True)
+        if declared := _DECLARED.fullmatch("".join(lines.peek(1))):
+            lines.take(1)
+            if declared[1] in "".join(lines.peek(1)):  # or else the file has been saved again with another
+                lines.separator = declared[1] or None
         if not lines.peek(1):
             message = f"{self.name} is empty."
             if self.piped:

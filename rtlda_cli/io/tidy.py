@@ -20,6 +20,7 @@ from .formulas import unguarded
 from .layout.ids import placeholders
 
 MIN_SHARED_GENES = 0.5  # of the smaller of two tables; those that share fewer have different kinds of id
+MAX_ROWS_PER_ID = 5  # on average; spots are printed up to four times, and a gene has two or three probes
 MAX_SCALE_RATIO = 10  # between typical values; raw intensities are tens of times their logarithms, or more
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -36,7 +37,7 @@ def tidy(data: Dataset, where: str) -> Dataset:
     if dates := [match[0] for match in _DATE.finditer("\n".join(data.genes))]:
         data = data.noting(f"Some gene ids look like dates, perhaps made by a spreadsheet: {listing(dates)}.")
     data = _with_every_gene_named(data)
-    return _average_repeats(replace(data, gene_info=gene_annotations(data.gene_info)))
+    return _average_repeats(replace(data, gene_info=gene_annotations(data.gene_info)), where)
 
 
 def _with_every_gene_named(data: Dataset) -> Dataset:
@@ -60,13 +61,19 @@ def _refuse_repeated_samples(samples: list[str], where: str) -> None:
         )
 
 
-def _average_repeats(data: Dataset) -> Dataset:
+def _average_repeats(data: Dataset, where: str) -> Dataset:
     """One column for each gene id: the mean of its values that are not missing."""
     if len(set(data.genes)) == len(data.genes):
         return data
     places: dict[str, list[int]] = {}
     for j, gene in enumerate(data.genes):
         places.setdefault(gene, []).append(j)
+    if len(data.genes) > MAX_ROWS_PER_ID * len(places):
+        raise RtldaError(
+            f"{where}: {len(data.genes):,} genes have only {count(len(places), 'different id')} ({listing(places)}), "
+            "so averaging the repeats would lose most of the table. If these are categories, add a column of gene "
+            "ids. If they are the classes of samples, head them 'class'. If they are replicates, average them first."
+        )
     out = data.take_genes([columns[0] for columns in places.values()])
     repeated = []
     for j, (gene, columns) in enumerate(places.items()):

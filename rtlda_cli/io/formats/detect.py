@@ -61,4 +61,5 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, str | None, list
         lines, notes = xlsx.lines_of(source, sheet)
         return lines, "\t", notes
     r_data.refuse(source)
-    return source.lines(), None, []
+    lines = source.lines()
+    return lines, lines.separator, []

@@ -71,7 +71,7 @@ def _describes_genes(name: str) -> bool:
 
 def _are_measures(headings: list[str], wanted: str | None) -> bool:
     """Whether the columns of numbers are named for what they hold, and not for samples."""
-    known = [name for name in headings if measures.is_measure(name)]
+    known = measures.among(headings)
     has_amount = any(map(measures.is_amount, known))
     return has_amount and (len(known) > len(headings) / 2 or names.find(wanted or "", known) is not None)
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from ...core import names
 from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
-from ..layout import summary_rows
+from ..layout import ids, summary_rows
 from ..numbers import Decimal, is_missing, is_number
 from ..options import Options
 from ..source import Lines
@@ -54,8 +54,12 @@ class Top:
 
     def describes_samples(self, options: Options) -> bool:
         """Whether a column is one that only a table with samples in rows would have."""
-        roles = ("sample", "subject", "class", "outcome")
-        return any(names.has_role(name, *roles) or names.same(name) in options.named for name in self.header)
+        for name, *cells in zip(self.header, *self.rows()):
+            if names.has_role(name, "sample", "subject") or names.same(name) in options.named:
+                return True
+            if names.has_role(name, "class", "outcome") and not ids.are_names(cells):
+                return True
+        return False
 
 
 def first_table(lines: Lines) -> Lines:

@@ -75,6 +75,8 @@ def _row_samples(grid: Grid, id_column: int | None, options: Options) -> tuple[l
     if id_column is None:
         return None, fields
     corner, cells = grid.header[id_column], grid.text[id_column]
+    if names.has_role(corner, "class", "outcome") and not grid.index_is_ids:  # a few samples, each of another class
+        return None, grid.fields(None)
     repeated = len(set(cells)) < len(cells)
     # In a long table the first column names the subject, once for each visit.
     is_long = repeated and any(names.has_role(name, "time") for name, _ in fields)

@@ -7,7 +7,8 @@ from typing import Protocol
 from ...core import names
 from ..numbers import is_missing, is_number
 from ..options import Options
-from . import ids
+from . import ids, wording
+from .evidence import EDGE
 
 _CALLS = re.compile(r"(?i)call|detect")
 _P_VALUES = re.compile(r"(?i)detection.?p|(^|[\W_])p.?val(ue)?$")
@@ -45,18 +46,22 @@ def sort(header: list[str], cells: Cells, options: Options) -> tuple[list[int], 
     """The positions of the text columns and of the numeric ones. Numbers are weighed again once all are read."""
     text: list[int] = []
     numeric: list[int] = []
-    repeats, roles = Counter(header), _text_roles(next(filter(None, header[:2]), ""))
+    corner = next(filter(None, header[:2]), "")
+    repeats, roles = Counter(header), _text_roles(corner)
     is_first = True  # blank columns do not count
     for j, name in enumerate(header):
         if numeric and _is_detection(name, cells, j):
             continue
         # A name that repeats is a class name over a sample, whatever it says.
-        by_name = names.same(name) in options.named or (repeats[name] == 1 and names.has_role(name, *roles))
+        is_single = repeats[name] == 1 or not name
+        by_name = names.same(name) in options.named or (is_single and names.has_role(name, *roles))
         is_blank = not name and not _filled(cells.column(j))
-        if by_name or is_blank or cells.holds_text(j) or (is_first and _numbers_are_ids(header, cells, j)):
-            text.append(j)
-        else:
-            numeric.append(j)
+        is_text = by_name or is_blank or cells.holds_text(j)
+        if not is_text and is_single and is_first:
+            is_text = ids.numbers_are_ids(name, cells.column(j), _beside(header, cells, j))
+        if not is_text and is_single and (not numeric or j >= len(header) - EDGE):
+            is_text = _holds_more_ids(header, cells, j, names.has_role(corner, "gene", "symbol") and not numeric)
+        (text if is_text else numeric).append(j)
         is_first = is_first and is_blank
     return text, numeric
 
@@ -86,6 +91,12 @@ def _is_detection(name: str, cells: Cells, j: int) -> bool:
     return bool(_P_VALUES.search(name))
 
 
-def _numbers_are_ids(header: list[str], cells: Cells, j: int) -> bool:
-    beside = [cell for i in range(j + 1, min(len(header), j + 1 + ids.NEIGHBOURS)) for cell in cells.column(i)]
-    return ids.numbers_are_ids(header[j], cells.column(j), beside, name_repeats=header.count(header[j]) > 1)
+def _beside(header: list[str], cells: Cells, j: int) -> list[str]:
+    return [cell for i in range(j + 1, min(len(header), j + 1 + ids.NEIGHBOURS)) for cell in cells.column(i)]
+
+
+def _holds_more_ids(header: list[str], cells: Cells, j: int, after_genes: bool) -> bool:
+    """Whether a column at either end of the numbers holds ids. One of a series, such as S1 and S2, does not."""
+    column = cells.column(j)
+    looks_so = ids.lists_ids(header[j], column) or (after_genes and ids.stand_out(column, _beside(header, cells, j)))
+    return looks_so and not wording.in_a_series(header)[j]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from ...core import names
 from ...data.dataset import SetAside
 from ..annotations import Field
-from ..numbers import is_missing, is_number
+from ..numbers import is_list, is_missing, is_number
 from ..options import Options
 from . import columns, units
+from .evidence import EDGE
 
 Row = list[str]
 
@@ -48,7 +49,9 @@ def find(rows: list[Row], options: Options) -> Header:
         raise HeaderError("found a header but no rows of values that match it. The file may be cut off.")
     first = _padded(rows[start], width, later)
     _check_width(first, width, start)
-    text, numeric = columns.classify(first, later, options)
+    # A cell with several ids says what its column is, however early it comes.
+    listing = [row for row in full[: len(full) // 2] if sum(map(is_list, row[:EDGE] + row[EDGE:][-EDGE:])) == 1]
+    text, numeric = columns.classify(first, listing + later, options)
 
     top, skipped, end, corner = [first], [], start + 1, ""
     for row in rows[start + 1 : -1]:

@@ -11,6 +11,7 @@ from ...core import names
 from ...core.errors import RtldaError, as_choices, listing
 from ...core.spelling import flag
 from ...data.dataset import Dataset, SetAside
+from .wording import in_a_series
 
 # Words that name nothing but a measure of expression.
 _UNITS = re.compile(r"(raw|read|norm)?counts?|(num)?reads|[fr]pkms?|[tcr]pm|unstranded|avg signal")
@@ -75,6 +76,16 @@ def is_unit(name: str) -> bool:
 def is_amount(name: str) -> bool:
     """Whether this is a measure of expression itself, and not of its quality."""
     return is_measure(name) and (_has(_UNITS, name) or _has(_AMOUNTS, name)) and not _has(_QUALITIES, name)
+
+
+def among(headings: list[str]) -> list[str]:
+    """The headings that name a measure, or something worked out from one of them, as TPM_lower_bound beside TPM."""
+    amounts = [f" {names.plain(name)} " for name in headings if is_amount(name)]
+    return [
+        name
+        for name, is_numbered in zip(headings, in_a_series(headings))
+        if is_measure(name) or (not is_numbered and any(amount in f" {names.plain(name)} " for amount in amounts))
+    ]
 
 
 def choose(measures: Measures, wanted: str | None, where: str) -> Choice:
@@ -165,7 +176,7 @@ def _are_measures(measures: Measures, wanted: str | None) -> bool:
         return True
     if len(measures) == 1:
         return names.plain(*measures) == "avg signal"  # Illumina's, exported alone
-    known = [name for name in measures if is_measure(name)]
+    known = among(list(measures))
     if len(known) < len(measures) and _share_a_word(list(measures)):
         return False  # in p1_norm_count and p1_tumor_count, only "count" is the measure
     return len(known) > 1 or any(map(is_unit, known))

@@ -6,6 +6,7 @@ Each becomes a sample annotation. One sign is not enough, since a real gene may 
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from ..annotations import annotations
 from . import evidence, totals, wording
 from .ids import placeholders
 
-EDGE = 5  # annotations are added at either end of a table; further in, AGE or TIME is a gene's symbol
 FEW_GENES = 20  # a smaller table may hold measurements of any kind and scale, such as lengths and weights
 SCREENED = 8  # samples that every gene is looked at in; only the suspects are looked at in all
 SIGNS_NEEDED = 2
@@ -43,11 +43,15 @@ def _by_position(data: Dataset) -> bool:
     return data.genes_numbered or names.are_positions(data.genes)
 
 
+def _at_the_edges(data: Dataset) -> list[int]:
+    places = range(len(data.genes))
+    return [*places[: evidence.EDGE], *places[-evidence.EDGE :]]
+
+
 def _by_name_alone(data: Dataset, in_rows: bool) -> list[int]:
     """Those at either end of the table that have an annotation's usual name."""
-    places = range(len(data.genes))
     roles = names.ANNOTATIONS if in_rows else ("class",)
-    found = [j for j in (*places[:EDGE], *places[-EDGE:]) if names.has_role(data.genes[j], *roles)]
+    found = [j for j in _at_the_edges(data) if names.has_role(data.genes[j], *roles)]
     # y is R's usual name for the response, unless it is a coordinate beside x.
     if in_rows and "x" not in data.genes:
         found += [data.genes.index(name) for name in ("y", "Y") if name in data.genes]
@@ -74,18 +78,23 @@ def _by_signs(data: Dataset) -> dict[int, str]:
     """The reason for each gene that shows enough signs of being something else."""
     values, ids = data.values, wording.GeneIds(data.genes)
     worded = set(wording.having(data.genes, wording.SAMPLE_WORDS))
-    ordinary = _ordinary(data, ids, worded)
+    edges = _at_the_edges(data)
+    codes = set(compress(edges, evidence.coded(values[:, edges])))
+    ordinary = _ordinary(data, ids, worded | codes)
     screen = np.ascontiguousarray(values[spaced(len(values), SCREENED)])
     odd_values = ordinary.other_kind(screen) | ordinary.other_scale(screen) | evidence.ordered(screen)
     odd_values &= np.fmax.reduce(screen, axis=0) > np.fmin.reduce(screen, axis=0)  # most zeros end here
-    suspects = _with_names(data, sorted(worded.union(np.flatnonzero(odd_values).tolist())))
+    suspects = _with_names(data, sorted(worded.union(codes, np.flatnonzero(odd_values).tolist())))
 
     columns = values[:, suspects]
+    # A gene that seldom leaves the floor has few values too.
+    off_the_floor = np.fmin.reduce(columns, axis=0) != ordinary.floor
     signs = np.array(
         [
             [j in worded for j in suspects],
             [ids.unlike(data.genes[j]) for j in suspects],
             ordinary.other_kind(columns) & evidence.varied(columns),
+            ordinary.other_kind(columns) & evidence.coded(columns) & (off_the_floor | np.isin(suspects, edges)),
             ordinary.other_scale(columns),
             ordinary.far_off(columns),
             evidence.ordered(columns) | evidence.consecutive(columns),
@@ -108,10 +117,10 @@ def _with_names(data: Dataset, suspects: list[int]) -> list[int]:
     return [j for j in suspects if data.genes[j] not in none and not data.genes[j].startswith(names.UNNAMED)]
 
 
-def _ordinary(data: Dataset, ids: wording.GeneIds, worded: set[int]) -> evidence.Ordinary:
+def _ordinary(data: Dataset, ids: wording.GeneIds, doubtful: set[int]) -> evidence.Ordinary:
     """What the genes are like, going by those that nothing speaks against."""
     some = spaced(len(data.genes), evidence.GENES_SEEN)
-    usual = np.array([j for j in some if j not in worded and not ids.unlike(data.genes[j])], dtype=int)
+    usual = np.array([j for j in some if j not in doubtful and not ids.unlike(data.genes[j])], dtype=int)
     seen = evidence.glimpse(data.values, usual)
     return evidence.Ordinary.of(seen[:, ~evidence.ordered(seen)])
 
@@ -124,7 +133,7 @@ def without_class_copies(data: Dataset) -> Dataset:
     if not suspects:
         return data
     ids, seen = wording.GeneIds(data.genes), evidence.glimpse(data.values, np.arange(len(data.genes)))
-    levels = 1 + (np.diff(np.sort(seen, axis=0), axis=0) > 0).sum(axis=0)
+    levels = evidence.levels(seen)
     coded = float(np.mean((levels > 1) & (levels <= len(data.classes))))
     found = {j: CLASS_COPY for j in suspects if _is_copy(data, j, ids, coded, seen)}
     if len(found) == len(data.genes):

@@ -5,18 +5,19 @@ Each clue answers True (rows), False (columns) or None (it cannot tell). The fir
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...core import names
 from ..options import Options
 from ..sheets.matching import key
+from . import evidence, ids
+from .evidence import MAX_LEVELS, MIN_ROWS_PER_LEVEL
 from .grid import Grid
 
 IDS_COMPARED = 200  # ids looked up in the sheets, evenly spread, so that a long table costs no more
 MIN_SHARE_IN_SHEETS = 0.5  # a few matches are chance when ids are numbers
 FEW_ROWS = 50  # so few rows are samples even if there are fewer columns still, as in a gene panel
 MAX_SAMPLE_ROWS = 200  # in a longer table, a column of few values more likely describes genes
-MAX_LEVELS = 10  # a column that groups samples has few values...
-MIN_ROWS_PER_LEVEL = 3  # ...and each is shared by several of them
 MANY_COLUMNS = 500  # more than most studies have samples
 WIDE_RATIO = 5  # columns for each row, past which the columns are genes
 
@@ -38,13 +39,23 @@ class _Table:
         """The name of the column of ids."""
         return "" if self.id_column is None else self.grid.header[self.id_column]
 
-    @property
-    def field_names(self) -> list[str]:
-        """The names of the other text columns."""
-        return [self.grid.header[j] for j in self.grid.text if j != self.id_column]
+    @cached_property
+    def fields(self) -> list[int]:
+        """The other text columns, less any categories of genes in front of their ids."""
+        others = [j for j in self.grid.text if j != self.id_column]
+        return [j for j in others if j > (self.id_column or -1) or not self._sorts_genes(j)]
+
+    def _sorts_genes(self, j: int) -> bool:
+        if names.same(self.grid.header[j]) in self.options.named or ids.has_role(self.grid, j, "subject"):
+            return False
+        return names.has_role(self.corner, "gene", "symbol") or self.rows_are_like_genes(j)
+
+    def rows_are_like_genes(self, j: int) -> bool:
+        """Whether the values say so, among the rows that agree in text column j."""
+        return evidence.rows_have_levels(self.grid.values, self.grid.text[j])
 
     def has_field(self, *roles: str) -> bool:
-        return any(names.has_role(name, *roles) for name in self.field_names)
+        return any(ids.has_role(self.grid, j, *roles) for j in self.fields)
 
 
 def _no_numbers(table: _Table) -> bool | None:
@@ -75,14 +86,17 @@ def _samples_of_the_sheets(table: _Table) -> bool | None:
     return down > across
 
 
-def _share(ids: list[str], known: set[str]) -> float:
-    some = ids[:: 1 + len(ids) // IDS_COMPARED]
+def _share(among: list[str], known: set[str]) -> float:
+    some = among[:: 1 + len(among) // IDS_COMPARED]
     return sum(key(name) in known for name in some) / max(1, len(some))
 
 
 def _column_that_the_user_named(table: _Table) -> bool | None:
     """Users name annotations of samples."""
-    if any(names.same(name) in table.options.named for name in [table.corner, *table.field_names]):
+    if any(
+        names.same(name) in table.options.named
+        for name in [table.corner, *(table.grid.header[j] for j in table.fields)]
+    ):
         return True
     return None
 
@@ -121,12 +135,12 @@ def _corner_names_samples(table: _Table) -> bool | None:
     if not names.has_role(table.corner, "sample", "subject"):
         return None
     rows, columns = table.grid.values.shape
-    return rows <= max(FEW_ROWS, columns) or bool(table.field_names)
+    return rows <= max(FEW_ROWS, columns) or bool(table.fields)
 
 
 def _text_without_ids(table: _Table) -> bool | None:
     """Samples often lack ids; genes with annotations hardly ever do."""
-    if table.id_column is None and table.field_names and not table.has_field("symbol", "description"):
+    if table.id_column is None and table.fields and not table.has_field("symbol", "description"):
         return True
     return None
 
@@ -137,12 +151,14 @@ def _clinical_column(table: _Table) -> bool | None:
 
 def _column_that_groups_rows(table: _Table) -> bool | None:
     """In a short table, a text column with a few repeated values is a class under some other name."""
-    rows = len(table.grid.values)
+    rows, columns = table.grid.values.shape
     if rows > MAX_SAMPLE_ROWS:
         return None
     most_levels = min(MAX_LEVELS, rows // MIN_ROWS_PER_LEVEL)
-    for name, cells in table.grid.fields(table.id_column):
-        if not names.has_role(name, *names.GENE_FIELDS) and 1 < len(set(cells)) <= most_levels:
+    for j in table.fields:
+        groups = 1 < len(set(table.grid.text[j])) <= most_levels and not ids.has_role(table.grid, j, *names.GENE_FIELDS)
+        heads_a_long_table = j < (table.id_column or 0) and rows > columns  # as a panel's kinds of probe do
+        if groups and not heads_a_long_table and not table.rows_are_like_genes(j):
             return True
     return None
 

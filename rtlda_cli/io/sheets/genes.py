@@ -24,7 +24,8 @@ MANY = 20  # among this many symbols, most do not start with the same letter, as
 
 _SYMBOL = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9][\w.@()'-]{1,24}")
 _NOT_SYMBOL = re.compile(
-    r"ENS[A-Z]*\d{6,}.*|[A-Z]{2}_\d+(\.\d+)?|(?!LOC)[A-Z]{1,4}\d{5,}(\.\d+)?"  # Ensembl, RefSeq, GenBank
+    r"(?!LOC|.*Rik).*\d{6}.*"  # a serial number, whoever gave it
+    r"|[A-Z]{2}_\d+(\.\d+)?|[A-Z]{1,2}\d{5}(\.\d+)?"  # RefSeq, GenBank
     r"|[OPQ]\d[A-Z\d]{3}\d|A0A\w{7}|[A-Z][a-z]{1,2}\.\d+|uc\d{3}[a-z]{3}.*"  # UniProt, UniGene, UCSC
     r"|.*_s?[as]t|ILMN_\d+|A_\d+_P\d+|[ACGT]{15,}"  # probes and their sequences
     r"|chr.*|(\d+|[XY])[pq][\d.pq-]*|[\d.]+([eE][-+]?\d+)?"  # places and numbers
@@ -33,19 +34,28 @@ _NOT_SYMBOL = re.compile(
 _OTHER_HEADINGS = re.compile(r"type|accession|\bacc\b|refseq|unigene|chrom|band|species|organism|source|alias|synonym")
 
 
-def _described(joined: list[Field]) -> dict[str, list[str]]:
+def _described(joined: list[Field], genes: list[str]) -> dict[str, list[str]]:
     """The "symbol" and the "description" of each gene, as far as the table has such columns."""
     fields = [_cleaned(name, cells) for name, cells in joined]
     fields = [(name, cells) for name, cells in fields if any(cells)]
     found = {}
-    if symbols := [field for field in fields if _holds_symbols(*field)]:
-        best = max(symbols, key=lambda field: (_naming(field[0]), sum(map(bool, field[1]))))
+    if best := _best_symbols(fields, genes):
         found["symbol"] = best[1]
         fields.remove(best)
     named = [cells for name, cells in fields if names.has_role(name, "description")]
     if descriptions := named or [cells for _, cells in fields if _holds_phrases(cells)]:
         found["description"] = descriptions[0]
     return found
+
+
+def _best_symbols(fields: list[Field], genes: list[str]) -> Field | None:
+    """The column that most plainly holds symbols. One that only repeats the ids must say so in its heading."""
+    found = [
+        (name, cells)
+        for name, cells in fields
+        if _holds_symbols(name, cells) and (_naming(name) or any(a and a != b for a, b in zip(cells, genes)))
+    ]
+    return max(found, key=lambda field: (_naming(field[0]), sum(map(bool, field[1]))), default=None)
 
 
 class GeneTables:
@@ -61,7 +71,7 @@ class GeneTables:
         found = []
         for path, sheet in self.sheets.items():
             if (joined := join.join_genes(sheet, genes)) is not None:
-                found.append((path, _described(joined)))
+                found.append((path, _described(joined, genes)))
                 self.unused = [other for other in self.unused if other != path]
         return max(found, key=lambda one: sum(map(bool, one[1].get("symbol", []))), default=None)
 
@@ -89,26 +99,37 @@ class GeneTables:
             raise join.mismatch(self.sheets[self.unused[0]], genes, "gene")
 
 
+def with_symbols_named(data: Dataset) -> Dataset:
+    """If no annotation is called "symbol", that name goes to the one that holds symbols."""
+    if "symbol" in data.gene_info or not data.gene_info:
+        return data
+    best = _best_symbols(list(data.gene_info.items()), data.genes)
+    if not best or (not _naming(best[0]) and _holds_symbols("id", data.genes)):
+        return data
+    info = {name: cells for name, cells in data.gene_info.items() if name != best[0]}
+    return replace(data, gene_info=info | {"symbol": best[1]})
+
+
 def with_own_symbols(data: Dataset) -> Dataset:
     """With the annotation "symbol" only if it, or else another annotation or the ids, does hold symbols."""
     info = dict(data.gene_info)
     ids = list(map(bare, data.genes))
     named = _cleaned("symbol", info.pop("symbol", []))[1]
-    if any(named) and _holds_symbols("symbol", named):
+    if _holds_symbols("symbol", named):
         # Ids that are symbols stay so where another platform's table does not list them.
         are_ids = all(cell.casefold() in ("", gene.casefold()) for cell, gene in zip(named, ids))
         return replace(data, gene_info=info | {"symbol": ids if are_ids else named})
+    others = [_cleaned(name, cells) for name, cells in info.items()]
+    headed = [field for field in others if _naming(field[0])]
     # GCT's column of descriptions is the only place that it has for symbols.
-    others = [_cleaned("" if name == "description" else name, cells) for name, cells in info.items()]
-    others = [field for field in others if _naming(field[0]) or not field[0]]
-    for name, cells in [*others, ("", ids)]:
-        if any(cells) and _holds_symbols(name, cells) and not _start_alike(cells):
+    descriptions = [("id", cells) for name, cells in others if name == "description"]
+    for name, cells in [*headed, *descriptions, ("id", ids), *others]:
+        if _holds_symbols(name, cells):
             return replace(data, gene_info=info | {"symbol": cells})
     return replace(data, gene_info=info)
 
 
-def _start_alike(cells: list[str]) -> bool:
-    judged = _judged(cells)
+def _start_alike(judged: list[str]) -> bool:
     return len(judged) >= MANY and 2 * max(Counter(cell[:1] for cell in judged).values()) > len(judged)
 
 
@@ -133,7 +154,9 @@ def _naming(name: str) -> int:
         return 0
     if names.has_role(name, "symbol"):
         return 3
-    return 2 if "symbol" in words else int("gene" in words)
+    if "symbol" in words:
+        return 2
+    return int(bool(re.search("gene|feature", words)) and not words.endswith(("id", "ids")))
 
 
 def _judged(cells: list[str]) -> list[str]:
@@ -147,12 +170,16 @@ def _is_varied(cells: list[str]) -> bool:
 
 
 def _holds_symbols(name: str, cells: list[str]) -> bool:
-    judged = _judged(cells)
+    if not (judged := _judged(cells)):
+        return False
     share = sum(bool(_SYMBOL.fullmatch(cell)) and not _NOT_SYMBOL.fullmatch(cell) for cell in judged) / len(judged)
     if _naming(name) >= 2:
         return share >= LEAST_IF_NAMED
     has_other_use = _OTHER_HEADINGS.search(names.plain(name)) or names.has_role(name, "position", "description")
-    return share >= LEAST and _is_varied(judged) and not has_other_use
+    is_vouched_for = _naming(name) or name == "column 2"  # of two plain columns
+    return (
+        share >= LEAST and _is_varied(judged) and not has_other_use and bool(is_vouched_for or not _start_alike(judged))
+    )
 
 
 def _holds_phrases(cells: list[str]) -> bool:
