@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]  # each docstring gives the shape
 
 CACHE_CELLS = 1 << 17  # a megabyte of values, which stays in a core's cache
+GLIMPSE_CELLS, GLIMPSE_GENES = 200_000, 200  # a glimpse has about this many cells, and at least this many genes
 MAD_TO_SD = 1.4826  # for a normal distribution
 
 
@@ -22,6 +23,12 @@ def spaced(total: int, most: int) -> Array:
     """At most `most` positions, spread evenly over range(total)."""
     taken = min(total, most)
     return np.arange(taken) * total // max(1, taken)
+
+
+def glimpse(values: Array) -> Array:
+    """The cells of evenly spaced genes that are not missing: enough to judge a scale by."""
+    cells = values[:, spaced(values.shape[1], max(GLIMPSE_GENES, GLIMPSE_CELLS // len(values)))].ravel(order="K")
+    return cells[~np.isnan(cells)]
 
 
 def positions(wanted: Sequence[str], genes: Sequence[str]) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -10,9 +10,7 @@ from ..core import names
 from ..core.errors import RtldaError, as_choices
 from ..core.spelling import flag
 from .arrays import Array, gather, positions
-
-if TYPE_CHECKING:
-    from ..steps.base import FittedStep, Step
+from .kinds import Kind, kind_of
 
 MAX_GENES = 2_000_000
 MAX_SAMPLES = 50_000
@@ -67,16 +65,17 @@ class Dataset:
     sample_info: dict[str, list[str]] = field(default_factory=dict)
     gene_info: dict[str, list[str]] = field(default_factory=dict)
     classes: list[str] = field(default_factory=list)
-    steps: list["FittedStep"] = field(default_factory=list)
+    steps: list[Any] = field(default_factory=list)  # each a `FittedStep`, which is built on this class
     notes: list[str] = field(default_factory=list)
     samples_numbered: bool = False  # the file had no sample ids, so rtlda made them from positions
     genes_numbered: bool = False
-    deferred: list["Step"] = field(default_factory=list)
+    deferred: list[Any] = field(default_factory=list)  # each a `Step`
     selection: Selection | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # samples that were read and then dropped, and why
     set_aside: list[SetAside] = field(default_factory=list)  # not saved
     # By sample: the library size, mean and spread that `preprocess` took out of it. No model holds these.
     array_scales: dict[str, list[float]] = field(default_factory=dict)
+    known_kind: Kind | None = None  # `kind`, once it has been stated or decided
 
     def __repr__(self) -> str:
         return f"Dataset({len(self.samples)} samples, {len(self.genes)} genes, classes={self.class_sizes})"
@@ -93,6 +92,18 @@ class Dataset:
     def is_transformed(self) -> bool:
         """Whether a step has changed the values, or has treated the columns as genes to learn from."""
         return bool(self.deferred) or any(step.changes_values for step in self.steps)
+
+    @property
+    def kind(self) -> Kind:
+        """What the values measured before any step. Until that is known, they are judged as they are."""
+        if self.known_kind:
+            return self.known_kind
+        return "unknown" if any(step.changes_values for step in self.steps) else kind_of(self.values)
+
+    @property
+    def present_kind(self) -> Kind:
+        """What the values measure now."""
+        return kind_of(self.values) if self.is_transformed else self.kind
 
     @property
     def shown(self) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..data.arrays import Array, flat, indicator, spaced
 from ..data.dataset import Dataset
+from ..data.kinds import UNLOGGED, kind_of
 from ..steps import scale
-from ..steps.kinds import UNLOGGED, kind_of
 
 GENES = 512  # the most variable of those looked at
 LOOKED_AT, CELLS = 2048, 1 << 20  # fewer genes are looked at when there are many samples

@@ -7,8 +7,8 @@ import numpy as np
 from ..data import missing
 from ..data.arrays import Array, blocks, spaced
 from ..data.dataset import Dataset
+from ..data.kinds import LARGEST_LOG, kind_of
 from ..steps import presets
-from ..steps.kinds import LARGEST_LOG, kind_of
 from ..steps.preprocess import MILLION, Preprocessed
 from ..steps.scale import FEW_GENES
 

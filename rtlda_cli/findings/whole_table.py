@@ -7,8 +7,8 @@ import numpy as np
 from ..core.spelling import command
 from ..data.arrays import Array
 from ..data.dataset import Dataset
+from ..data.kinds import UNLOGGED, kind_of
 from ..data.ranking import LARGEST, ClassSums, chi_squared_quantile
-from ..steps.kinds import UNLOGGED, kind_of
 from ..steps.scale import FEW_GENES
 from .finding import Finding
 

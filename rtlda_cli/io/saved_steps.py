@@ -14,7 +14,8 @@ from ..steps.select import Select
 
 
 def of_fitted(steps: list[FittedStep]) -> list[Saved]:
-    return [{"step": step.name, **step.saved()} for step in steps]
+    # The kind is kept out of `saved`, by which a model knows its own steps in a table from any release.
+    return [{"step": step.name, **step.saved(), **({"kind": step.kind} if step.kind else {})} for step in steps]
 
 
 def fitted(entries: list[Saved]) -> list[FittedStep]:

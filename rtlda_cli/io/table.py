@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -10,6 +11,8 @@ import orjson
 from ..core import progress, saved
 from ..data.arrays import Array, blocks
 from ..data.dataset import Dataset, check_size
+from ..data.kinds import KINDS
+from ..steps.base import kind_before
 from . import body, inputs, saved_steps
 from .source import Line, Lines
 
@@ -59,6 +62,7 @@ def write(data: Dataset, stream: IO[bytes]) -> None:
         comment(f"gene:{name}", [cells[j] for j in order.tolist()])
     history: saved.Saved = {
         "classes": data.classes,
+        "kind": data.known_kind,
         "steps": saved_steps.of_table(data),
         "left_out": data.left_out,
         "samples_numbered": data.samples_numbered,
@@ -132,6 +136,8 @@ def read(lines: Lines) -> Dataset:
         )
         made_from = saved.texts(history.get("inputs", []))
         data, chosen = saved_steps.into_table(data, history["steps"])
+        saved.expect(history.get("kind") in (None, *KINDS))
+        data = replace(data, known_kind=history.get("kind") or kind_before(data.steps))
         if chosen is not None:
             # Back to the original order: ties in a fold must not be settled by the all-sample ranking.
             data = data.take_genes(np.argsort(_row_order(chosen, len(genes))))

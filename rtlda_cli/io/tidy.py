@@ -10,11 +10,10 @@ from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import positions
+from ..data.arrays import glimpse, positions
 from ..data.dataset import Dataset, check_size, numbered
-from ..steps import scale
+from ..data.kinds import UNLOGGED, kind_of
 from ..steps.collapse import Collapsed, collapse_of
-from ..steps.kinds import UNLOGGED, kind_of
 from .annotations import gene_annotations
 from .formulas import unguarded
 from .layout.ids import placeholders
@@ -180,7 +179,7 @@ def _shared_genes(tables: list[Dataset], where: str) -> list[str]:
 def _refuse_mixed_scales(tables: list[Dataset], where: str) -> None:
     unlogged = [kind_of(table.values) in UNLOGGED for table in tables]
     if any(unlogged) and not all(unlogged):
-        typical = [float(np.abs(scale.glimpse(table.values)).mean()) for table in tables]
+        typical = [float(np.abs(glimpse(table.values)).mean()) for table in tables]
         if max(typical) > MAX_SCALE_RATIO * min(typical):
             raise RtldaError(f"{where} are on different scales: some are logged, and some are not. Join raw files.")
 

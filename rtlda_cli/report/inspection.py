@@ -8,9 +8,9 @@ import numpy as np
 
 from ..core.errors import count, listing
 from ..data.dataset import Dataset
+from ..data.kinds import kind_of
 from ..steps import presets
 from ..steps.base import FittedStep
-from ..steps.kinds import kind_of
 from ..steps.select import split_last
 from .document import Block, Document, Table, columns_of
 from .wording import sizes_text

@@ -8,6 +8,7 @@ from ..core.saved import Saved
 from ..core.settings import check_bounds
 from ..data.arrays import positions
 from ..data.dataset import Dataset
+from ..data.kinds import Kind
 from ..data.labels import require_labels
 from .replay import Replay
 
@@ -45,6 +46,11 @@ class FittedStep(ABC):
         return True
 
     @property
+    def kind(self) -> Kind | None:
+        """What the values that it learned on measured, if it looked."""
+        return None
+
+    @property
     def checks_scale(self) -> bool:
         """Whether `replay` refuses samples on another scale."""
         return False
@@ -78,6 +84,14 @@ class FittedStep(ABC):
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         """`apply` to new samples, which may lack genes."""
         return self.apply(replay.aligned(data, self.genes))
+
+
+def kind_before(steps: list[FittedStep]) -> Kind | None:
+    """What the values measured before these steps, of a table or of a model. None if no step looked."""
+    for step in steps:
+        if step.kind or step.changes_values:
+            return step.kind or "unknown"
+    return None
 
 
 def narrowed(steps: list[FittedStep], wanted: list[str]) -> list[FittedStep]:

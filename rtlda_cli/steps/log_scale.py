@@ -8,9 +8,9 @@ import numpy as np
 
 from ..data.arrays import Array, flat, positions, spaced
 from ..data.dataset import Dataset
+from ..data.kinds import UNLOGGED, kind_of
 from .base import FittedStep
 from .collapse import Collapsed
-from .kinds import UNLOGGED, kind_of
 from .preprocess import MILLION, Preprocessed
 
 Scale = Literal[

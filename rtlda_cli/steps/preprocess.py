@@ -11,6 +11,7 @@ from ..core.spelling import flag
 from ..data import missing
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
+from ..data.kinds import KINDS, Kind
 from . import presets, scale
 from .base import FittedStep, Step
 from .presets import Recipe
@@ -38,8 +39,17 @@ class Preprocessed(FittedStep):
     fill: Array
     centre: Array | None = None
     spread: Array | None = None
+    known_kind: Kind | None = None  # earlier releases did not save it
     is_narrowed: bool = False
     takes_logs: bool = False  # where training had raw values, so `levels` and `fill` do not describe them
+
+    @property
+    def kind(self) -> Kind | None:
+        if self.known_kind or self.preset == "none":
+            return self.known_kind
+        if self.preset == "logged":
+            return "logged or ratios" if self.recipe.log == "none" else "raw intensities"
+        return "counts" if self.recipe.counts else "raw intensities"
 
     @property
     def checks_scale(self) -> bool:
@@ -140,8 +150,8 @@ class Preprocessed(FittedStep):
         levels = array(saved["levels"], 2, 2).tolist()
         learned = {name: array(saved[name], len(genes)) for name in by_gene}
         step = cls(saved["preset"], recipe, saved["kept"], saved["imputed"], levels, genes, **learned)
-        expect(genes and step.describe())
-        return step
+        expect(genes and step.describe() and saved.get("kind") in (None, *KINDS))
+        return replace(step, known_kind=saved.get("kind"))
 
 
 @dataclass(frozen=True)
@@ -164,7 +174,8 @@ class Preprocess(Step):
         return {name: value for name, value in asdict(self).items() if name != "preset" and value is not None}
 
     def learn(self, data: Dataset) -> Preprocessed:
-        preset, recipe = presets.resolve(data.values, self.preset, self.overrides)
+        kind = data.present_kind
+        preset, recipe = presets.resolve(data.values, self.preset, self.overrides, kind)
         kept, tally = _filter(data.values, recipe)
         fill = missing.medians(data.values)[kept]
         imputed = int(np.isnan(data.values).sum(axis=0)[kept].sum()) if missing.has_missing(data.values) else 0
@@ -173,7 +184,7 @@ class Preprocess(Step):
         glimpsed = data.values.T[kept[some]].T
         missing.fill_in(glimpsed, fill[some])
         genes = [data.genes[j] for j in kept]
-        step = Preprocessed(preset, recipe, tally, imputed, scale.level_range(glimpsed), genes, fill)
+        step = Preprocessed(preset, recipe, tally, imputed, scale.level_range(glimpsed), genes, fill, known_kind=kind)
         if recipe.standardize != "genes":
             return step
 
@@ -191,6 +202,7 @@ class Preprocess(Step):
 
     def _run_now(self, data: Dataset) -> Dataset:
         data = missing.drop_mostly_missing(data)
+        data = replace(data, known_kind=data.kind)
         step = self.learn(data)
         data = replace(step.transform(data), steps=[*data.steps, step])
         if self.preset == "auto":

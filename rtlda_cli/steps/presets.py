@@ -9,9 +9,8 @@ import numpy as np
 from ..core.errors import RtldaError
 from ..core.settings import check_choice
 from ..core.spelling import flag
-from ..data.arrays import Array, spaced
-from . import scale
-from .kinds import LARGEST_LOG, UNLOGGED, kind_of
+from ..data.arrays import Array, glimpse, spaced
+from ..data.kinds import LARGEST_LOG, UNLOGGED, Kind, kind_of
 
 LEAST_ABOVE_FLOOR = 0.05  # of the cells; with fewer, the floor flattens the data
 LEAST_KEPT = 0.05  # of the genes; a filter that keeps fewer was made for brighter arrays
@@ -68,14 +67,15 @@ def recipe_for(preset: str, overrides: dict[str, float | str]) -> Recipe:
 Overrides = dict[str, float | str]
 
 
-def resolve(values: Array, preset: str, overrides: Overrides) -> tuple[str, Recipe]:
-    """The preset's name and its recipe, for samples x genes `values`."""
+def resolve(values: Array, preset: str, overrides: Overrides, kind: Kind | None = None) -> tuple[str, Recipe]:
+    """The preset's name and its recipe, for samples x genes `values`. Without a `kind`, they tell their own."""
+    kind = kind or kind_of(values)
     check_choice("--preset", preset, ("auto", *PRESETS))
     if preset != "auto":
-        _refuse_wrong_preset(values, preset, overrides)
+        _refuse_wrong_preset(values, kind, preset, overrides)
     elif "floor" in overrides:  # only intensities have one
         preset = "dudoit"
-    elif picked := _pick(values):
+    elif picked := _pick(values, kind):
         preset, overrides = picked[0], picked[1] | overrides
     else:
         raise RtldaError(
@@ -86,14 +86,13 @@ def resolve(values: Array, preset: str, overrides: Overrides) -> tuple[str, Reci
     return preset, recipe_for(preset, overrides)
 
 
-def auto_preset(values: Array) -> str | None:
+def auto_preset(values: Array, kind: Kind | None = None) -> str | None:
     """What "auto" would pick, or None if it cannot tell."""
-    picked = _pick(values)
+    picked = _pick(values, kind or kind_of(values))
     return picked[0] if picked else None
 
 
-def _pick(values: Array) -> tuple[str, Overrides] | None:
-    kind = kind_of(values)
+def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
     if kind == "counts":
         return "counts", {}
     if kind == "unlogged ratios":
@@ -120,9 +119,9 @@ def _span(values: Array) -> str:
     return f"values run from {np.nanmin(values):.4g} to {np.nanmax(values):.4g}"
 
 
-def _refuse_wrong_preset(values: Array, preset: str, overrides: Overrides) -> None:
+def _refuse_wrong_preset(values: Array, kind: Kind, preset: str, overrides: Overrides) -> None:
     """A floor, a ceiling or a log that the user gave is taken on trust."""
-    recipe, kind = recipe_for(preset, overrides), kind_of(values)
+    recipe = recipe_for(preset, overrides)
     named, logged, unchanged = (flag("--preset", name) for name in (preset, "logged", "none"))
     only_log = f"{unchanged} {flag('--log', 2)}"
     for_others = f"Use {logged} for logged values, {only_log} for unlogged ratios, or {unchanged} to leave it as it is."
@@ -138,7 +137,7 @@ def _refuse_wrong_preset(values: Array, preset: str, overrides: Overrides) -> No
             f"Use {fitting}, or insist with {flag('--log', 'none')}."
         )
 
-    cells = scale.glimpse(values)
+    cells = glimpse(values)
     if recipe.floor is not None and "floor" not in overrides:
         if kind == "counts":
             raise RtldaError(
@@ -158,5 +157,5 @@ def _refuse_wrong_preset(values: Array, preset: str, overrides: Overrides) -> No
 
 
 def _could_be_logs(values: Array) -> bool:
-    cells = scale.glimpse(values)
+    cells = glimpse(values)
     return bool(np.any(cells != np.round(cells)) and cells.max() < 2 * LARGEST_LOG)

@@ -5,15 +5,8 @@ import numpy as np
 from ..data.arrays import Array, flat, spaced
 
 FEW_GENES = 20  # below this, one sample says little about its scale
-GLIMPSE_CELLS = 200_000
 LEVEL_GENES = 2000
 OTHER_SCALE = 2.5  # a factor that no sample of the same scale reaches, and that log2 against log10 (3.3) does
-
-
-def glimpse(values: Array) -> Array:
-    """The cells of evenly spaced genes: enough to judge a scale by."""
-    cells = values[:, spaced(values.shape[1], max(200, GLIMPSE_CELLS // len(values)))].ravel(order="K")
-    return cells[~np.isnan(cells)]
 
 
 def levels(values: Array) -> Array:

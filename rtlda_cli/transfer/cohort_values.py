@@ -9,10 +9,10 @@ from ..core.spelling import command, flag
 from ..data import missing
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
+from ..data.kinds import LARGEST_LOG
 from ..steps import level, presets
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed
-from ..steps.kinds import LARGEST_LOG
 from ..steps.preprocess import Preprocessed, transform_arrays
 from ..steps.restore import HALF_A_READ
 

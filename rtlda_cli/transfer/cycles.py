@@ -6,11 +6,10 @@ import numpy as np
 
 from ..core.errors import RtldaError, count, listing
 from ..core.spelling import flag
-from ..data.arrays import Array
+from ..data.arrays import Array, glimpse
 from ..data.dataset import Dataset
 from ..steps.base import FittedStep
 from ..steps.preprocess import Preprocessed
-from ..steps.scale import glimpse
 
 USUAL = (15, 42)  # the median cycle; logged expression stays below
 POSSIBLE = (3, 51)  # of one well

@@ -1,13 +1,13 @@
-"""Tell from the values what kind of measurement a table holds."""
+"""The kinds of measurement that a table may hold, and how the values tell them apart."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from ..data.arrays import Array
-from .scale import glimpse
+from .arrays import Array, glimpse
 
 Kind = Literal["counts", "raw intensities", "unlogged ratios", "logged or ratios", "standardized", "unknown"]
+KINDS = get_args(Kind)
 UNLOGGED = ("counts", "raw intensities")  # "counts" also stands for what is made of them: CPM, TPM and FPKM
 
 LARGEST_LOG = 25  # 2^25 is more than any scanner or library gives, so 99% of logged values stay below it
