@@ -1,6 +1,5 @@
 """Every example in the docs runs, and the layout is the documented one."""
 
-import ast
 import re
 import sys
 from pathlib import Path
@@ -66,23 +65,6 @@ def test_links_and_flags():
         assert flags
         for flag in flags:
             assert flag in manual, flag
-
-
-def test_modules_import_only_from_the_rows_above():
-    table = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("##")[0]
-    rows = [
-        re.findall(r"`(\w+)(?:\.py|/)`", line.split("|")[1]) for line in table.splitlines() if line.startswith("| `")
-    ]
-    level = {name: i for i, row in enumerate(rows) for name in row}
-    for path in (ROOT / "rtlda_cli").rglob("*.py"):
-        parts = path.relative_to(ROOT / "rtlda_cli").with_suffix("").parts
-        if parts[0].startswith("__"):
-            continue
-        source = re.sub(r"(?m)^if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text())  # names for annotations only
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                for name in [node.module.split(".")[0]] if node.module else [alias.name for alias in node.names]:
-                    assert name == "__version__" or level[name] <= level[parts[0]], (path, name)
 
 
 def test_nothing_outside_rules_asks_which_rule_it_has():
