@@ -132,7 +132,7 @@ def test_a_small_table_keeps_its_measurements():
 
 
 def test_a_class_copy_that_went_through_a_step_is_refused():
-    data = rtlda.preprocess(as_dataset(table(scale="linear").assign(g99=1 + Y)), preset="none", log=2)
+    data = rtlda.preprocess(as_dataset(table(scale="linear").assign(g99=1.5 + Y)), preset="none", log=2)
     with pytest.raises(RtldaError, match=r"'g99' is a copy of the class.*annotation"):
         without_class_copies(data.with_labels(LABELS))
 

@@ -43,6 +43,7 @@ def assert_whole(data, values=LOGS, genes=GENES):
         {"Family": [f"f{j % 40}" for j in range(P)], "Name": GENES},
         {"Feature": KINDS, "Symbol": GENES},
         {"Kind": KINDS, "Description": GENES},
+        {"Cluster": [1, 1, 2] * (P // 3), "Name": GENES},
     ],
     ids=" ".join,
 )
@@ -61,6 +62,10 @@ def test_categories_before_the_ids(put, before, values):
 )
 def test_categories_of_rows_that_lie_at_their_own_levels_are_no_classes(put, before, after):
     assert_whole(rtlda.read(put("t", table(before, after))))
+
+
+def test_categories_before_numeric_ids(put):
+    assert_whole(rtlda.read(put("t", table({"Category": KINDS, "Locus": ENTREZ}))), genes=ENTREZ)
 
 
 @pytest.mark.parametrize("shift", [0, 9])
@@ -104,6 +109,11 @@ def test_several_numeric_ids_in_a_cell(put, heading, cell, row, values):
     assert_whole(rtlda.read(put("t", table({"gene": GENES, heading: ids}, values=values))), values)
     assert_whole(rtlda.read(put("t", table({"gene": GENES}, {heading: ids}, values))), values)
     assert_whole(rtlda.read(put("t", table({heading: ids}, values=values))), values, ids)
+
+
+def test_several_numeric_ids_in_a_cell_of_parquet(put):
+    frame = pd.DataFrame({"gene": GENES, "LocusLink": ["7039|3", *ENTREZ[1:]]} | dict(zip(SAMPLES, LOGS)))
+    assert_whole(rtlda.read(put("t", frame.to_parquet())))
 
 
 def test_several_ids_far_down_a_table(put):

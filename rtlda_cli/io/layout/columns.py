@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import Protocol
+from collections.abc import Callable
 
 from ...core import names
 from ..numbers import is_missing, is_number
@@ -13,36 +13,27 @@ from .evidence import EDGE
 _CALLS = re.compile(r"(?i)call|detect")
 _P_VALUES = re.compile(r"(?i)detection.?p|(^|[\W_])p.?val(ue)?$")
 
-
-class Cells(Protocol):
-    """Some rows of a table, as its container shows them."""
-
-    def column(self, j: int) -> list[str]: ...
-
-    def holds_text(self, j: int) -> bool: ...
+Column = Callable[[int], list[str]]  # gives some cells of the column at a position
 
 
-class TextCells:
-    """Rows of a text table, in which only the cells themselves tell text from numbers."""
+def of_text(header: list[str], rows: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
+    """As `sort`, for a text table, in which only the cells of some `rows` tell text from numbers."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
-        self.rows = rows
+    def column(j: int) -> list[str]:
+        return [row[j] for row in rows]
 
-    def column(self, j: int) -> list[str]:
-        return [row[j] for row in self.rows]
-
-    def holds_text(self, j: int) -> bool:
-        """Whether most cells are not numbers. A few bad cells are reported later, by line."""
-        filled = _filled(self.column(j))
-        return sum(map(is_number, filled)) < len(filled) / 2
+    return sort(header, column, lambda j: not mostly_numbers(column(j)), options)
 
 
-def classify(header: list[str], rows: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
-    """The positions of a text table's text columns and of its numeric ones, judged by some `rows` of values."""
-    return sort(header, TextCells(rows), options)
+def mostly_numbers(cells: list[str]) -> bool:
+    """A few bad cells are reported later, by line."""
+    filled = _filled(cells)
+    return sum(map(is_number, filled)) >= len(filled) / 2
 
 
-def sort(header: list[str], cells: Cells, options: Options) -> tuple[list[int], list[int]]:
+def sort(
+    header: list[str], column: Column, holds_text: Callable[[int], bool], options: Options
+) -> tuple[list[int], list[int]]:
     """The positions of the text columns and of the numeric ones. Numbers are weighed again once all are read."""
     text: list[int] = []
     numeric: list[int] = []
@@ -50,20 +41,31 @@ def sort(header: list[str], cells: Cells, options: Options) -> tuple[list[int], 
     repeats, roles = Counter(header), _text_roles(corner)
     is_first = True  # blank columns do not count
     for j, name in enumerate(header):
-        if numeric and _is_detection(name, cells, j):
+        if numeric and _is_detection(name, column, j):
             continue
         # A name that repeats is a class name over a sample, whatever it says.
         is_single = repeats[name] == 1 or not name
         by_name = names.same(name) in options.named or (is_single and names.has_role(name, *roles))
-        is_blank = not name and not _filled(cells.column(j))
-        is_text = by_name or is_blank or cells.holds_text(j)
+        is_blank = not name and not _filled(column(j))
+        is_text = by_name or is_blank or holds_text(j)
         if not is_text and is_single and is_first:
-            is_text = ids.numbers_are_ids(name, cells.column(j), _beside(header, cells, j))
+            is_text = ids.numbers_are_ids(name, column(j), _beside(header, column, j))
         if not is_text and is_single and (not numeric or j >= len(header) - EDGE):
-            is_text = _holds_more_ids(header, cells, j, names.has_role(corner, "gene", "symbol") and not numeric)
+            looks_so = ids.lists_ids(name, column(j)) or (not numeric and _leads(header, column, j, text, corner))
+            is_text = looks_so and not wording.in_a_series(header)[j]  # S1 and S2 are samples
         (text if is_text else numeric).append(j)
         is_first = is_first and is_blank
     return text, numeric
+
+
+def _leads(header: list[str], column: Column, j: int, text: list[int], corner: str) -> bool:
+    """Whether the first column of numbers comes before the values: codes in front of the ids, or ids themselves."""
+    cells = column(j)
+    has_ids = any(len(set(column(i))) > ids.MIN_DISTINCT * len(cells) for i in text)
+    if not has_ids and j + 2 < len(header) and all(map(str.isdecimal, cells)) and ids.are_names(column(j + 1)):
+        return True
+    expects_ids = names.has_role(corner, "gene", "symbol") or (bool(text) and not has_ids)
+    return expects_ids and ids.stand_out(cells, _beside(header, column, j))
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -82,21 +84,14 @@ def names_calls(name: str) -> bool:
     return bool(_CALLS.search(name) or _P_VALUES.search(name))
 
 
-def _is_detection(name: str, cells: Cells, j: int) -> bool:
+def _is_detection(name: str, column: Column, j: int) -> bool:
     """Whether a column holds present/absent calls or detection p-values, which follow a sample's values."""
     if not name or _CALLS.search(name):
-        filled = _filled(cells.column(j))
+        filled = _filled(column(j))
         if filled and set(filled) <= {"A", "P", "M"}:
             return True
     return bool(_P_VALUES.search(name))
 
 
-def _beside(header: list[str], cells: Cells, j: int) -> list[str]:
-    return [cell for i in range(j + 1, min(len(header), j + 1 + ids.NEIGHBOURS)) for cell in cells.column(i)]
-
-
-def _holds_more_ids(header: list[str], cells: Cells, j: int, after_genes: bool) -> bool:
-    """Whether a column at either end of the numbers holds ids. One of a series, such as S1 and S2, does not."""
-    column = cells.column(j)
-    looks_so = ids.lists_ids(header[j], column) or (after_genes and ids.stand_out(column, _beside(header, cells, j)))
-    return looks_so and not wording.in_a_series(header)[j]
+def _beside(header: list[str], column: Column, j: int) -> list[str]:
+    return [cell for i in range(j + 1, min(len(header), j + 1 + ids.NEIGHBOURS)) for cell in column(i)]

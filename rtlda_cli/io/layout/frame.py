@@ -7,42 +7,34 @@ import numpy as np
 from ...core import names
 from ...core.errors import RtldaError, listing
 from ...data.arrays import spaced
+from ..numbers import is_list
 from ..objects import as_matrix, as_texts
 from ..options import Options
-from . import columns
+from . import columns, ids
 from .grid import Grid
 
 MAX_CODES = 10  # a text column with more distinct numbers than this holds measurements, not codes
 ROWS_SEEN = 100
 
 
-class _FrameCells:
-    """Column 0 is the index, which is blank unless it has ids."""
-
-    def __init__(self, frame: Any, index_has_ids: bool) -> None:
-        self.frame, self.index_has_ids = frame, index_has_ids
-        self.rows = spaced(len(frame), ROWS_SEEN)
-        self.is_text = [True, *(dtype.kind not in "fiu" for dtype in frame.dtypes)]
-
-    def column(self, j: int) -> list[str]:
-        if j:
-            return as_texts(self.frame.iloc[self.rows, j - 1])
-        return as_texts(self.frame.index[self.rows]) if self.index_has_ids else []
-
-    def holds_text(self, j: int) -> bool:
-        return self.is_text[j]
-
-
 def to_grid(frame: Any, where: str, options: Options, *, index_has_ids: bool) -> Grid:
-    """The index is column 0 of the grid, and is left out unless `index_has_ids`."""
+    """The index is column 0 of the grid, and is blank unless `index_has_ids`."""
+    rows = spaced(len(frame), ROWS_SEEN)
+    is_text = [True, *(dtype.kind not in "fiu" for dtype in frame.dtypes)]
+
+    def seen(j: int) -> list[str]:
+        if j:
+            return as_texts(frame.iloc[rows, j - 1])
+        return as_texts(frame.index[rows]) if index_has_ids else []
+
     header = [str(frame.index.name or "") if index_has_ids else "", *as_texts(frame.columns)]
-    text_columns, numeric = columns.sort(header, _FrameCells(frame, index_has_ids), options)
+    text_columns, numeric = columns.sort(header, seen, is_text.__getitem__, options)
     text = {0: as_texts(frame.index)} if index_has_ids else {}
     for j in text_columns[1:]:
         name, column = header[j], frame.iloc[:, j - 1]
         text[j] = as_texts(column)
         is_known = names.same(name) in options.named or names.has_role(name, *names.ANNOTATIONS, *names.GENE_FIELDS)
-        may_be_ids = j == 1
+        may_be_ids = j == 1 or (any(map(is_list, text[j])) and ids.lists_ids(name, text[j]))
         if not is_known and not may_be_ids and column.dtype.kind == "O" and column.dtype != "category":
             _refuse_numbers_as_text(column, name, where)
     chosen = frame if len(numeric) == frame.shape[1] else frame.iloc[:, [j - 1 for j in numeric]]

@@ -51,7 +51,7 @@ def find(rows: list[Row], options: Options) -> Header:
     _check_width(first, width, start)
     # A cell with several ids says what its column is, however early it comes.
     listing = [row for row in full[: len(full) // 2] if sum(map(is_list, row[:EDGE] + row[EDGE:][-EDGE:])) == 1]
-    text, numeric = columns.classify(first, listing + later, options)
+    text, numeric = columns.of_text(first, listing + later, options)
 
     top, skipped, end, corner = [first], [], start + 1, ""
     for row in rows[start + 1 : -1]:
