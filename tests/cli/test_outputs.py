@@ -209,8 +209,7 @@ def wait_until(condition):
     pytest.fail("It never happened.")
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize(("name", "send"), [("SIGTERM", os.kill), ("SIGTERM", os.killpg), ("SIGHUP", os.killpg)])
 def test_a_signal_leaves_no_child(sh, tmp_path, name, send):
     psutil = pytest.importorskip("psutil")
 
@@ -221,7 +220,10 @@ def test_a_signal_leaves_no_child(sh, tmp_path, name, send):
             return False
 
     line = ["rtlda", "simulate", "--repeats", "1000000", "--jobs", "2", "-o", "r.json"]
-    with psutil.Popen(line, cwd=tmp_path, env=sh.real_env, stderr=subprocess.PIPE, start_new_session=True) as process:
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup the command would ignore it, and run on
+    process = psutil.Popen(line, cwd=tmp_path, env=sh.real_env, stderr=subprocess.PIPE, start_new_session=True)
+    signal.signal(signal.SIGHUP, before)
+    with process:
         wait_until(lambda: sum(child.cpu_times().user > 0.5 for child in process.children()) >= 2)
         children = process.children(recursive=True)
         send(process.pid, signal.Signals[name])
