@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from .flags import FOLDS, flag
-from .options import Input, Parallel, Report, Seed, Text
+from .options import GroupPattern, Input, Parallel, Report, Seed, Text
 
 
 def command(
@@ -10,9 +10,7 @@ def command(
     group: Annotated[
         Text, flag(FOLDS, "COLUMN", "Hold these samples out together. A patient id by default; or none.")
     ] = None,
-    group_pattern: Annotated[
-        Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
-    ] = None,
+    group_pattern: GroupPattern = None,
     seed: Seed = 0,
     report: Report,
     parallel: Parallel,

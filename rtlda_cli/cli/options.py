@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 import typer
 
 from ..core.names import FILE
-from .flags import CLASSES, ESTIMATES, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
+from .flags import CLASSES, ESTIMATES, FOLDS, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -20,6 +20,9 @@ MOST_DIGITS = 100  # of k; Python refuses to convert a very long number
 Seed = Annotated[int, flag(RUNNING, "N", "Seed for everything that is random.", min=0)]
 Subject = Annotated[Text, flag(VISITS, "COLUMN", "Which subject each sample is from.")]
 Time = Annotated[Text, flag(VISITS, "COLUMN", "When each sample was taken.")]
+GroupPattern = Annotated[
+    Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
+]
 Positive = Annotated[
     Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
 ]

@@ -34,9 +34,9 @@ def _require_version(wanted: str, found: set[str]) -> None:
         )
 
 
-def _checked(wanted: str, run: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
+def _checked(wanted: str, job: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
     _require_version(wanted, {version()})  # a worker may have joined since the start
-    return run(*arguments)
+    return job(*arguments)
 
 
 class Cluster:
@@ -70,8 +70,8 @@ class Cluster:
             raise RtldaError(f"{self.setting} has no workers. Start some with: dask worker") from None
         _require_version(version(), set(self.client.run(installed, on_error="ignore").values()))
 
-    def run(self, run: Any, function: Any, shared: Any, batches: list[Sequence[Any]]) -> Iterator[list[Any]]:
-        """run(function, shared, batch, on_command_line) for each batch, in order."""
+    def run(self, job: Callable[..., list[Any]], shared: Any, batches: list[Sequence[Any]]) -> Iterator[list[Any]]:
+        """job(shared, batch) for each batch, in order."""
         from dask import delayed
 
         if id(shared) not in self.shipped:
@@ -80,10 +80,7 @@ class Cluster:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self.shipped[id(shared)] = shared, self.client.compute(delayed(shared, traverse=False))
         there = self.shipped[id(shared)][1]
-        futures = deque(
-            self.client.submit(_checked, version(), run, function, there, batch, spelling.on_command_line, pure=False)
-            for batch in batches
-        )
+        futures = deque(self.client.submit(_checked, version(), job, there, batch, pure=False) for batch in batches)
         try:
             while futures:
                 yield self._result(futures.popleft())  # the cluster frees a result once its future is dropped

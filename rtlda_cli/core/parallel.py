@@ -1,11 +1,15 @@
-"""Run independent tasks here, on more cores, or on a Dask cluster, with the same results."""
+"""Run independent tasks here, on more cores, or on a Dask cluster, with the same results.
+
+joblib runs only the processes. Its import would add a quarter to a small study's time, so threads do without it, and
+its Dask backend can wait for ever once the last worker is lost.
+"""
 
 import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from . import progress, spelling
@@ -14,6 +18,7 @@ from .errors import RtldaError
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Job = Callable[[Any, Sequence[Any]], list[Any]]  # from what is shared and a batch of items to their results
 
 WORTH_PROCESSES = 2.0  # seconds of work left; starting workers takes about half a second
 # A task on this many bytes spends its time in NumPy, which lets threads run side by side at no cost to start.
@@ -36,17 +41,11 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run(function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]) -> list[Result]:
+def _run(function: Callable[[Any, Any], Any], on_command_line: bool, shared: Any, items: Sequence[Any]) -> list[Any]:
+    spelling.on_command_line = on_command_line  # an error raised in a worker is read by the parent's user
     # One BLAS thread everywhere: no oversubscription, and sums in the same order for any number of workers.
     with _blas().limit(limits=1, user_api="blas"):
         return [function(shared, item) for item in items]
-
-
-def _run_in_worker(
-    function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], on_command_line: bool
-) -> list[Result]:
-    spelling.on_command_line = on_command_line  # an error raised here is read by the parent's user
-    return _run(function, shared, items)
 
 
 @contextmanager
@@ -65,16 +64,15 @@ def _hangup_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _run_in_processes(function: Any, shared: Any, batches: list[Sequence[Any]], jobs: int) -> Iterator[list[Any]]:
+def _run_in_processes(job: Job, shared: Any, batches: list[Sequence[Any]], jobs: int) -> Iterator[list[Any]]:
     from concurrent.futures import BrokenExecutor
 
     from joblib import Parallel, delayed
 
     pool = Parallel(n_jobs=min(jobs, len(batches)), batch_size=1, return_as="generator")
-    run = delayed(_run_in_worker)
     try:
         with _hangup_held():
-            results = pool(run(function, shared, batch, spelling.on_command_line) for batch in batches)
+            results = pool(delayed(job)(shared, batch) for batch in batches)
         yield from results
     except BrokenExecutor:
         raise RtldaError(
@@ -144,9 +142,9 @@ class Workers:
             return
 
         # Tasks run here, one by one, until it is time to share them out. That also tells how long one takes.
-        start = time.perf_counter()
+        job, start = partial(_run, function, spelling.on_command_line), time.perf_counter()
         for done, item in enumerate(items, start=1):
-            yield _run(function, shared, [item])
+            yield job(shared, [item])
             spent, left = time.perf_counter() - start, len(items) - done
             if left and self._should_share(spent, spent / done * left, room):
                 break
@@ -156,9 +154,9 @@ class Workers:
         size = _batch_size(spent / done, len(items))
         batches = [items[i : i + size] for i in range(done, len(items), size)]
         if self.cluster:
-            yield from self.cluster.run(_run_in_worker, function, shared, batches)
+            yield from self.cluster.run(job, shared, batches)
         else:
-            yield from _run_in_processes(function, shared, batches, self._processes(room))
+            yield from _run_in_processes(job, shared, batches, self._processes(room))
 
     def _should_share(self, seconds_spent: float, seconds_left: float, room: int) -> bool:
         if self.cluster:

@@ -114,6 +114,13 @@ class Dataset:
         return found[found >= 0]
 
     @property
+    def taken_out(self) -> Array | None:
+        """3 x samples x 1: the `array_scales` of these samples, or None if any has no record."""
+        if not self.array_scales.keys() >= set(self.samples):
+            return None
+        return np.array([self.array_scales[sample] for sample in self.samples]).T[:, :, None]
+
+    @property
     def design(self) -> Array | None:
         """rows x terms: what a rule may know of each row besides its genes. The first term is 1."""
         return None

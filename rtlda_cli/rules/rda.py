@@ -19,8 +19,7 @@ from ..core.spelling import flag
 from ..data.arrays import Array, flat
 from ..data.dataset import Dataset
 from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
-from .covariance import SINGULAR, Covariance, Scatter, compress
-from .held_out_distance import held_out_distances
+from .covariance import SINGULAR, Covariance, Scatter, compress, held_out_distances
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..core.errors import OtherLaboratory, count, listing
 from ..core.spelling import flag
 from ..data.arrays import Array
-from .scale import OTHER_SCALE
+from .scale import OTHER_SCALE, refusal
 
 ROUNDING = 1e-9  # of the weights' absolute sum
 ODD_SAMPLE = 2 * OTHER_SCALE  # one sample's spread over a few genes varies more than over an array
@@ -42,11 +41,9 @@ def check_spread(values: Array, trained: list[list[float]], samples: list[str]) 
     if not low / margin <= np.median(spreads) <= high * margin:
         off[:] = True
     if off.any():
-        raise OtherLaboratory(
-            f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) seem to be on "
-            f"another scale: the model's genes have a spread of about {np.median(spreads[off]):.3g} in them, against "
+        evidence = (
+            f"the model's genes have a spread of about {np.median(spreads[off]):.3g} in them, against "
             f"{trained[0][1]:.3g} to {high:.3g} in training. The likely cause is another base of the log, or that "
-            f"only one set was logged. Cycles from qPCR need {flag('--ct', True)}. Give the values as training "
-            f"received them, move the model to them with {flag('--adjust', 'cohort')}, "
-            f"or insist with {flag('--any-scale', True)}."
+            f"only one set was logged. Cycles from qPCR need {flag('--ct', True)}."
         )
+        raise refusal(off, samples, evidence)

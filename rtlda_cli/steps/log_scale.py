@@ -59,7 +59,7 @@ def on_log2_scale(data: Dataset, genes: Array, learned: list[FittedStep]) -> Und
 def _undone(data: Dataset, genes: Array, learned: list[FittedStep], same_level: bool) -> Undone:
     """With `same_level`, arrays keep the common mean that standardizing gave them, so brightness is no change."""
     values, ids = data.values[:, genes].astype(float, copy=False), [data.genes[j] for j in genes]
-    arrays = _array_scales(data, learned)
+    arrays = _taken_out(data, learned)
     steps = [*data.steps, *learned]
     while steps:
         step = steps.pop()
@@ -75,7 +75,7 @@ def _undone(data: Dataset, genes: Array, learned: list[FittedStep], same_level: 
             if step.recipe.standardize == "arrays":
                 if arrays is None:
                     break
-                mean, spread = arrays
+                _, mean, spread = arrays
                 values *= spread
                 values += mean.mean() if same_level else mean
             if step.needs_all_genes:
@@ -105,18 +105,12 @@ def _keeps_ratios(step: FittedStep) -> bool:
     return _keeps_units(step)
 
 
-def _array_scales(data: Dataset, learned: list[FittedStep]) -> tuple[Array, Array] | None:
-    """The mean and the spread that were taken out of each row, shaped to go with the values."""
-    if not data.array_scales:
-        return None
+def _taken_out(data: Dataset, learned: list[FittedStep]) -> Array | None:
+    """`Dataset.taken_out`, or its mean where a row's own will not do."""
     # A subject has several arrays, and an array's own spread would bring back a batch that has been removed.
-    if data.values.ndim > 2 or any(step.is_for_training_only for step in learned):
-        _, mean, spread = np.mean(list(data.array_scales.values()), axis=0)
-        return np.array(mean), np.array(spread)
-    if not data.array_scales.keys() >= set(data.samples):
-        return None
-    _, mean, spread = np.array([data.array_scales[sample] for sample in data.samples]).T[:, :, None]
-    return mean, spread
+    if data.array_scales and (data.values.ndim > 2 or any(step.is_for_training_only for step in learned)):
+        return np.mean(list(data.array_scales.values()), axis=0)
+    return data.taken_out
 
 
 def _base_of_per_million(values: Array) -> float | None:

@@ -74,11 +74,8 @@ class Replay:
         if self.any_scale or not off.any():
             return
         low, high, seen = trained[0][0], trained[1][0], scale.levels(values[off])[0].mean()
-        raise OtherLaboratory(
-            f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) "
-            f"seem to be on another scale: their mean absolute value is about {seen:.3g}, "
-            f"against {low:.3g} to {high:.3g} in training, or their spread differs as much. The likely cause is "
-            "that one set was logged or normalized and the other was not. Give the values as training "
-            f"received them, move the model to them with {flag('--adjust', 'cohort')}, "
-            f"or insist with {flag('--any-scale', True)}."
+        evidence = (
+            f"their mean absolute value is about {seen:.3g}, against {low:.3g} to {high:.3g} in training, or their "
+            "spread differs as much. The likely cause is that one set was logged or normalized and the other was not."
         )
+        raise scale.refusal(off, samples, evidence)

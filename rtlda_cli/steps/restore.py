@@ -28,7 +28,8 @@ def plain_logs(data: Dataset, option: str) -> Dataset:
     step = rescaling[0]
     if step is not own[-1]:
         raise RtldaError(f"{option} must undo the standardizing, so it cannot follow two runs of preprocess. Use one.")
-    if step.needs_all_genes and not data.array_scales.keys() >= set(data.samples):
+    taken_out = data.taken_out if step.needs_all_genes else None
+    if step.needs_all_genes and taken_out is None:
         raise RtldaError(
             f"{option} must undo what preprocess did to each array, and this table has no record of that, as in "
             f"earlier releases. Run {command('preprocess')} on the original files again, or give "
@@ -40,8 +41,8 @@ def plain_logs(data: Dataset, option: str) -> Dataset:
         is_last = step is data.steps[-1]
         found = positions(data.genes if is_last else uncollapsed(data).genes, step.genes)
         values = values * step.spread[found] + step.centre[found]
-    if step.needs_all_genes:
-        library, mean, spread = np.array([data.array_scales[sample] for sample in data.samples]).T[:, :, None]
+    if taken_out is not None:
+        library, mean, spread = taken_out
         values = values * spread + mean
         if recipe.counts:
             total = float(step.fill.sum())

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..core.errors import OtherLaboratory, count, listing
+from ..core.spelling import flag
 from ..data.arrays import Array, flat, spaced
 
 FEW_GENES = 20  # below this, one sample says little about its scale
@@ -28,3 +30,12 @@ def off_scale(values: Array, trained: list[list[float]], factor: float = OTHER_S
     if flat(values).shape[1] < FEW_GENES:
         return found[0] > 4 * factor * high[0]
     return np.any((found * factor < low) | (found > high * factor), axis=0)
+
+
+def refusal(off: Array, samples: list[str], evidence: str) -> OtherLaboratory:
+    """For the samples that are `off`. `evidence` has what was seen, and its likely cause."""
+    return OtherLaboratory(
+        f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) seem to be on "
+        f"another scale: {evidence} Give the values as training received them, move the model to them with "
+        f"{flag('--adjust', 'cohort')}, or insist with {flag('--any-scale', True)}."
+    )
