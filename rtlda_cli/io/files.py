@@ -29,7 +29,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
     with opened(path, options.encoding) as source:
         if read_binary := detect.binary_reader(source):
             return _tidied(read_binary(source, options), options, source.name)
-        lines, separator, notes = detect.lines_of(source, options.sheet)
+        lines, notes = detect.lines_of(source, options.sheet)
         head = lines.peek(detect.HEAD_LINES)
         if table.is_table(head):
             return table.read(lines)
@@ -39,7 +39,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
             raise _not_a_table(source.name)
         _refuse_huge(path, lines)
         try:
-            data = detect.read_text(lines, options, separator)
+            data = detect.read_text(lines, options)
         except RtldaError as error:  # the table may be on another sheet
             raise RtldaError(" ".join([str(error), *notes])) from None
         return _tidied(data, options, lines.name).noting(*notes)

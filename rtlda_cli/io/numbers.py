@@ -11,7 +11,6 @@ from ..core.names import NO_VALUE
 from ..data.arrays import Array
 from ..data.dataset import MAX_VALUE
 
-DECIMAL_COLUMNS = 500  # columns of each early row that are searched for the decimal mark
 MISSING = NO_VALUE | {".", "-"}
 _SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
 # What qPCR instruments write for a well without a cycle. A bare ND is left out, since it also names a normal donor.

@@ -6,6 +6,8 @@ from functools import cached_property
 from ..core import names
 from .numbers import Decimal, decimal_of
 
+DECIMAL_COLUMNS = 500  # columns of each early row that are searched for the decimal mark
+
 
 @dataclass
 class Options:
@@ -24,7 +26,8 @@ class Options:
     def named(self) -> set[str]:
         return {names.same(name) for name in self.annotations}
 
-    def decimal_for(self, cells: list[str], separator: str) -> Decimal | None:
+    def decimal_for(self, rows: list[list[str]], numeric: list[int], separator: str) -> Decimal | None:
+        """The decimal mark that the user named, or else the one that these rows show in their `numeric` columns."""
         if self.decimal:
             return Decimal("," if self.decimal == "comma" else ".", certain=True)
-        return decimal_of(cells, separator)
+        return decimal_of([row[j] for row in rows for j in numeric[:DECIMAL_COLUMNS] if j < len(row)], separator)

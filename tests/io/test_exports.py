@@ -60,6 +60,14 @@ def test_one_file_for_each_sample(tmp_path, kind):
     assert data.sample_info == {"file": [f"{sample}.counts.txt" for sample in SAMPLES]} and not data.classes
 
 
+@pytest.mark.parametrize("kind", ["htseq", "star", "salmon"])
+def test_a_comment_at_the_end_of_a_short_file(tmp_path, kind):
+    (path, *_) = counter_files(tmp_path, kind)
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:20]) + "# the end\n")
+    data = rtlda.read(path)
+    assert data.samples == ["a1"] and np.array_equal(data.values[0, :15], X[0, :15])
+
+
 @pytest.mark.parametrize("name", ["{}/quant.sf", "{}/out/mine.dat", "{}ReadsPerGene.out.tab"])
 def test_the_file_or_its_folder_names_the_sample(tmp_path, name):
     assert_whole(rtlda.read(*counter_files(tmp_path, "salmon", name)))

@@ -1,100 +1,82 @@
-"""Delimited text: find the separator, show the first rows to `layout`, and read the rest as it says."""
+"""A plain delimited table: show its first rows to `layout`, and read the rest as that says."""
 
-from collections import Counter
+import re
 from dataclasses import replace
 
 import numpy as np
 
+from ...core import names
 from ...core.errors import RtldaError
 from ...core.spelling import flag
-from ...data.dataset import MAX_GENES, MAX_SAMPLES, Dataset
+from ...data.arrays import Array
+from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
-from ..layout import arrange, header, ids, orientation
+from ..layout import arrange, columns, header, ids, orientation, summary_rows
 from ..layout.grid import Grid
-from ..numbers import DECIMAL_COLUMNS, is_number
+from ..numbers import is_missing, is_number
 from ..options import Options
-from ..source import Line, Lines
-
-# The layout is judged by the top of the file, so that judging costs little beside reading.
-SEPARATOR_LINES = 40  # enough for their later half to be past titles and comments
-SEPARATOR_TRIALS = 8  # of these, the last ones are split with each separator
-LINE_START = 2000  # characters of a line that show what kind of line it is
-HEAD_STEP = 12  # lines taken at a time, and the fewest that are judged
-HEAD_CELLS = 3000  # a narrow table gives more lines, up to this many cells...
-HEAD_LINES = 200  # ...and this many lines
-MAX_HEAD_LINES = 500  # where the search for the first rows of numbers gives up
-TEXT_COLUMNS = 100  # room for ids and annotations beside the most genes allowed
+from ..source import Lines
+from .top import HEAD_STEP, Top
 
 
-def separator_of(lines: list[str]) -> str:
-    """Tabs if there are any, or else the separator that cuts the later lines evenly, into the most numbers."""
-    later = lines[len(lines) // 2 :][-SEPARATOR_TRIALS:]
-    later = [line[:LINE_START] for line in later if not line.startswith("#")] or lines[-1:]
-    if _merit(later, "\t"):
-        return "\t"
-    merits = {separator: merit for separator in ";,|" if (merit := _merit(later, separator))}
-    if not merits:
-        return " "
-    best = max(merits, key=merits.__getitem__)
-    # With spaces and decimal commas, only the header shows that commas do not separate.
-    first = lines[0][:LINE_START]
-    header_is_spaced = best not in first and len(first.split()) >= len(later[-1].split()) - 1
-    if header_is_spaced and (spaces := _merit(later, " ")) and spaces[0] > merits[best][0]:
-        return " "
-    return best
+def read(lines: Lines, top: Top, options: Options) -> Dataset:
+    if options.measure:
+        raise RtldaError(f"{flag('--measure', options.measure)}: {lines.name} has no measure of that name.")
+    data = read_columns(lines, top, *columns.of_text(top.first, top.rows, options), options)
+    if options.samples_in != "rows" and _starts_with_counts(top, data):
+        raise lines.error("the first row holds counts, not names. Add a header row that names the samples.")
+    return data
 
 
-def _merit(lines: list[str], separator: str) -> tuple[int, int] | None:
-    """How many numbers a separator gives, and how many rows of one width. None unless it splits most lines."""
-    rows = [row for line in lines if len(row := body.split(line.rstrip(), separator)) > 1]
-    if len(rows) <= len(lines) / 2:
+def read_columns(lines: Lines, top: Top, text: list[int], numeric: list[int], options: Options) -> Dataset:
+    """The table, once it is known which of its columns hold `text` and which are `numeric`."""
+    found = header.whole(top.first, top.below, text, numeric, options)
+    if problem := _wrong_with(found.names, text, numeric):
+        raise lines.error(problem, top.number)
+    taken = lines.take(1 + len(found.above) + len(found.skipped))
+    rows = top.rows[len(taken) - 1 :]
+
+    def grid(texts: list[list[str]], values: Array) -> Grid:
+        return Grid(lines.name, found.names, dict(zip(text, texts)), numeric, values, found.above)
+
+    if len(numeric) > MAX_SAMPLES and rows:
+        _refuse_as_samples(grid([[row[j] for row in rows] for j in text], np.zeros((len(rows), len(numeric)))), options)
+    decimal = options.decimal_for(rows, numeric, top.separator)
+    texts, values = body.read(lines, body.Columns(lines.name, found.names, text, numeric, top.separator, decimal))
+    data = arrange.to_dataset(grid(texts, values), options)
+    data = data.noting(*(f"Ignored {one.name}: {one.reason}." for one in found.skipped))
+    return replace(data, set_aside=found.skipped + data.set_aside)
+
+
+def _wrong_with(headings: list[str], text: list[int], numeric: list[int]) -> str | None:
+    if nameless := [j for j in numeric if not headings[j]]:
+        return f"column {nameless[0] + 1} has values but no name. Name it, or remove it."
+    if any(names.has_role(headings[j], "id", "gene", *names.ANNOTATIONS) for j in text):
         return None
-    return sum(is_number(cell) for row in rows for cell in row), max(Counter(map(len, rows)).values())
+    # Whole numbers may name samples, but fractions and negative numbers are measurements.
+    cells = [headings[j] for j in numeric]
+    measured = any(is_number(cell) and not cell.isdecimal() for cell in cells)
+    if measured and all(is_number(cell) or is_missing(cell) for cell in cells):
+        return "the first row holds values, not names. Add a header row that names the columns."
+    return None
 
 
-def read(lines: Lines, options: Options, separator: str | None = None) -> Dataset:
-    separator = separator or separator_of(lines.peek(SEPARATOR_LINES))
-    head = _take_head(lines, separator)
-    try:
-        top = header.find([body.split(text, separator) for _, text in head], options)
-    except header.HeaderError as error:
-        raise lines.error(str(error), None if error.row is None else head[error.row][0]) from None
-    lines.put_back(head[top.end :])
-    _refuse_too_many_samples(top, lines.name, options)
-    cells = [row[j] for row in top.value_rows for j in top.numeric[:DECIMAL_COLUMNS]]
-    decimal = options.decimal_for(cells, separator)
-    texts, values = body.read(lines, body.Columns(lines.name, top.names, top.text, top.numeric, separator, decimal))
-    grid = Grid(lines.name, top.names, dict(zip(top.text, texts)), top.numeric, values, top.above)
-    data = arrange.to_dataset(grid, options).noting(*(f"Ignored {one.name}: {one.reason}." for one in top.skipped))
-    return replace(data, set_aside=top.skipped + data.set_aside)
+def _starts_with_counts(top: Top, data: Dataset) -> bool:
+    """Whether the row that `data` took for its header is a gene's counts, as from HTSeq on several samples."""
+    corner, *cells = top.first
+    if ids.is_heading(corner) or is_number(corner) or not all(map(str.isdecimal, cells)):
+        return False
+    shapes = {re.sub(r"\d+", "0", row[0]) for row in [top.first, *top.rows[:HEAD_STEP]]}
+    last_rows = [*data.genes[-1:], *(one.name for one in data.set_aside)]
+    return len(shapes) == 1 or any(map(summary_rows.is_summary, last_rows))
 
 
-def _refuse_too_many_samples(top: header.Header, where: str, options: Options) -> None:
+def _refuse_as_samples(start: Grid, options: Options) -> None:
     """A header may name this many genes, but not this many samples. The first rows show which it is."""
-    if len(top.numeric) <= MAX_SAMPLES or options.samples_in == "rows" or not top.value_rows:
+    if options.samples_in == "rows":
         return
-    text = {j: [row[j] for row in top.value_rows] for j in top.text}
-    grid = Grid(where, top.names, text, top.numeric, np.zeros((len(top.value_rows), len(top.numeric))), top.above)
-    if options.samples_in or not orientation.samples_in_rows(grid, ids.id_column(grid), options):
+    if options.samples_in or not orientation.samples_in_rows(start, ids.id_column(start), options):
         raise RtldaError(
-            f"{where}: its header names {len(top.numeric):,} samples, past rtlda's limit of {MAX_SAMPLES:,}. "
+            f"{start.where}: its header names {len(start.numeric):,} samples, past rtlda's limit of {MAX_SAMPLES:,}. "
             f"If they are genes, give {flag('--samples-in', 'rows')}."
         )
-
-
-def _take_head(lines: Lines, separator: str) -> list[Line]:
-    """The first lines: enough that their later half is rows of values."""
-    head = lines.take(HEAD_STEP)
-    widest = max(text.count(separator) for _, text in head) + 1
-    if widest > MAX_GENES + TEXT_COLUMNS:
-        raise lines.error(f"{widest:,} columns is past rtlda's limit of {MAX_GENES:,} genes.")
-    wanted = min(HEAD_LINES, HEAD_CELLS // widest)
-    head += lines.take(max(0, wanted - len(head)))
-    while len(head) < MAX_HEAD_LINES:
-        _, middle = head[len(head) // 2]
-        if header.looks_like_values(body.split(middle[:LINE_START], separator)):
-            break
-        if not (more := lines.take(HEAD_STEP)):
-            break
-        head += more
-    return head

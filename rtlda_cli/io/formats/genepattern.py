@@ -2,7 +2,6 @@
 
 from ...data.arrays import Array
 from .. import body
-from ..numbers import DECIMAL_COLUMNS
 from ..options import Options
 from ..source import Lines
 
@@ -15,8 +14,7 @@ def read_rows(
 ) -> tuple[list[list[str]], Array]:
     """Each text column, and the values as genes x samples."""
     rows = [body.split(line, separator) for line in lines.peek(DECIMAL_LINES)]
-    cells = [cell for row in rows for cell in row[numeric[0] : numeric[0] + DECIMAL_COLUMNS]]
-    decimal = options.decimal_for(cells, separator)
+    decimal = options.decimal_for(rows, numeric, separator)
     return body.read(lines, body.Columns(lines.name, header, text, numeric, separator, decimal))
 
 

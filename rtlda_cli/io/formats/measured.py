@@ -4,56 +4,35 @@ import re
 from dataclasses import replace
 
 from ...core import names
-from ...data.dataset import Dataset
-from .. import body
-from ..annotations import Field
-from ..layout import arrange, measures
-from ..layout.grid import Grid
-from ..numbers import is_missing, is_number
+from ...data.dataset import MAX_SAMPLES, Dataset
+from ..layout import columns, ids, measures
+from ..numbers import is_number
 from ..options import Options
 from ..source import Lines
-from .top import Top
+from . import delimited
+from .top import HEAD_STEP, Top
 
+MAX_COLUMNS = 2 * MAX_SAMPLES  # a wider table has its genes in columns
 _MAGE_TAB = re.compile(r"(?i)(hybridi[sz]ation|assay|scan|normali[sz]ation|sample|extract|source) ?(name )?ref")
 
 
 def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
     """None, with no line taken, if the table is not of this kind."""
-    header, header_rows = top.header, 1
-    second = body.split(top.lines[0], top.separator)
+    header, second = top.first, top.below[0]
+    if options.samples_in == "rows" or len(header) > MAX_COLUMNS:
+        return None
     if found := _in_second_row(header, second, options):
-        header, header_rows = [*second, *header[len(second) :]], 2
+        header, top = [*second, *header[len(second) :]], replace(top, below=top.below[1:])
+        lines.take(1)
     elif not (found := _in_names(top, options)):
         return None
     choice = measures.choose(found, options.measure, lines.name)
-    lines.take(top.skipped + header_rows)
-
     # Whatever is no sample's measure describes the genes, even if it is a number.
-    text = sorted(set(range(len(header))) - measures.columns_of(found))
-    sample_of = {j: sample for sample, j in choice.columns.items()}
-    numeric = sorted(sample_of)
-    titles = [sample_of.get(j, name) for j, name in enumerate(header)]
-    decimal = top.decimal(options, [j for j in numeric if j < len(top.header)])
-    above = _take_annotation_rows(lines, top.separator, numeric, options)
-    texts, values = body.read(lines, body.Columns(lines.name, titles, text, numeric, top.separator, decimal))
-    place = {j: i for i, j in enumerate(sorted(text + numeric))}  # once the other measures are gone
-    cells = {place[j]: column for j, column in zip(text, texts)}
-    grid = Grid(lines.name, [titles[j] for j in place], cells, [place[j] for j in numeric], values, above)
-    return choice.recorded(arrange.to_dataset(grid, replace(options, samples_in="columns")))
-
-
-def _take_annotation_rows(lines: Lines, separator: str, numeric: list[int], options: Options) -> list[Field]:
-    """The rows under the header that describe the samples, such as one of classes."""
-    fields = []
-    while len(ahead := lines.peek(2)) == 2 and len(row := body.split(ahead[0], separator)) > numeric[-1]:
-        cells = [row[j] for j in numeric]
-        filled = [cell for cell in cells if not is_missing(cell)]
-        is_text = len(filled) > 1 and not any(map(is_number, filled))
-        if not (is_text or names.has_role(row[0], "class") or names.same(row[0]) in options.named):
-            break
-        fields.append((row[0], cells))
-        lines.take(1)
-    return fields
+    measured, sample_of = measures.columns_of(found), {j: sample for sample, j in choice.columns.items()}
+    text = [j for j in range(len(header)) if j not in measured]
+    top = replace(top, first=[sample_of.get(j, "") if j in measured else name for j, name in enumerate(header)])
+    data = delimited.read_columns(lines, top, text, sorted(sample_of), replace(options, samples_in="columns"))
+    return choice.recorded(data)
 
 
 def _in_second_row(header: list[str], second: list[str], options: Options) -> measures.Measures:
@@ -71,9 +50,25 @@ def _in_second_row(header: list[str], second: list[str], options: Options) -> me
 
 
 def _in_names(top: Top, options: Options) -> measures.Measures:
-    found = measures.in_names(top.header, options.measure)
-    if not found or top.describes_samples(options):
+    found = measures.in_names(top.first, options.measure)
+    if not found or describes_samples(top, options):
         return {}
     # A few columns such as tumor_mean and tumor_sd, beside many plain ones, only sum those up.
-    numeric = set(top.numeric()) - {0}
+    numeric = set(numeric_columns(top))
     return found if len(numeric & measures.columns_of(found)) > len(numeric) / 2 else {}
+
+
+def numeric_columns(top: Top) -> list[int]:
+    """The columns after the first that hold mostly numbers, whatever their names."""
+    seen = enumerate(zip(top.first, *top.rows[:HEAD_STEP]))
+    return [j for j, cells in seen if j and any(map(is_number, cells)) and columns.mostly_numbers(cells)]
+
+
+def describes_samples(top: Top, options: Options) -> bool:
+    """Whether a column is one that only a table with samples in rows would have."""
+    for name, *cells in zip(top.first, *top.rows[:HEAD_STEP]):
+        if names.has_role(name, "sample", "subject") or names.same(name) in options.named:
+            return True
+        if names.has_role(name, "class", "outcome") and not ids.are_names(cells):
+            return True
+    return False

@@ -1,5 +1,7 @@
 """Files of one sample, which do not name it: HTSeq, STAR, salmon, kallisto, RSEM, and any ids with one value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core import names
@@ -7,10 +9,11 @@ from ...core.spelling import flag
 from ...data.arrays import Array
 from ...data.dataset import MAX_GENES, Dataset
 from .. import body, numbers
-from ..layout import measures, summary_rows
+from ..layout import ids, measures, summary_rows
 from ..options import Options
 from ..source import Lines, TypedRow
-from .top import Top
+from .measured import describes_samples, numeric_columns
+from .top import HEAD_STEP, Top
 
 UNNAMED = "\0"  # the sample's id until its file gives it one; no file holds this character
 MAX_COLUMNS = 30  # more than any counter writes
@@ -22,25 +25,26 @@ _STAR = ["gene", "unstranded", *STRANDS]
 
 def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
     """None, with no line taken, if the file is not of this kind."""
-    if len(top.header) > MAX_COLUMNS or top.describes_samples(options):
+    if options.samples_in == "rows" or len(top.first) > MAX_COLUMNS or describes_samples(top, options):
         return None
-    numeric = [j for j in top.numeric() if j > 0]
+    while not top.first[-1] and not any(row[len(top.first) - 1] for row in top.rows):  # a separator ends each line
+        top = replace(top, first=top.first[:-1])
+    numeric = numeric_columns(top)
     supplied = _supplied_header(top, numeric)
-    header = supplied or top.header
+    header = supplied or top.first
     found = {header[j]: {UNNAMED: j} for j in numeric if not _describes_genes(header[j])}
     if not _are_measures(list(found), options.measure) or len(set(header)) < len(header):
         return None
     choice = measures.choose(found, options.measure, lines.name)
-    lines.take(top.skipped if supplied else top.skipped + 1)
+    lines.take(0 if supplied else 1)
 
     wanted = [choice.measure]
     if {choice.measure, *STRANDS} <= found.keys() & set(_STAR):
         wanted = _STAR[1:]
     wanted = sorted(wanted, key=header.index)
     notes = [j for j, name in enumerate(header) if j and j not in numeric and not measures.is_measure(name)]
-    columns = body.Columns(
-        lines.name, header, [0, *notes], list(map(header.index, wanted)), top.separator, top.decimal(options, numeric)
-    )
+    decimal = options.decimal_for(top.rows[:HEAD_STEP], numeric, top.separator)
+    columns = body.Columns(lines.name, header, [0, *notes], list(map(header.index, wanted)), top.separator, decimal)
     (genes, *texts), values = _read_narrow(lines, columns)
     by_measure = dict(zip(wanted, values.T))
     info = {header[j]: cells for j, cells in zip(notes, texts)}
@@ -53,14 +57,14 @@ def read(lines: Lines, top: Top, options: Options) -> Dataset | None:
 
 def _supplied_header(top: Top, numeric: list[int]) -> list[str] | None:
     """Names for the columns, if the first row already holds a gene."""
-    first, last = top.header[0], top.header[-1]
+    first, last = top.first[0], top.first[-1]
     if not first or not (numbers.is_number(last) or numbers.is_missing(last)):
         return None
-    if len(top.header) == len(_STAR) and first == "N_unmapped":
+    if len(top.first) == len(_STAR) and first == "N_unmapped":
         return _STAR
-    ids = [first, *(row[0] for row in top.rows())]
-    are_values = any(numbers.is_number(cell) and not cell.isdecimal() for cell in ids)
-    if numeric != [len(top.header) - 1] or are_values or top.starts_with_heading():
+    genes = [first, *(row[0] for row in top.rows)]
+    are_values = any(numbers.is_number(cell) and not cell.isdecimal() for cell in genes)
+    if numeric != [len(top.first) - 1] or are_values or ids.is_heading(first):
         return None
     return ["gene", *(f"column {j + 1}" for j in range(1, numeric[0])), measures.BARE]
 

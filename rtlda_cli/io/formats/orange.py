@@ -51,7 +51,7 @@ def read(lines: Lines, options: Options) -> Dataset:
     classes = [j for j, role in enumerate(roles) if role & {"class", "c"}]
     numeric = [j for j, name in enumerate(header) if types[j] in _NUMERIC and not roles[j] & _ROLES and name]
     text = sorted(set(range(len(header))).difference(numeric, ignored))
-    decimal = options.decimal_for([], separator)
+    decimal = options.decimal_for([], [], separator)
     texts, values = body.read(lines, body.Columns(lines.name, header, text, numeric, separator, decimal))
 
     cells = dict(zip(text, texts))

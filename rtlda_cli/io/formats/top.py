@@ -1,94 +1,106 @@
-"""The top of a delimited file, past its preamble, as the readers of instruments' and counters' exports see it."""
+"""The top of a delimited file: its separator, its first row and some more. Each kind of table is known by these."""
 
-import re
+from collections import Counter
 from dataclasses import dataclass
-from itertools import takewhile
 
-from ...core import names
-from ...data.dataset import MAX_SAMPLES, Dataset
+from ...data.dataset import MAX_GENES
 from .. import body
-from ..layout import ids, summary_rows
-from ..numbers import Decimal, is_missing, is_number
-from ..options import Options
-from ..source import Lines
-from . import delimited
+from ..layout import header
+from ..layout.header import Row
+from ..numbers import is_missing, is_number
+from ..source import Line, Lines
 
-LINES = 40  # enough to be past any preamble
-ROWS = 12  # under the header, that show which columns hold numbers
-MAX_COLUMNS = 2 * MAX_SAMPLES  # a wider table has its genes in columns
-_SECTION = re.compile(r"\[[\w ]+\][\t,; ]*")  # Illumina's [Header], [Sample Probe Profile], ...
-_HEADING = re.compile(r"(.* )?(ids?|names?|symbols?|ref|genes?|probes?)|v1")
+# The layout is judged by the top of the file, so that judging costs little beside reading.
+SEPARATOR_LINES = 40  # enough for their later half to be past titles and comments
+SEPARATOR_TRIALS = 8  # of these, the last ones are split with each separator
+LINE_START = 2000  # characters of a line that show what kind of line it is
+HEAD_STEP = 12  # lines taken at a time, and the fewest that are judged
+HEAD_CELLS = 3000  # a narrow table gives more lines, up to this many cells...
+HEAD_LINES = 200  # ...and this many lines
+MAX_HEAD_LINES = 500  # where the search for the first rows of numbers gives up
+TEXT_COLUMNS = 100  # room for ids and annotations beside the most genes allowed
 
 
 @dataclass(frozen=True)
 class Top:
-    skipped: int  # lines of preamble
+    number: int  # of the line that holds `first`
     separator: str
-    header: list[str]  # the first row, which may turn out to hold values
-    lines: list[str]  # the next few
+    first: Row  # the header, unless it turns out to hold values
+    below: list[Row]  # the next lines
 
-    def rows(self) -> list[list[str]]:
-        rows = (body.split(line, self.separator) for line in self.lines)
-        return [row for row in rows if len(row) >= len(self.header)]
-
-    def numeric(self) -> list[int]:
-        """The columns whose filled cells are mostly numbers."""
-        columns = ([cell for cell in column if not is_missing(cell)] for column in zip(self.header, *self.rows()))
-        return [j for j, cells in enumerate(columns) if sum(map(is_number, cells)) >= max(1, len(cells) / 2)]
-
-    def decimal(self, options: Options, columns: list[int]) -> Decimal | None:
-        return options.decimal_for([row[j] for row in self.rows() for j in columns], self.separator)
-
-    def starts_with_heading(self) -> bool:
-        """Whether the first cell names a column of ids, and is not an id itself."""
-        first = self.header[0]
-        return names.has_role(first, "id", *names.GENE_FIELDS) or bool(_HEADING.fullmatch(names.plain(first)))
-
-    def was_a_gene(self, data: Dataset) -> bool:
-        """Whether the row that `data` took for its header is a gene's counts, as from HTSeq on several samples."""
-        if self.starts_with_heading() or is_number(self.header[0]) or not all(map(str.isdecimal, self.header[1:])):
-            return False
-        shapes = {re.sub(r"\d+", "0", row[0]) for row in [self.header, *self.rows()]}
-        last_rows = [*data.genes[-1:], *(one.name for one in data.set_aside)]
-        return len(self.header) > 1 and (len(shapes) == 1 or any(map(summary_rows.is_summary, last_rows)))
-
-    def describes_samples(self, options: Options) -> bool:
-        """Whether a column is one that only a table with samples in rows would have."""
-        for name, *cells in zip(self.header, *self.rows()):
-            if names.has_role(name, "sample", "subject") or names.same(name) in options.named:
-                return True
-            if names.has_role(name, "class", "outcome") and not ids.are_names(cells):
-                return True
-        return False
+    @property
+    def rows(self) -> list[Row]:
+        """Those below that have a cell for each column."""
+        return [row for row in self.below if len(row) >= len(self.first) and any(row)]
 
 
-def first_table(lines: Lines) -> Lines:
-    """The first table of an Illumina report, which is in sections. Other files are whole."""
-    if not lines.peek(1)[0].startswith("[Header]"):
-        return lines
-    lines.take(1)
-    if not any(_SECTION.fullmatch(text) for _, text in lines) or not lines.peek(1):
-        raise lines.error("has no table after its [Header] section. It may be cut off.")
-    return Lines(takewhile(lambda line: not _SECTION.fullmatch(line[1]), lines), lines.name)
+def find(lines: Lines) -> Top:
+    """Take any titles and comments off `lines`, which then start at the first row."""
+    separator = lines.separator or separator_of(lines.peek(SEPARATOR_LINES))
+    head = _take_head(lines, separator)
+    rows = [body.split(text, separator) for _, text in head]
+    start, first = header.find(rows)
+    if not first:
+        raise lines.error("found no header row. The first row of the table must name its columns.")
+    lines.put_back(head[start:])
+    top = Top(head[start][0], separator, first, rows[start + 1 :])
+    if top.below and not top.rows:
+        raise lines.error(
+            f"the header has {len(first):,} cells, but the rows below it have {len(top.below[-1]):,}. The file may be "
+            "cut off, or have a stray separator.",
+            top.number,
+        )
+    if not top.rows:
+        raise lines.error("found a header but no rows of values that match it. The file may be cut off.")
+    if len(first) < 2:
+        raise lines.error("found only one column. Cells must be separated by tabs, commas, semicolons or spaces.")
+    return top
 
 
-def find(lines: Lines, separator: str | None) -> Top | None:
-    if max(map(lines.peek(1)[0].count, "\t,; ")) > MAX_COLUMNS:
+def separator_of(lines: list[str]) -> str:
+    """Tabs if there are any, or else the separator that cuts the later lines evenly, into the most numbers."""
+    later = lines[len(lines) // 2 :][-SEPARATOR_TRIALS:]
+    later = [line[:LINE_START] for line in later if not line.startswith("#")] or lines[-1:]
+    if _merit(later, "\t"):
+        return "\t"
+    merits = {separator: merit for separator in ";,|" if (merit := _merit(later, separator))}
+    if not merits:
+        return " "
+    best = max(merits, key=merits.__getitem__)
+    # With spaces and decimal commas, only the header shows that commas do not separate.
+    first = lines[0][:LINE_START]
+    header_is_spaced = best not in first and len(first.split()) >= len(later[-1].split()) - 1
+    if header_is_spaced and (spaces := _merit(later, " ")) and spaces[0] > merits[best][0]:
+        return " "
+    return best
+
+
+def _merit(lines: list[str], separator: str) -> tuple[int, int] | None:
+    """How many numbers a separator gives, and how many rows of one width. None unless it splits most lines."""
+    rows = [row for line in lines if len(row := body.split(line.rstrip(), separator)) > 1]
+    if len(rows) <= len(lines) / 2:
         return None
-    head = lines.peek(LINES)
-    separator = separator or delimited.separator_of(head)
-    if head[-1].count(separator) > MAX_COLUMNS:
-        return None
-    last = body.split(head[-1], separator)
-    for i, line in enumerate(head[:-1]):
-        cells = body.split(line, separator)
-        is_comment = line.startswith("#") and len(cells) != len(last)
-        is_title = sum(map(bool, cells)) <= sum(map(bool, last)) / 2 and bool(cells and cells[0])
-        if is_comment or is_title or not any(cells):
-            continue
-        if len(cells) == len(last) - 1 and last[-1]:
-            cells.insert(0, "")  # R leaves out the name of the id column
-        while len(cells) > 1 and not cells[-1] and not any(last[len(cells) - 1 :]):
-            cells.pop()
-        return Top(i, separator, cells, head[i + 1 : i + 1 + ROWS])
-    return None
+    return sum(is_number(cell) for row in rows for cell in row), max(Counter(map(len, rows)).values())
+
+
+def _take_head(lines: Lines, separator: str) -> list[Line]:
+    """The first lines: enough that their later half is rows of values."""
+    head = lines.take(HEAD_STEP)
+    widest = max(text.count(separator) for _, text in head) + 1
+    if widest > MAX_GENES + TEXT_COLUMNS:
+        raise lines.error(f"{widest:,} columns is past rtlda's limit of {MAX_GENES:,} genes.")
+    wanted = min(HEAD_LINES, HEAD_CELLS // widest)
+    head += lines.take(max(0, wanted - len(head)))
+    while len(head) < MAX_HEAD_LINES:
+        _, middle = head[len(head) // 2]
+        if _looks_like_values(body.split(middle[:LINE_START], separator)):
+            break
+        if not (more := lines.take(HEAD_STEP)):
+            break
+        head += more
+    return head
+
+
+def _looks_like_values(row: Row) -> bool:
+    """Whether a row has two or more cells, and at least half of them are numbers or missing."""
+    return header.filled(row) > 1 and sum(is_number(cell) or is_missing(cell) for cell in row) >= len(row) / 2

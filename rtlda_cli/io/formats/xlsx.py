@@ -46,6 +46,7 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
         if is_zip:
             xlsx_checks.check_sheet(file, parts[title], name)
         lines = Lines(_lines(book.get_sheet_by_name(title, load_merged_cells=True), source), name)
+    lines.separator = "\t"
     hint = f" {flag('--sheet')} picks another: {listing(others)}." if others else ""
     if len(lines.peek(2)) < 2:
         raise RtldaError(f"{name} holds no table.{hint}")

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...core import names
-from ..numbers import is_missing, is_number
+from ..numbers import is_list, is_missing, is_number
 from ..options import Options
 from . import ids, wording
 from .evidence import EDGE
@@ -18,6 +18,9 @@ Column = Callable[[int], list[str]]  # gives some cells of the column at a posit
 
 def of_text(header: list[str], rows: list[list[str]], options: Options) -> tuple[list[int], list[int]]:
     """As `sort`, for a text table, in which only the cells of some `rows` tell text from numbers."""
+    half = len(rows) // 2  # the earlier rows may be annotations...
+    # ...but a cell with several ids says what its column is, however early it comes.
+    rows = [row for row in rows[:half] if sum(map(is_list, row[:EDGE] + row[EDGE:][-EDGE:])) == 1] + rows[half:]
 
     def column(j: int) -> list[str]:
         return [row[j] for row in rows]
@@ -25,7 +28,7 @@ def of_text(header: list[str], rows: list[list[str]], options: Options) -> tuple
     return sort(header, column, lambda j: not mostly_numbers(column(j)), options)
 
 
-def mostly_numbers(cells: list[str]) -> bool:
+def mostly_numbers(cells: Sequence[str]) -> bool:
     """A few bad cells are reported later, by line."""
     filled = _filled(cells)
     return sum(map(is_number, filled)) >= len(filled) / 2
@@ -68,7 +71,7 @@ def _leads(header: list[str], column: Column, j: int, text: list[int], corner: s
     return expects_ids and ids.stand_out(cells, _beside(header, column, j))
 
 
-def _filled(cells: list[str]) -> list[str]:
+def _filled(cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if not is_missing(cell)]
 
 

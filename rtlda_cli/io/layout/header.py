@@ -1,112 +1,103 @@
-"""Find the header of a text table, and the rows of annotations under it, from the cells of its first lines."""
+"""The top of a table or a sheet: which row is its header, and what the rows right under it are."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
 from ...core import names
 from ...data.dataset import SetAside
 from ..annotations import Field
-from ..numbers import is_list, is_missing, is_number
+from ..numbers import is_missing, is_number
 from ..options import Options
-from . import columns, units
-from .evidence import EDGE
 
 Row = list[str]
+UNITS, EMPTY = "the units of the columns", "part of the header, with no values"
+
+_UNIT = (
+    r"[kmµμunpf]?(g|l|m|mol)|[dc][lm]|i?u|[°º][cf]|%|‰|s|sec|min|hr?s?|d|(hour|day|week|month|year|yr)s?|mmhg|kda|bp"
+    r"|a\.? ?u\.?|(arbitrary )?units?|(log ?(2|10)?|ln)|ratio|intensity|signal|counts?|reads|copies|cells|cycles"
+    r"|[ctr]pm|[fr]pkm|rma|c[tq]|[mr]f[iu]|npx|od|ppm|z.?scores?"
+)
+_UNITS = re.compile(rf"(?i)(1/)?({_UNIT})[23²³]?([ /*·_-]+({_UNIT})[23²³]?)*")
+_IN_BRACKETS = re.compile(r"[(\[].*([^\W\d]|%).*[)\]]")
+_LIKE_A_CODE = re.compile(r"[A-Z]{1,2}|[a-z]")  # M and F, or MM and NL, are groups of samples
 
 
-class HeaderError(ValueError):
-    """What is wrong, and on which of the rows if on any one. The caller knows the file and the line numbers."""
+def filled(row: Row) -> int:
+    return sum(map(bool, row))
 
-    def __init__(self, problem: str, row: int | None = None) -> None:
-        super().__init__(problem)
-        self.row = row
+
+def find(rows: list[Row]) -> tuple[int, Row]:
+    """The first row that fills more than half of the columns in use: its position, and a cell for each column.
+
+    Titles and comments are above it, and must take less than half of `rows`. It may turn out to hold values.
+    """
+    later = [row for row in rows[len(rows) // 2 :] if filled(row) > 1] or rows[-1:]
+    width = Counter(map(len, later)).most_common(1)[0][0]
+    used = [j for j in range(width) if any(row[j] for row in later if j < len(row))]
+    for i, row in enumerate(rows):
+        if not any(row) or (row[0].startswith("#") and len(row) != width):
+            continue
+        # Over two columns, a lone cell is a title unless its place or its words say otherwise.
+        heads_the_second = len(used) == 2 and (not row[0] or names.has_role(row[0], "class", "outcome", "id"))
+        if filled(row) > len(used) / 2 or heads_the_second:
+            while len(row) > width and not row[-1]:
+                row = row[:-1]
+            if len(row) == width - 1 and width - 1 in used:
+                return i, ["", *row]  # R leaves out the name of the id column
+            return i, row + [""] * (width - len(row))
+    return 0, []
 
 
 @dataclass(frozen=True)
 class Header:
-    """The top of a table. `text`, `numeric` and `above` are as in `Grid`."""
+    """`names` and `above` are as in `Grid`."""
 
     names: Row
-    text: list[int]
-    numeric: list[int]
     above: list[Field]
-    end: int  # the position of the first row of values
-    value_rows: list[Row]  # the rows of values that were seen
     skipped: list[SetAside]  # rows of units and the like
 
 
-def looks_like_values(row: Row) -> bool:
-    """Whether a row has two or more cells, and at least half of them are numbers or missing."""
-    return _filled(row) > 1 and sum(is_number(cell) or is_missing(cell) for cell in row) >= len(row) / 2
-
-
-def find(rows: list[Row], options: Options) -> Header:
-    """`rows` start the file, and their later half must be past any titles and annotations."""
-    start, width = _first_row_and_width(rows)
-    full = [row for row in rows[start + 1 :] if len(row) >= width and any(row)]
-    later = full[len(full) // 2 :]
-    if not later:
-        raise HeaderError("found a header but no rows of values that match it. The file may be cut off.")
-    first = _padded(rows[start], width, later)
-    _check_width(first, width, start)
-    # A cell with several ids says what its column is, however early it comes.
-    listing = [row for row in full[: len(full) // 2] if sum(map(is_list, row[:EDGE] + row[EDGE:][-EDGE:])) == 1]
-    text, numeric = columns.of_text(first, listing + later, options)
-
-    top, skipped, end, corner = [first], [], start + 1, ""
-    for row in rows[start + 1 : -1]:
-        if len(row) < width or not any(row):
+def whole(first: Row, below: list[Row], text: list[int], numeric: list[int], options: Options) -> Header:
+    """The `first` row, with those `below` it that are not values yet. Each of these is `above` or `skipped`."""
+    top, skipped, corner = [first], [], ""
+    for number, row in enumerate(below[:-1], 2):
+        if len(row) < len(first) or not any(row) or any(row[len(first) :]):
             break
-        if reason := units.reason_to_skip(row, text, numeric, options):
-            skipped.append(SetAside(f"row {end - start + 1}", reason))
+        if reason := _reason_to_skip(row, text, numeric, options):
+            skipped.append(SetAside(f"row {number}", reason))
             corner = row[0] if names.has_role(row[0], "gene", "symbol") else corner
         elif _is_annotation(row, text, numeric, options):
             top.append(row)
         else:
             break
-        end += 1
     # Sample names are on the first of these rows that does not repeat itself.
-    header = next((row for row in top if _all_distinct(row, numeric)), first)
-    _check_names(header, text, numeric, start)
+    header = next((row for row in top if len({row[j] for j in numeric} - {""}) == len(numeric)), first)
     above = [(_row_name(row, text), [row[j] for j in numeric]) for row in top if row is not header]
-    header = [corner or header[0], *header[1:]]  # pandas names the ids on a line of their own
-    return Header(header, text, numeric, above, end, full[end - start - 1 :], skipped)
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return Header([corner or header[0], *header[1:]], above, skipped)  # pandas names the ids on a line of their own
 
 
 def _row_name(row: Row, text: list[int]) -> str:
     return next((row[j] for j in text if row[j]), "")
 
 
-def _all_distinct(row: Row, numeric: list[int]) -> bool:
-    return len({row[j] for j in numeric} - {""}) == len(numeric)
-
-
-def _first_row_and_width(rows: list[Row]) -> tuple[int, int]:
-    """The first row that fills more than half of the columns in use, and the table's width. Titles are above it."""
-    later = [row for row in rows[len(rows) // 2 :] if _filled(row) > 1] or rows[-1:]
-    width = Counter(map(len, later)).most_common(1)[0][0]
-    used = sum(any(row[j] for row in later if j < len(row)) for j in range(width))
-    for i, row in enumerate(rows):
-        filled = _filled(row)
-        if filled and row[0].startswith("#") and len(row) != width:
-            continue  # a comment
-        names_one_sample = filled == 1 and used == 2 and not row[0]
-        if filled > used / 2 or names_one_sample:
-            return i, width
-    raise HeaderError("found no header row. The first row of the table must name its columns.")
-
-
-def _padded(header: Row, width: int, rows: list[Row]) -> Row:
-    """The header with one cell for each column, unless it has more names than that."""
-    while len(header) > width and not header[-1]:
-        header = header[:-1]
-    if len(header) == width - 1 and any(row[width - 1] for row in rows):
-        return ["", *header]  # R leaves out the name of the id column
-    return header + [""] * (width - len(header))
+def _reason_to_skip(row: Row, text: list[int], numeric: list[int], options: Options) -> str | None:
+    """Why a row under the header is neither values nor an annotation, if it is neither."""
+    cells = {row[j] for j in numeric if not is_missing(row[j])}
+    if not numeric or any(map(is_number, cells)):
+        return None
+    has_ids = bool(text) and text[0] < numeric[0]
+    name = row[text[0]] if has_ids else ""
+    if names.same(name) in options.named:
+        return None
+    if names.plain(name) in ("unit", "units"):
+        return UNITS
+    if not cells:
+        # Without ids, an empty row keeps the place of a gene or a sample.
+        return EMPTY if has_ids and (not names.plain(name) or names.has_role(name, "gene", "symbol")) else None
+    if names.has_role(name, *names.ANNOTATIONS) or all(map(_LIKE_A_CODE.fullmatch, cells)):
+        return None
+    return UNITS if all(_IN_BRACKETS.fullmatch(cell) or _UNITS.fullmatch(cell) for cell in cells) else None
 
 
 def _is_annotation(row: Row, text: list[int], numeric: list[int], options: Options) -> bool:
@@ -127,26 +118,3 @@ def _is_annotation(row: Row, text: list[int], numeric: list[int], options: Optio
         return repeating or not all(map(is_number, cells))
     whole = not any("." in cell or "," in cell for cell in cells)
     return has_role and (repeating or whole)
-
-
-def _check_width(header: Row, width: int, row: int) -> None:
-    if len(header) > width:
-        raise HeaderError(
-            f"the header has {len(header):,} cells, but the rows below it have {width:,}. The file may be cut off, "
-            "or have a stray separator.",
-            row,
-        )
-    if len(header) < 2:
-        raise HeaderError("found only one column. Cells must be separated by tabs, commas, semicolons or spaces.")
-
-
-def _check_names(header: Row, text: list[int], numeric: list[int], row: int) -> None:
-    if nameless := [j for j in numeric if not header[j]]:
-        raise HeaderError(f"column {nameless[0] + 1} has values but no name. Name it, or remove it.", row)
-    if any(names.has_role(header[j], "id", "gene", *names.ANNOTATIONS) for j in text):
-        return
-    # Whole numbers may name samples, but fractions and negative numbers are measurements.
-    cells = [header[j] for j in numeric]
-    measured = any(is_number(cell) and not cell.isdecimal() for cell in cells)
-    if measured and all(is_number(cell) or is_missing(cell) for cell in cells):
-        raise HeaderError("the first row holds values, not names. Add a header row that names the columns.", row)

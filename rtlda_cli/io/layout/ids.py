@@ -20,6 +20,7 @@ MIN_DISTINCT = 0.5  # share of a column's cells, for it to hold ids; symbols rep
 NEARLY_ALL = 0.9  # the same share, for a column whose heading does not vouch for it
 MIN_NAMES = 3  # two rows with two labels are two classes
 
+_HEADING = re.compile(r"(.* )?(ids?|names?|symbols?|ref|genes?|probes?)|v1")
 _NO_LETTERS = re.compile(r"(?m)^[^\w\n]+$|^_+$")
 _WORD_FOR_NONE = re.compile(
     r"n ?a|nan|null|none|nil|0|unknown|missing|empty|blank|undefined|un(assigned|annotated|mapped|named)"
@@ -33,6 +34,11 @@ def has_role(grid: Grid, j: int, *roles: str) -> bool:
     if names.has_role(heading, "class", "outcome") and are_names(grid.text[j]):
         return False
     return names.has_role(heading, *roles)
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell names a column of ids, and is not an id itself."""
+    return names.has_role(cell, "id", *names.GENE_FIELDS) or bool(_HEADING.fullmatch(names.plain(cell)))
 
 
 def are_names(cells: list[str]) -> bool:

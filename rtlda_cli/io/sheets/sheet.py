@@ -1,15 +1,15 @@
 """A small table of text: a sample sheet, gene annotations or folds."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...core import names
 from ...core.errors import RtldaError
 from ...data.dataset import MAX_GENES, MAX_SAMPLES
-from ..formats import cls, delimited, detect, geo_series, parquet
+from ..formats import cls, detect, geo_series, parquet, top
 from ..formulas import unguard
+from ..layout import header
 from ..source import Lines, PathLike, opened
 from . import sdrf
 
@@ -38,8 +38,9 @@ class Sheet:
         if not rows:
             raise RtldaError(f"{self.where} is empty.")
         rows = _from_the_header(rows)
-        if _lacks_corner(rows):
-            rows[0] = ["", *rows[0]]
+        start, first = header.find(rows)
+        if first:  # a row of several cells above it is no title, but a sample of which little is known
+            rows = [*(row for row in rows[:start] if header.filled(row) > 1), first, *rows[start + 1 :]]
         used = [j for j in range(width) if any(j < len(row) and row[j] for row in rows)]
         self.rows = [[row[j] if j < len(row) else "" for j in used] for row in rows]
         if sdrf.matches(self.rows[0]):
@@ -62,15 +63,6 @@ def _from_the_header(rows: list[list[str]]) -> list[list[str]]:
     return rows[start:] if is_header or has_types else rows
 
 
-def _lacks_corner(rows: list[list[str]]) -> bool:
-    """Whether the header leaves out the name of the id column, as R's does."""
-    usual = Counter(map(len, rows)).most_common(1)[0][0]
-    if len(rows[0]) != usual - 1 or not any(row[-1] for row in rows[1:]):
-        return False
-    # Over two columns, a single cell may as well be a title.
-    return usual > 2 or names.has_role(rows[0][0], "class", "outcome", "id")
-
-
 def read_sheet(
     path: PathLike, encoding: str | None = None, cls_order: str | None = None, most_rows: int = MAX_SAMPLE_ROWS
 ) -> Sheet | list[str]:
@@ -78,13 +70,13 @@ def read_sheet(
     with opened(path, encoding) as source:
         if source.start.startswith(parquet.SIGNATURE):
             return Sheet(source.name, parquet.rows_of(source, MAX_SHEET_CELLS))
-        lines, separator, _ = detect.lines_of(source, None)
+        lines, _ = detect.lines_of(source, None)
         head = lines.peek(HEAD_LINES)
         if cls.matches(head):
             return cls.read(lines, cls_order)
         if geo_series.matches(head):
             return _from_series(lines)
-        return _parse(lines, separator or _separator_of(head), most_rows)
+        return _parse(lines, lines.separator or _separator_of(head), most_rows)
 
 
 def _from_series(lines: Lines) -> Sheet:
@@ -96,7 +88,7 @@ def _from_series(lines: Lines) -> Sheet:
 def _separator_of(head: list[str]) -> str:
     if head[0].startswith("^"):  # GEO's SOFT, whose comments may fill the head
         return "\t"
-    separator = delimited.separator_of(head)
+    separator = top.separator_of(head)
     # With spaces in some lines only, this is one column of labels such as "not treated".
     uneven = len({len(line.split()) for line in head[1:]}) > 1 and '"' not in head[-1]
     return "\t" if separator == " " and uneven else separator
