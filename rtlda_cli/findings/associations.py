@@ -9,9 +9,8 @@ from ..core import names
 from ..core.spelling import flag
 from ..data.arrays import Array, indicator, number, spaced
 from ..data.dataset import Dataset
-from .confounding import batch_readings
 from .finding import Finding
-from .kinds import names_a_batch, names_a_condition
+from .kinds import batch_readings, names_a_batch, names_a_condition
 from .outliers import can_compare
 from .partitions import partition
 from .profiles import Profiles

@@ -1,7 +1,5 @@
 """Batch-like annotations that go with the class, so that a rule can learn the batch in its place."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +10,7 @@ from ..data.arrays import Array, indicator, number
 from ..data.dataset import Dataset
 from ..data.folds import fixed_order, group_table
 from .finding import Finding
-from .kinds import names_a_batch
+from .kinds import batch_readings, batches_in_ids
 from .likeness import variable_genes
 from .partitions import partition
 
@@ -20,17 +18,16 @@ DETERMINES = 0.85  # the balanced accuracy of calling each sample by the others 
 FALSE_ALARMS, SHUFFLES = 0.01, 999  # of each of the two tests, shared among a table's batch columns
 ROUNDING = 1e-9  # of the total sum of squares
 MOST_TESTED = 400  # samples; a lean that so many do not show is worth a few points of error
-_YEAR_FIRST = re.compile(r"(?P<day>(?P<month>(?P<year>(19|20)\d\d)[-/.]\d\d?)[-/.]\d\d?)([ T].*)?")
-_YEAR_LAST = re.compile(r"(?P<day>(\d\d?|[A-Za-z]{3})[-/. ](\d\d?|[A-Za-z]{3}),?[-/. ](?P<year>(19|20)?\d\d))( .*)?")
+IDS = "sample id"  # stands for a column, where the ids name the batch
 
 
 @dataclass(frozen=True, eq=False)
 class Confounding:
-    """`cells` has each sample's batch: its value of the annotation `name`, or that date's `period`.
+    """`cells` has each sample's batch: its value of the annotation `name`, or the `period` in it, such as a month.
 
     `accuracy` is the balanced accuracy of the batch alone. The class is `separable` from the batch when each class
     has most of two batches or more. It is `learnable` when the batch goes with the class beyond chance, and the genes
-    differ by it within a class.
+    differ by it within a class. `can_hold_out` says that each class is in two batches or more.
     """
 
     name: str
@@ -39,6 +36,7 @@ class Confounding:
     accuracy: float
     separable: bool
     learnable: bool
+    can_hold_out: bool
 
     @property
     def batches(self) -> Array:
@@ -58,7 +56,7 @@ class Confounding:
 
     def finding(self) -> Finding:
         """For a batch that is not allowed for."""
-        if not self.separable and self.accuracy >= DETERMINES:
+        if not self.can_hold_out or (not self.separable and self.accuracy >= DETERMINES):
             cure = "Only samples of each class from other batches can tell the two apart."
         elif self.period in (None, "day"):
             cure = f"{flag('--group', self.name, quoted=True)} tests the rule on batches that it has not seen."
@@ -76,6 +74,7 @@ def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confo
         for period, batches in batch_readings(name, cells)
         if not _restates_the_class(cells, data.labels)
     ]
+    readings += [(IDS, word, batches) for word, batches in batches_in_ids(data.samples)]
     if len(data.classes) < 2 or not readings:
         return []
     rows = np.array([row for row in fixed_order(data) if data.labels[row]])
@@ -90,7 +89,8 @@ def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confo
         if learnable or accuracy >= DETERMINES:
             table = group_table(codes, number(batches[rows]))
             separable = bool(np.bincount(table.argmax(axis=1), minlength=table.shape[1]).min() >= 2)
-            found.setdefault(name, Confounding(name, period, cells, accuracy, separable, learnable))
+            can_hold_out = bool(np.count_nonzero(table, axis=0).min() >= 2)
+            found.setdefault(name, Confounding(name, period, cells, accuracy, separable, learnable, can_hold_out))
     return sorted(found.values(), key=lambda one: -one.accuracy)
 
 
@@ -124,23 +124,6 @@ def _differ(values: Array, batches: Array, strata: Array, level: float, rng: np.
 def _restates_the_class(cells: list[str], labels: list[str]) -> bool:
     """The column that the labels came from is the question of the study, whatever its name."""
     return all(names.same(cell) == names.same(label) for cell, label in set(zip(cells, labels)) if label)
-
-
-def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, list[str]]]:
-    """The ways to read a column as batches, finest first. A title or a subtype gives none."""
-    values = set(cells) - {""}
-    if len(values) < 2:
-        return
-    for form in (_YEAR_FIRST, _YEAR_LAST):
-        if all(map(form.fullmatch, values)):
-            dates = [form.fullmatch(cell) for cell in cells]
-            for period in ("day", "month", "year"):
-                if period in form.groupindex:
-                    yield period, [date[period] if date else "" for date in dates]
-            return
-    numbered = {re.sub(r"[\W_]*(\d+|\b[A-Z])$", "", value) for value in values}  # such as "run 1" and "run 2"
-    if names_a_batch(name) or (len(numbered) == 1 and names_a_batch(*numbered)):
-        yield None, cells
 
 
 def _accuracy(batches: Array, codes: Array, units: Array) -> float:

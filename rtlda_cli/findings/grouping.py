@@ -11,7 +11,7 @@ from ..core.patterns import extract
 from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
-from .partitions import joined, members, partition
+from .partitions import joined, lie_within, members, partition
 from .patients import PatientColumn, find_patients
 from .twins import find_twins
 
@@ -43,7 +43,7 @@ class Grouping:
 
     def holds(self, groups: Array) -> bool:
         """Whether each of these groups lies within one of its own."""
-        return self.also("", groups) is self
+        return lie_within(groups, self.groups)
 
     def also(self, name: str, groups: Array) -> "Grouping":
         """With these groups held together too."""

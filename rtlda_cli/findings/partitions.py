@@ -33,3 +33,8 @@ def members(groups: Array) -> list[Array]:
     """The rows of each group that has more than one."""
     by_group = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
     return [rows for rows in by_group if len(rows) > 1]
+
+
+def lie_within(groups: Array, wider: Array) -> bool:
+    """Whether no group is split between two of the `wider` ones."""
+    return len(set(zip(groups.tolist(), wider.tolist()))) == len(set(groups.tolist()))

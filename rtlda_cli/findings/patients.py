@@ -1,6 +1,8 @@
 """Which samples come from one patient, going by a column's name, or by the likeness of samples with the same cell."""
 
 import re
+import string
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,7 +18,7 @@ from ..data.folds import fixed_order
 from .finding import Finding
 from .kinds import names_a_batch, names_a_condition
 from .likeness import Likeness, strong_factors, variable_genes
-from .partitions import joined, members, partition
+from .partitions import joined, lie_within, members, partition
 
 FALSE_ALARMS = 0.002  # for a table, shared among its columns; and as many among the parts of its ids
 LEAST_GROUPS = 4  # and no group holds more than a third of the samples
@@ -28,6 +30,8 @@ MOST_LEVELS = 30  # of a factor that is allowed for
 EDGE = 5  # columns at each end of a table, where a numeric id may have been read as a gene
 MOST_TOKENS = 12  # from either end of an id
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_NUMBER = re.compile(r"([^\W\d_]+[\W_]?)?(?P<digits>\d+)")  # with the word before it
+_PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,13 @@ class PatientColumn:
     def is_doubted(self) -> bool:
         """Values cannot tell six patients from six batches or six doses, so a name like those raises the bar."""
         return names_a_batch(self.part or self.name) or names_a_condition(self.part or self.name)
+
+    @property
+    def could_be_patients(self) -> bool:
+        """By the sizes of its groups. An id that says "patient3" may have any number of replicates."""
+        if self.part and names.has_role(self.part.rstrip("0123456789"), "subject"):
+            return _are_small(self.groups, len(self.groups))
+        return _are_small(self.groups, SMALL_IF_DOUBTED if self.is_doubted else SMALL)
 
     @property
     def shared(self) -> str:
@@ -88,7 +99,7 @@ def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[Pa
     # GEO sometimes stores the class itself under "individual" or "subject".
     found = [one for one in columns if names.has_role(one.name, "subject") and cells[one.name] != data.labels][:1]
     parts, fields = _parts_of_ids(data, columns)
-    candidates = [one for one in columns + parts if one not in found and _are_small(one.groups, one.is_doubted)]
+    candidates = [one for one in columns + parts if one not in found and one.could_be_patients]
     if not candidates or not data.genes:
         return [*found, *given]
 
@@ -103,30 +114,39 @@ def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[Pa
     def allowing_for(strong: tuple[int, ...]) -> Likeness:
         return Likeness.of(values, [number([data.labels[row] for row in order]), *(factors[i] for i in strong)])
 
+    def tested(one: PatientColumn, known: Array) -> PatientColumn:
+        """With the likeness of the samples that it links and `known` does not."""
+        groups = number(one.groups[order])
+        likeness = allowing_for(strong_factors(values, factors, groups))
+        ranks = likeness.ranks(*_new_links(groups, known), related=[groups, known])
+        ranks = ranks if len(ranks) else np.ones(1)
+        return replace(one, rank=float(np.exp(np.log(ranks).mean())), p_value=fisher(ranks))
+
     so_far = number(found[0].groups[order]) if found else np.arange(len(order))
+    rivals = Counter(bool(one.part) for one in candidates)
+    if parts := [one for one in candidates if one.part]:
+        # A wrong cut can be right for some of the ids. So only the best cut stays, with those that join its groups.
+        best = min(parts, key=lambda one: tested(one, so_far).p_value or 0)
+        candidates = [one for one in candidates if not one.part or lie_within(best.groups, one.groups)]
     # A patient's id repeats in more groups than the ages, dates, batches and treatments that go with it.
     for one in sorted([*given, *candidates], key=lambda one: (one.is_doubted, -len(members(one.groups)))):
-        groups = number(one.groups[order])
-        together = joined(so_far, members(groups))
+        together = joined(so_far, members(one.groups[order]))
         if not one.is_given:
             if together.max() == so_far.max():
                 continue
-            likeness = allowing_for(strong_factors(values, factors, groups))
-            ranks = likeness.ranks(*_new_links(groups, so_far), related=[groups, so_far])
-            if not len(ranks):
+            one = tested(one, so_far)
+            assert one.rank is not None and one.p_value is not None
+            alike = ALIKE_IF_DOUBTED if found or one.is_doubted else ALIKE
+            if one.rank > alike or one.p_value > FALSE_ALARMS / rivals[bool(one.part)]:
                 continue
-            rank, p_value = float(np.exp(np.log(ranks).mean())), fisher(ranks)
-            rivals = sum(bool(other.part) == bool(one.part) for other in candidates)
-            if rank > (ALIKE_IF_DOUBTED if found or one.is_doubted else ALIKE) or p_value > FALSE_ALARMS / rivals:
-                continue
-            one = replace(one, rank=rank, p_value=p_value, crosses=not _are_small(together))
+            one = replace(one, crosses=together.max() < one.groups.max() and not _are_small(together))
         found.append(one)
         so_far = so_far if one.crosses else together
     return found
 
 
 def _parts_of_ids(data: Dataset, known: list[PatientColumn]) -> tuple[list[PatientColumn], list[PatientColumn]]:
-    """The groupings that parts of the ids give and `known` columns do not, and those of them that are one token.
+    """The groupings that parts of the ids give and `known` columns do not, and those of them that are one field.
 
     A column such as a title, in which every sample has a text of its own, is another id.
     """
@@ -138,7 +158,7 @@ def _parts_of_ids(data: Dataset, known: list[PatientColumn]) -> tuple[list[Patie
         if name != "the id" and not any(map(str.isalpha, cells[0])):
             continue  # measurements or dates
         for is_field, own in _cuts(cells):
-            groups = partition(own)
+            groups = partition([_PADDING.sub("", part) for part in own])
             if groups.tobytes() not in seen and (shared := members(groups)):
                 seen.add(groups.tobytes())
                 parts.append(PatientColumn(f"part of {name}", groups, own[shared[0][0]]))
@@ -147,12 +167,15 @@ def _parts_of_ids(data: Dataset, known: list[PatientColumn]) -> tuple[list[Patie
 
 
 def _cuts(ids: list[str]) -> Iterator[tuple[bool, list[str]]]:
-    """Ways to take the same part of each id, and whether that is one token. A token is a word or a number.
+    """Ways to take the same part of each id, and whether that is one field. A token is a word or a number.
 
     Ids need not have equally many, so parts are counted from either end, and by the numbers alone.
     """
     tokens = [list(_TOKEN.finditer(text)) for text in ids]
-    numbers = [[token for token in own if token[0].isdecimal()] for own in tokens]
+    numbers = [list(_NUMBER.finditer(text)) for text in ids]
+    # These come first, as a number's own word says what it counts: "P3" is no day, though "P3_day" would seem one.
+    for n in range(min(*map(len, numbers), MOST_TOKENS)):
+        yield True, [own[n][0] for own in numbers]
 
     def spans(part: slice) -> list[str]:
         return [text[own[part][0].start() : own[part][-1].end()] if own[part] else "" for text, own in zip(ids, tokens)]
@@ -163,7 +186,10 @@ def _cuts(ids: list[str]) -> Iterator[tuple[bool, list[str]]]:
         for part in (slice(n), slice(-n), slice(n, None), slice(-n, None)):
             yield False, spans(part)
         yield False, [text[: own[n - 1].end()] if len(own) >= n else "" for text, own in zip(ids, numbers)]
-        yield False, [own[n - 1][0] if len(own) >= n else "" for own in numbers]
+        yield False, [own[n - 1]["digits"] if len(own) >= n else "" for own in numbers]
+    # Nothing may set off a replicate's mark, as in 1031 or XAB. But ten different marks are a counter's last digit.
+    if len({text[-1:] for text in ids}) < len(string.digits):
+        yield False, [text[:-1] for text in ids]
 
 
 def fisher(ranks: Array) -> float:
@@ -173,8 +199,7 @@ def fisher(ranks: Array) -> float:
     return float(np.exp(np.logaddexp.reduce(log_terms)))
 
 
-def _are_small(groups: Array, doubted: bool = False) -> bool:
-    most = SMALL_IF_DOUBTED if doubted else SMALL
+def _are_small(groups: Array, most: int = SMALL) -> bool:
     sizes = np.bincount(groups)
     usual = np.median(sizes[groups][sizes[groups] > 1])
     return bool(len(sizes) >= LEAST_GROUPS and usual <= most and 3 * sizes.max() <= len(groups))

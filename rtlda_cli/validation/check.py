@@ -12,10 +12,11 @@ from ..core.parallel import Workers
 from ..core.spelling import command, flag
 from ..data.arrays import Array, number, positions
 from ..data.dataset import Dataset
-from ..data.labels import MAX_CLASSES
+from ..data.folds import group_table
+from ..data.labels import MAX_CLASSES, class_codes
 from ..findings import associations, outliers, sex
 from ..findings.associations import Components, Variable
-from ..findings.confounding import find_confounding
+from ..findings.confounding import Confounding, find_confounding
 from ..findings.finding import Finding, Kind
 from ..findings.grouping import Grouping, group_samples
 from ..findings.patients import find_patients
@@ -87,9 +88,10 @@ def check(data: Dataset, group: str | None, pattern: str | None, seed: int, work
         result.skipped["twins"] = f"It needs {FEW_GENES} genes."
     if (group or pattern) and not grouping.patients:
         result.skipped["groups"] = f"The groups were given with {flag('--group-pattern' if pattern else '--group')}."
-    _annotations(result, table, grouping)
+    confounded = find_confounding(table, grouping.groups)
+    _annotations(result, table, grouping, confounded)
     _sex(result, usable)
-    _labels(result, table, grouping.groups, seed, workers)
+    _labels(result, table, grouping.groups, confounded, seed, workers)
     order = ["outlier", *AFTER_OUTLIERS]
     result.findings.sort(key=lambda finding: order.index(finding.kind))
     return result
@@ -142,14 +144,13 @@ def _normalized(result: Check, rows: Array) -> Dataset:
     return table
 
 
-def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
+def _annotations(result: Check, table: Dataset, grouping: Grouping, confounded: list[Confounding]) -> None:
     rows = positions(table.samples, result.data.samples)
     components = Components.none(len(rows))
     if outliers.can_compare(result.profiles):
         result.components = Components.of(result.profiles.standardized, rows)
         components = replace(result.components, scores=result.components.scores[rows])
 
-    confounded = find_confounding(table, grouping.groups)
     result.findings += [_with_samples(found.finding(), table) for found in confounded]
     measured = associations.measurement_findings(table, result.profiles, rows, grouping.groups)
     result.findings += [_with_samples(finding, table) for finding in measured]
@@ -176,7 +177,7 @@ def _annotations(result: Check, table: Dataset, grouping: Grouping) -> None:
 
 def _with_samples(finding: Finding, table: Dataset) -> Finding:
     """A finding about a column, or about the classes, concerns every sample that has a value there."""
-    cells = table.sample_info[finding.column or "class"]
+    cells = table.sample_info.get(finding.column or "class", table.labels)
     return replace(finding, samples=[sample for sample, cell in zip(table.samples, cells) if cell])
 
 
@@ -196,7 +197,9 @@ def _sex(result: Check, usable: Array) -> None:
         result.notes.append(f"The sex in {column!r} was checked against {' and '.join(checked.markers)}.")
 
 
-def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Workers) -> None:
+def _labels(
+    result: Check, table: Dataset, groups: Array, confounded: list[Confounding], seed: int, workers: Workers
+) -> None:
     cells = np.array(table.labels)
     judged = [name for name in table.classes if len(set(groups[cells == name].tolist())) >= labels.LEAST_CLASS]
     if not 2 <= len(judged) <= MAX_CLASSES:
@@ -221,8 +224,18 @@ def _labels(result: Check, table: Dataset, groups: Array, seed: int, workers: Wo
         return
     result.label_positions = np.full(len(result.data.samples), np.nan)
     result.label_positions[positions(table.samples, result.data.samples)] = checked.position
-    result.findings += labels.label_findings(table, checked)
-    if len(checked.rows):
+    doubted = checked.rows
+    for found in (found for found in confounded if found.learnable):
+        batches = number(found.batches[rows])
+        usual = group_table(class_codes(table), batches).argmax(axis=1)[batches]
+        if len(excused := doubted[usual[doubted] == checked.other[doubted]]):
+            doubted = np.setdiff1d(doubted, excused)
+            result.notes.append(
+                f"These samples score as the usual class of their {found.title}, which a rule can learn, so their "
+                f"labels cannot be judged: {listing(np.take(table.samples, excused))}."
+            )
+    result.findings += labels.label_findings(table, checked, doubted)
+    if len(doubted):
         result.notes.append(
             "Dropping or relabelling samples because the rule contradicts them, and then evaluating again, flatters "
             "the error: hard cases go out with the mistakes. Report the error with them in as well."

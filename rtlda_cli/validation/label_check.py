@@ -99,8 +99,8 @@ def positions(scores: Array, codes: Array) -> tuple[Array, Array, Array]:
     return best, position[rows, best], z[rows, best]
 
 
-def label_findings(data: Dataset, checked: LabelCheck) -> Iterator[Finding]:
-    for row in sorted(checked.rows, key=lambda row: -checked.position[row]):
+def label_findings(data: Dataset, checked: LabelCheck, rows: Array) -> Iterator[Finding]:
+    for row in sorted(rows, key=lambda row: -checked.position[row]):
         sample, label, other = data.samples[row], data.labels[row], data.classes[checked.other[row]]
         where = "and at or past the middle of"
         if checked.position[row] < 1:

@@ -118,7 +118,10 @@ def test_tuberculosis_donors(shared):
     data = rtlda.preprocess(data, preset="counts")
     grouped, split = (made.leave_one_out(data, k=50, group=group).to_dict() for group in (None, "none"))
     assert grouped["group"] == "PATID" and "more alike" in grouped["notes"][0]
-    assert grouped["results"][0]["auc"] < 0.65 and split["results"][0]["auc"] > 0.8
+    assert grouped["results"][0]["balanced_error"] > 0.4 and split["results"][0]["balanced_error"] < 0.25
+    # With six donors in a class, the folds of one seed move the AUC by 0.1.
+    areas = [rtlda.evaluate(data, k=50, cv=4, repeats=20, group=group).results[0].auc for group in (None, "none")]
+    assert areas[0] < 0.65 and areas[1] > 0.8
 
 
 def test_the_eight_studies_get_no_group_or_warning(shared):

@@ -1,5 +1,7 @@
 """Patients, batches and the order of the rows must not show in the error, unless it is as doubt."""
 
+from dataclasses import replace
+
 import made
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.findings.confounding import find_confounding
 
 
 def noise(seed, y, genes=200, **effects):
@@ -87,14 +90,25 @@ def test_groups_that_merge_into_few_are_named():
 
 @pytest.mark.parametrize(
     "form",
-    ["patient{p}_rep{r}", "rep{r}-{p}", "P{p}{letter}", "{y}_{q}.{r}", "GSM{i} donor {p} ({letter})", "S{i}_{word}"],
+    [
+        *("patient{p}_rep{r}", "rep{r}-{p}", "P{p}{letter}", "{y}_{q}.{r}", "GSM{i} donor {p} ({letter})"),
+        *(
+            "S{i}_{word}",
+            "TCGA-AB-{p:04}-01{letter}",
+            "x1{p:02}{r}",
+            "{word}{letter}",
+            "P{zeros}{p}_{r}",
+            "P{p}{again}",
+        ),
+    ],
 )
 @pytest.mark.parametrize("column", [None, "title"])
 def test_replicates_that_only_ids_name(form, column):
     patient = np.arange(20).repeat(3)
     table = noise(0, patient // 10, hidden=patient).drop(columns="hidden")
+    marks = [{"r": r, "letter": "abc"[r], "zeros": r * "0", "again": f".{r}" if r else ""} for r in range(3)]
     ids = [
-        form.format(i=i, p=p, r=i % 3, letter="abc"[i % 3], y="TN"[p // 10], q=p % 10, word=3 * chr(65 + p))
+        form.format(i=i, p=p, y="TN"[p // 10], q=p % 10, word=3 * chr(65 + p), **marks[i % 3])
         for i, p in enumerate(patient)
     ]
     table = table.assign(title=ids) if column else table.set_axis(ids)
@@ -106,6 +120,14 @@ def test_replicates_that_only_ids_name(form, column):
 def test_the_values_decide_whether_a_part_is_the_patient():
     table = noise(0, np.arange(60) // 30).set_axis([f"patient{i // 3}_rep{i % 3}" for i in range(60)])
     assert rtlda.evaluate(table, "label", k=10, cv=2).study.grouped_by is None
+
+
+@pytest.mark.parametrize(("form", "each"), [("donor_{p}_cell{r}", 16), ("r{r}_patient{p}", 16), ("P{p}_day{r}", 5)])
+def test_the_word_before_a_number_says_what_it_counts(form, each):
+    patient = np.arange(6).repeat(each)
+    table = noise(0, patient % 2, hidden=patient).drop(columns="hidden")
+    ids = [form.format(p=p, r=i % each) for i, p in enumerate(patient)]
+    assert len(set(rtlda.evaluate(table.set_axis(ids), "label", k=10, cv=2).study.groups)) == 6
 
 
 SMALL_BATCHES = [(5, 1), (1, 5), (6, 0), (0, 6)] * 3
@@ -134,6 +156,39 @@ def test_a_date_is_a_batch_and_fit_removes_it():
     dated = table.drop(columns="batch").assign(scanned=[f"2019-0{1 + i // 30}-{1 + i % 28:02}" for i in range(60)])
     assert rtlda.evaluate(dated, "label", k=50).study.batch == "month in scanned"
     assert rtlda.fit(dated, "label", k=50).genes == rtlda.fit(table, "label", k=50, batch="batch").genes
+
+
+@pytest.mark.parametrize(
+    "form", ["0{m}/{d}/2019", "{d}.{m}.19", "{d} {name} 2019", "{name} {d}, 2019", "2019-0{m}", "20190{m}{d:02}"]
+)
+def test_the_month_in_any_form_of_date(form):
+    dates = [form.format(m=1 + i // 30, d=1 + i % 28, name=["January", "Feb"][i // 30]) for i in range(60)]
+    table = rtlda.preprocess(leaning(0).drop(columns="batch"), "label")
+    (found,) = find_confounding(replace(table, sample_info=table.sample_info | {"when": dates}))
+    assert (found.period, found.learnable, found.batches.tolist()) == ("month", True, [0] * 30 + [1] * 30)
+
+
+@pytest.mark.parametrize("form", ["plate{b}_s{i}", "S{i}-Run-{b}", "s{i}_batch{letter}"])
+def test_a_batch_that_only_ids_name(form):
+    ids = [form.format(b=i // 30, i=i, letter="AB"[i // 30]) for i in range(60)]
+    table = leaning(0).drop(columns="batch").set_axis(ids)
+    (result,) = rtlda.evaluate(table, "label", k=50).results
+    assert result.without_batch["balanced_error"] < 0.3
+    assert result.balanced_error == approx(mean_error([leaning(0)], k=50, batch="batch"), abs=0.05)
+    assert [finding.kind for finding in rtlda.check(table, "label").findings] == ["confounded"]
+
+
+def test_a_batch_casts_no_doubt_on_labels_but_a_swap_against_it_is_found():
+    assert rtlda.check(leaning(0), "label").samples_of("mislabelled") == []
+    table = leaning(0)
+    table.iloc[:, :100] += 3 * table.label.to_numpy()[:, None]
+    table.loc[table.index[29], "label"] = 0
+    assert rtlda.check(table, "label").samples_of("mislabelled") == [table.index[29]]
+
+
+def test_holding_out_is_not_advised_when_a_class_has_one_batch():
+    (warning,) = rtlda.fit(leaning(0, [(30, 0), (15, 15)]), "label", k=10).warnings
+    assert "from other batches" in warning and "group=" not in warning
 
 
 def test_a_batch_needs_both_a_lean_and_an_effect():
