@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,11 @@ from ..core import progress
 from ..core.errors import RtldaError, count, shorten
 from ..core.spelling import flag
 from ..data.arrays import Array
-from ..data.dataset import MAX_CELLS, MAX_GENES
+from ..data.dataset import MAX_CELLS, MAX_GENES, MAX_VALUE
 from . import numbers
-from .source import STANDARD_INPUT, Line, TypedRow
+from .lines import Line, Lines, StoredRow
+from .objects import as_text
+from .source import STANDARD_INPUT
 from .thousands import DotWatch
 
 BLOCK = 1 << 21  # characters that are converted at a time
@@ -117,22 +119,43 @@ def read(lines: Iterable[Line], columns: Columns) -> tuple[list[list[str]], Arra
     """Each text column, and a matrix with one row for each line."""
     texts: list[list[str]] = []
     data = bytearray()  # grows in place, so the matrix is never held twice
-    blocks = _blocks(iter(lines), columns, texts)
-    if columns.decimal and columns.decimal.assumed:
-        blocks = _unless_thousands(blocks, columns)
+    if isinstance(lines, Lines) and lines.stored:
+        start = min((number for number, _ in lines.take(1)), default=np.inf)
+        blocks = _from_workbook(dropwhile(lambda row: row[0] < start, lines.stored()), columns, texts)
+    else:
+        blocks = _converted(_unless_thousands(_blocks(iter(lines), columns, texts), columns), columns)
     # Waiting for a pipe is the other command's progress, not ours.
     with progress.task("" if columns.where == STANDARD_INPUT else f"Reading {columns.where}"):
-        for values in _converted(blocks, columns):
+        for values in blocks:
             data += values.data
     values = np.frombuffer(data).reshape(len(texts), len(columns.numeric))
     return [[row[i] for row in texts] for i in range(len(columns.text))], values
+
+
+def _from_workbook(rows: Iterator[StoredRow], columns: Columns, texts: list[list[str]]) -> Iterator[Array]:
+    """The values of each row. Text cells go to `texts`. No decimal mark applies to a stored number."""
+    width, dotted = len(columns.names), []
+    for number, row in rows:
+        is_ragged = len(row) < width or set(row[width:]) - {""}
+        if is_ragged and not columns.cells(number, "\t".join(map(as_text, row))):
+            continue
+        texts.append([as_text(row[j]) for j in columns.text])
+        cells = [row[j] for j in columns.numeric]
+        if str in map(type, cells) and any("." in cell for cell in cells if isinstance(cell, str)):
+            dotted.append((number, "\t".join(map(as_text, cells))))
+        values = np.array([np.nan if type(cell) is str else cell for cell in cells])
+        for i in np.flatnonzero(~(np.abs(values) <= MAX_VALUE)):
+            values[i] = _number(as_text(cells[i]), number, columns.numeric[i], columns)
+        yield values
+    list(_unless_thousands(iter([dotted] if dotted else []), columns))
 
 
 def _unless_thousands(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[list[Line]]:
     """The same blocks, refused at the end if their dots may as well separate thousands."""
     watch = DotWatch(columns.separator, len(columns.numeric))
     for block in blocks:
-        watch.see(block)
+        if columns.decimal and columns.decimal.assumed:
+            watch.see(block)
         yield block
     if watch.suspect:
         number, cell = watch.suspect
@@ -159,8 +182,6 @@ def _blocks(lines: Iterator[Line], columns: Columns, texts: list[list[str]]) -> 
         if not (parts := peeler.peel(line) or _parts(number, line, columns)):
             continue
         text, middle = parts
-        if isinstance(line, TypedRow):
-            _, middle = peeler.peel(line.exact) or _parts(number, line.exact, columns) or parts
         texts.append(text)
         if len(texts) > most_rows:
             raise RtldaError(
@@ -203,24 +224,23 @@ def _convert(block: list[Line], columns: Columns) -> Array:
         values = numbers.bulk([text for _, text in block], separator, decimal, len(block) * size)
         if values is not None:
             return values
-    return _convert_each_cell(block, columns)
-
-
-def _convert_each_cell(block: list[Line], columns: Columns) -> Array:
-    """The slow route, which reads unusual spellings and can say where a bad cell is."""
-    decimal = columns.decimal or numbers.Decimal(mark="")
-    found = []
-    for number, text in block:
-        for column, cell in zip(columns.numeric, text.split(columns.separator)):
-            cell = cell.replace(_HIDDEN, columns.separator)
-            try:
-                found.append(numbers.number(cell, decimal))
-            except ValueError as error:
-                raise RtldaError(
-                    f"{columns.where}, line {number}, column {column + 1} ({shorten(columns.names[column])}): "
-                    f"{shorten(cell.strip())!r} {_problem(cell, error)}"
-                ) from None
+    # The slow route reads unusual spellings, and can say where a bad cell is.
+    found = [
+        _number(cell.replace(_HIDDEN, separator), number, column, columns)
+        for number, text in block
+        for column, cell in zip(columns.numeric, text.split(separator))
+    ]
     return np.array(found, dtype=float)
+
+
+def _number(cell: str, line: int, column: int, columns: Columns) -> float:
+    try:
+        return numbers.number(cell, columns.decimal or numbers.Decimal(mark=""))
+    except ValueError as error:
+        raise RtldaError(
+            f"{columns.where}, line {line}, column {column + 1} ({shorten(columns.names[column])}): "
+            f"{shorten(cell.strip())!r} {_problem(cell, error)}"
+        ) from None
 
 
 def _problem(cell: str, error: ValueError) -> str:

@@ -13,9 +13,10 @@ from ..data.dataset import MAX_CELLS, Dataset, numbered
 from . import file_names, table, tidy
 from .formats import cls, detect
 from .layout import measures, summary_rows
+from .lines import Lines
 from .options import Options
 from .sheets.genes import with_symbols_named
-from .source import STANDARD_INPUT, Lines, PathLike, opened
+from .source import STANDARD_INPUT, PathLike, opened
 
 # A file's number of values is estimated from its size and its longest early line.
 MIN_CELL_BYTES = 2  # a digit and a separator

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from ..data.dataset import Dataset
-from .quoting import in_quotes
 
 # Text that already starts with the guard gets another, so that taking one off always restores it.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -48,3 +47,8 @@ def spreadsheet_cell(text: str, separator: str) -> str:
     """Guarded text, quoted if the separator needs it."""
     text = guard(text)
     return in_quotes(text) if separator in text or '"' in text else text
+
+
+def in_quotes(text: str) -> str:
+    """The text as a quoted cell, with its own quotes doubled."""
+    return '"' + text.replace('"', '""') + '"'

@@ -11,7 +11,7 @@ from ..data.dataset import MAX_VALUE
 _MISSING = ("nan", "None", "<NA>", "NaT")  # how NumPy and pandas print their missing values
 
 
-def _text(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return str(cell)
     text = repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
@@ -21,7 +21,7 @@ def _text(cell: Any) -> str:
 def as_texts(values: Any) -> list[str]:
     """Cells as text, with "" for a missing one, and 1 for 1.0."""
     cells = values.tolist() if hasattr(values, "tolist") else values
-    return [_text(cell) for cell in cells]
+    return [as_text(cell) for cell in cells]
 
 
 def as_matrix(values: Any, where: str) -> Array:

@@ -7,93 +7,27 @@ import os
 import re
 import sys
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
 from typing import Any
 
 from ..core import spelling
 from ..core.errors import RtldaError
 from ..core.spelling import flag
-from . import limits, quoting
+from ..data.dataset import MAX_GENES
 from .inputs import recorded
+from .lines import Line, Lines
 
-Line = tuple[int, str]
 PathLike = str | os.PathLike[str]
 STANDARD_INPUT = "standard input"  # its name in messages
 BUFFER = 1 << 20  # bytes read at a time, so that a large file takes few system calls
 PIECE = 1 << 18  # characters decoded at a time
-TRIAL_PIECES = 32  # enough to show how well a gzip file is compressed
+MAX_LINE = 1 << 28  # characters: over a hundred for each gene of the widest table allowed
+MAX_LINES = 10_000_000  # blank ones too: several for each gene of the longest table allowed
+MAX_COLUMNS = 2 * MAX_GENES  # room for annotations, and for commas that do not separate
 START = 512  # bytes that are kept to tell the format and the encoding
 _DECLARED = re.compile(r'(?i)"?sep=([\t,;| ]?)"?[\s,;]*')  # Excel's first line, which names the separator
 _GZIP = b"\x1f\x8b"
-
-
-class TypedRow(str):
-    """A line from a workbook. `exact` has the same cells, with numbers written so that no decimal mark changes them."""
-
-    exact: str
-
-
-class Lines:
-    """Numbered lines, without their endings, that can be looked at before they are taken.
-
-    While `quoted` is set, a row whose quoted cells hold line breaks comes as one line. A format that is not CSV
-    clears it.
-    """
-
-    def __init__(self, lines: Iterator[Line], name: str, quoted: bool = False) -> None:
-        self._lines, self.name, self.quoted = iter(lines), name, quoted
-        self.separator: str | None = None  # if the file says which
-        self._waiting: deque[Line] = deque()
-
-    def __iter__(self) -> Iterator[Line]:
-        return self._rows(None)
-
-    def _next(self) -> Line | None:
-        return self._waiting.popleft() if self._waiting else next(self._lines, None)
-
-    def _rows(self, used: list[Line] | None) -> Iterator[Line]:
-        """The lines that went into the rows are added to `used`, as they were."""
-        waiting, lines = self._waiting, self._lines
-        while line := (waiting.popleft() if waiting else next(lines, None)):
-            if used is not None:
-                used.append(line)
-            if '"' in line[1] and self.quoted and quoting.is_unusual(line[1]):
-                line, more = self._whole_row(line)
-                if used is not None:
-                    used += more
-            yield line
-
-    def _whole_row(self, first: Line) -> tuple[Line, list[Line]]:
-        """The row that starts at a line, and the further lines that it took."""
-        seen: list[Line] = []
-
-        def following() -> Iterator[str]:
-            while line := self._next():
-                seen.append(line)
-                yield line[1]
-
-        row, size = quoting.row_from(first[1], following())
-        self.put_back(seen[size - 1 :])
-        return (first[0], row), seen[: size - 1]
-
-    def take(self, most: int) -> list[Line]:
-        return list(islice(self, most))
-
-    def put_back(self, lines: list[Line]) -> None:
-        self._waiting.extendleft(reversed(lines))
-
-    def peek(self, most: int) -> list[str]:
-        used: list[Line] = []
-        texts = [text for _, text in islice(self._rows(used), most)]
-        self.put_back(used)
-        return texts
-
-    def error(self, problem: str, number: int | None = None) -> RtldaError:
-        where = f"{self.name}, line {number}" if number else self.name
-        return RtldaError(f"{where}: {problem}")
 
 
 class Source:
@@ -120,19 +54,26 @@ class Source:
         plain_file = isinstance(self.stream, io.BufferedReader) and self.stream.seekable()
         return self.stream if plain_file else io.BytesIO(self.stream.read())
 
+    @contextmanager
+    def unless_damaged(self, problem: str) -> Iterator[None]:
+        """Around a library's reader. Each raises its own kinds of error, and Rust's is no Exception."""
+        try:
+            yield
+        except (RtldaError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+            raise
+        except BaseException:
+            raise RtldaError(f"{self.name} {problem}") from None
+
     def _numbered(self) -> Iterator[Line]:
         """Decoding a large piece at a time is quicker than asking for each line."""
-        text, count, pieces = self.text(), 0, 0
+        text, count = self.text(), 0
         while piece := text.read(PIECE):
             lines = piece.split("\n")
-            rest = text.readline(limits.MAX_LINE)
+            rest = text.readline(MAX_LINE)
             if "\0" in piece or "\0" in rest:
                 raise RtldaError(f"{self.name} is binary, not a table that rtlda reads. Save it as CSV or TSV.")
             lines[-1] += rest.removesuffix("\n")  # only this line can be longer than a piece
-            limits.check_line(lines[-1], count + len(lines), self.name)
-            pieces += 1
-            if pieces == TRIAL_PIECES and not self.piped:
-                limits.check_gzip(self.stream, piece, self.name)
+            _check_line(lines[-1], count + len(lines), self.name)
             for number, line in enumerate(lines, count + 1):
                 if line.lstrip("\t ,;"):
                     yield number, line
@@ -140,7 +81,7 @@ class Source:
 
     def lines(self) -> Lines:
         """The lines that are not blank."""
-        lines = Lines(self._numbered(), self.name, quoted=True)
+        lines = Lines(self._numbered(), self.name)
         if declared := _DECLARED.fullmatch("".join(lines.peek(1))):
             lines.take(1)
             if declared[1] in "".join(lines.peek(1)):  # or else the file has been saved again with another
@@ -151,6 +92,19 @@ class Source:
                 message += " If it comes from a pipe, the command before this one failed."
             raise RtldaError(message)
         return lines
+
+
+def _check_line(line: str, number: int, where: str) -> None:
+    """Refuse text that is past the limits before it has filled the memory."""
+    if number > MAX_LINES:
+        raise RtldaError(f"{where} is past rtlda's limit of {MAX_LINES:,} lines.")
+    if len(line) <= MAX_COLUMNS:
+        return
+    columns = max(map(line.count, "\t,;|")) or len(line.split(maxsplit=MAX_COLUMNS))
+    if columns > MAX_COLUMNS:
+        raise RtldaError(f"{where}, line {number} has over {MAX_COLUMNS:,} columns, which is past rtlda's limit.")
+    if len(line) >= MAX_LINE:
+        raise RtldaError(f"{where}, line {number} is past rtlda's limit of {MAX_LINE:,} characters.")
 
 
 def dataset_setting(name: str) -> str:

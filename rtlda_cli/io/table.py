@@ -14,7 +14,7 @@ from ..data.dataset import Dataset, check_size
 from ..data.kinds import KINDS
 from ..steps.base import kind_before
 from . import body, inputs, saved_steps
-from .source import Line, Lines
+from .lines import Line, Lines
 
 VERSION = 2
 # On lines that R and pandas will read, nothing may look like a comment, a quote or a spreadsheet formula.

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from .source import Line
+from .lines import Line
 
 MIN_WHOLE_SHARE = 0.25  # of the cells; whole rows or columns that make up less may be codes and ages
 

@@ -219,8 +219,16 @@ def test_xls(tmp_path):
     assert_whole(rtlda.read(tmp_path / "t"))
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, pa.Codec("zstd").compress])
-@pytest.mark.parametrize(("start", "function"), [(b"RDX3\nX\n", "load"), (b"X\n\0\0\0\3", "readRDS")])
-def test_files_of_r_are_refused_with_the_way_out(put, pack, start, function):
-    with pytest.raises(RtldaError, match=rf"{function}\(.*write\.csv"):
-        rtlda.read(put("t", bytes(pack(start + bytes(50)))))
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
+@pytest.mark.parametrize(("name", "function"), [("t.RData", "load"), ("t.rda", "load"), ("t.RDS", "readRDS")])
+def test_files_of_r_are_refused_with_the_way_out(put, pack, name, function):
+    with pytest.raises(RtldaError, match=rf'{function}\(".*{name}"\).*write\.csv'):
+        rtlda.read(put(name, pack(b"X\n" + bytes(50))))
+
+
+@pytest.mark.parametrize(
+    ("packer", "pack"), [("bzip2", bz2.compress), ("xz", lzma.compress), ("zstd", pa.Codec("zstd").compress)]
+)
+def test_other_compression_is_named(put, packer, pack):
+    with pytest.raises(RtldaError, match=f"{packer} -dc"):
+        rtlda.read(put("t", bytes(pack(b"gene,a\n"))))

@@ -9,10 +9,11 @@ import made
 import numpy as np
 import orjson
 import pytest
+import xlwt
 from made import LABELS, ROWS, X, text
 
 import rtlda_cli as rtlda
-from rtlda_cli.io import limits, source
+from rtlda_cli.io import body
 from rtlda_cli.rules import RULES
 
 CAPPED = "ulimit -v 4000000; "
@@ -35,7 +36,17 @@ def workbook_ending_in(*pieces):
     return out.getvalue()
 
 
+def xls_reaching(column):
+    """No program that follows the format writes past column 256, so the last cell is moved there."""
+    book, out = xlwt.Workbook(), io.BytesIO()
+    book.add_sheet("a").write(0, 0, "gene")
+    book.get_sheet(0).write(65535, 255, 1.23456789)
+    book.save(out)
+    return out.getvalue().replace(b"\x0e\0\xff\xff\xff\0", b"\x0e\0\xff\xff" + column.to_bytes(2, "little"))
+
+
 HUGE = {
+    "a far corner of an xls": lambda: xls_reaching(1000),
     "70,000 samples": lambda: repeated(
         text([["gene", *map("s{}".format, range(70_000))]]), "g" + "\t1" * 70_000 + "\n", 20_000
     ),
@@ -76,13 +87,11 @@ def test_cells_that_are_only_formatted_do_not_count(put):
     assert np.array_equal(rtlda.read(put("m", content)).values, X)
 
 
-def test_a_gzip_file_is_counted_and_not_refused_on_an_estimate(put, monkeypatch):
-    values = np.vstack([np.zeros((8000, 9)), np.random.default_rng(0).normal(size=(2000, 9))])
-    path = put("m", gzip.compress(made.frame(values.T).T.to_csv().encode()))
-    monkeypatch.setattr(source, "TRIAL_PIECES", 1)
-    monkeypatch.setattr(limits, "MAX_CELLS", 1)
-    assert np.array_equal(rtlda.read(path).values, values.T)
-    monkeypatch.setattr(limits, "MAX_SEPARATORS", 80_000)
+def test_a_gzip_file_is_read_up_to_the_limit(put, monkeypatch):
+    path = put("m", gzip.compress(text(ROWS).encode()))
+    monkeypatch.setattr(body, "MAX_CELLS", X.size)
+    assert np.array_equal(rtlda.read(path).values, X)
+    monkeypatch.setattr(body, "MAX_CELLS", X.size - 1)
     with pytest.raises(rtlda.RtldaError, match="limit"):
         rtlda.read(path)
 

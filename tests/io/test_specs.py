@@ -161,6 +161,17 @@ def test_the_decimal_mark_applies_only_to_a_workbooks_text(put):
     assert rtlda.read(put("m", made.workbook(a=rows)), decimal="comma").values[0].tolist() == [1.255, 1255]
 
 
+def test_dots_in_a_workbooks_text_among_whole_numbers_need_the_mark_named(put):
+    rows = [["gene", "a", "b", "c"], ["g", 3, 12, 300], ["h", "1.255", 980, 5]]
+    with pytest.raises(rtlda.RtldaError, match="'1.255'.*decimal="):
+        rtlda.read(put("m", made.workbook(a=rows)))
+
+
+def test_a_workbook_in_sections_ends_with_its_first_table(put):
+    rows = [["[Header]"], ["Version", 1], ["[Sample Probe Profile]"], *ROWS, ["[Control Probe Profile]"], ["x", 3]]
+    assert np.array_equal(rtlda.read(put("m", made.workbook(a=rows))).values, X)
+
+
 def test_an_xls_workbook_gives_the_same_lines(put):
     book, out = pytest.importorskip("xlwt").Workbook(), io.BytesIO()
     page = book.add_sheet("a")

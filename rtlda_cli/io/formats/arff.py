@@ -7,11 +7,11 @@ from dataclasses import replace
 from ...core import names
 from ...data.dataset import MAX_GENES, Dataset, SetAside, check_size
 from .. import body
+from ..formulas import in_quotes
 from ..layout import arrange
 from ..layout.grid import Grid
+from ..lines import Line, Lines
 from ..options import Options
-from ..quoting import in_quotes
-from ..source import Line, Lines
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)")  # the name, and then the type

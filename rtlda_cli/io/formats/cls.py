@@ -6,7 +6,7 @@ from ...core import names
 from ...core.errors import listing
 from ...core.spelling import flag
 from ..formulas import unguard
-from ..source import Lines
+from ..lines import Lines
 from .genepattern import MAX_DIGITS
 
 

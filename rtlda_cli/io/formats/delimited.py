@@ -13,9 +13,9 @@ from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
 from ..layout import arrange, columns, header, ids, orientation, summary_rows
 from ..layout.grid import Grid
+from ..lines import Lines
 from ..numbers import is_missing, is_number
 from ..options import Options
-from ..source import Lines
 from .top import HEAD_STEP, Top
 
 

@@ -1,12 +1,15 @@
 """Tell a file's format by its content, since a pipe has no name and suffixes lie."""
 
+import os
 import re
 from collections.abc import Callable
 from itertools import takewhile
 
+from ...core.errors import RtldaError
 from ...data.dataset import Dataset
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines, Source
+from ..source import Source
 from . import (
     arff,
     delimited,
@@ -18,7 +21,6 @@ from . import (
     one_sample,
     orange,
     parquet,
-    r_data,
     res,
     top,
     xlsx,
@@ -34,11 +36,14 @@ TEXT_FORMATS = [gct, res, geo_series, geo_soft, arff, orange]
 BINARY_FORMATS = [parquet, h5ad]
 # Kinds of delimited table. Each has `read(lines, top, options)`, which gives None for another kind and takes no line.
 TABLE_KINDS = [one_sample, measured]
+_R_READERS = {".rdata": 'get(load("{}")[1])', ".rda": 'get(load("{}")[1])', ".rds": 'readRDS("{}")'}
+_PACKERS = {"xz": b"\xfd7zXZ\0", "bzip2": b"BZh", "zstd": b"\x28\xb5\x2f\xfd"}
 _SECTION = re.compile(r"\[[\w ]+\][\t,; ]*")  # Illumina's [Header], [Sample Probe Profile], ...
 
 
 def read_text(lines: Lines, options: Options) -> Dataset:
     head = lines.peek(HEAD_LINES)
+    lines.quoted = True  # a format that is not like CSV clears it
     for module in TEXT_FORMATS:
         if module.matches(head):
             return module.read(lines, options)
@@ -54,10 +59,13 @@ def read_text(lines: Lines, options: Options) -> Dataset:
 def _first_section(lines: Lines) -> Lines:
     """The first table of an Illumina report."""
     lines.take(1)
-    if not any(_SECTION.fullmatch(text) for _, text in lines) or not lines.peek(1):
+    any(_SECTION.fullmatch(text) for _, text in lines)  # up to the table's own heading
+    section = Lines(takewhile(lambda line: not _SECTION.fullmatch(line[1]), lines), lines.name, lines.separator)
+    if not section.peek(1):
         raise lines.error("has no table after its [Header] section. It may be cut off.")
-    section = Lines(takewhile(lambda line: not _SECTION.fullmatch(line[1]), lines), lines.name)
-    section.separator = lines.separator
+    if stored := lines.stored:
+        section.put_back(taken := list(section))
+        section.stored = lambda: takewhile(lambda row: row[0] <= taken[-1][0], stored())
     return section
 
 
@@ -69,5 +77,19 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
     """The lines of a text file or a workbook, and notes."""
     if source.start.startswith((xlsx.SIGNATURE, xlsx.OLD_SIGNATURE)):
         return xlsx.lines_of(source, sheet)
-    r_data.refuse(source)
+    _refuse_unreadable(source)
     return source.lines(), []
+
+
+def _refuse_unreadable(source: Source) -> None:
+    """R's own files hold objects of any kind, so rtlda says how to export the table."""
+    if reader := _R_READERS.get(os.path.splitext(source.name)[1].lower()):
+        path = source.name.replace("\\", "/").replace('"', '\\"')
+        raise RtldaError(
+            f"{source.name} is in R's own format. Export the table in R: x <- {reader.format(path)}; "
+            'write.csv(x, "data.csv") If x is not the matrix itself, write the part that is, such as x$x, exprs(x) or '
+            "assay(x)."
+        )
+    for packer, signature in _PACKERS.items():
+        if source.start.startswith(signature):
+            raise RtldaError(f"{source.name} is compressed with {packer}. Unpack it, or pipe it in with {packer} -dc.")

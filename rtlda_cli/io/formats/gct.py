@@ -6,9 +6,9 @@ from ...core import names
 from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations
+from ..lines import Line, Lines
 from ..numbers import is_missing, is_number
 from ..options import Options
-from ..source import Line, Lines
 from .genepattern import MAX_DIGITS, check_gene_count, read_rows
 
 MAX_SAMPLE_FIELDS = 10_000  # so that a damaged count does not pull the whole file into memory as text

@@ -2,8 +2,8 @@
 
 from ...data.arrays import Array
 from .. import body
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines
 
 MAX_DIGITS = 30  # a longer count is past every limit, and int() refuses very long ones
 DECIMAL_LINES = 5  # rows that show the decimal mark

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..source import Line, Lines
+from ..lines import Line, Lines
 
 MARKER_LENGTH = 40  # longer than any marker, so that whole rows of values need not be put in lower case
 _ENTRY = re.compile(r"![a-z]+_|\^[a-z]+ *=|#[^\t=]+=")

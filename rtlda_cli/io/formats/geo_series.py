@@ -7,8 +7,8 @@ from ...core.spelling import flag
 from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines
 from .geo import cells_of, rows_until, take_entries
 
 # The lines that become annotations, besides the characteristics.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines
 from .geo import cells_of, rows_until, take_entries, whole_rows
 
 ID_COLUMNS = 2  # ID_REF and IDENTIFIER

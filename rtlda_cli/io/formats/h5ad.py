@@ -18,18 +18,14 @@ SIGNATURE = b"\x89HDF"
 def read(source: Source, options: Options) -> Dataset:
     anndata = require("anndata", "h5ad", "Reading h5ad")
     h5py = require("h5py", "h5ad", "Reading h5ad")
-    try:
-        with h5py.File(source.seekable(), "r") as file, warnings.catch_warnings(action="ignore"):
-            obs, var = anndata.io.read_elem(file["obs"]), anndata.io.read_elem(file["var"])
-            check_size(len(obs), len(var), source.name)
-            matrix, others = _chosen(file, options.measure, source.name)
-            X = anndata.io.read_elem(file[matrix])
-            dense = X.toarray() if hasattr(X, "toarray") else X
-            values = dense.reshape(len(obs), len(var))
-    except (RtldaError, MemoryError):
-        raise
-    except Exception:  # h5py and anndata each raise their own kinds
-        raise RtldaError(f"{source.name} is a damaged h5ad file, or another kind of HDF5 file.") from None
+    damaged = "is a damaged h5ad file, or another kind of HDF5 file."
+    with source.unless_damaged(damaged), h5py.File(source.seekable()) as file, warnings.catch_warnings(action="ignore"):
+        obs, var = anndata.io.read_elem(file["obs"]), anndata.io.read_elem(file["var"])
+        check_size(len(obs), len(var), source.name)
+        matrix, others = _chosen(file, options.measure, source.name)
+        X = anndata.io.read_elem(file[matrix])
+        dense = X.toarray() if hasattr(X, "toarray") else X
+        values = dense.reshape(len(obs), len(var))
     return Dataset(
         as_matrix(values, source.name),
         as_texts(obs.index),

@@ -6,9 +6,9 @@ from dataclasses import replace
 from ...core import names
 from ...data.dataset import MAX_SAMPLES, Dataset
 from ..layout import columns, ids, measures
+from ..lines import Lines
 from ..numbers import is_number
 from ..options import Options
-from ..source import Lines
 from . import delimited
 from .top import HEAD_STEP, Top
 

@@ -10,8 +10,8 @@ from ...data.arrays import Array
 from ...data.dataset import MAX_GENES, Dataset
 from .. import body, numbers
 from ..layout import ids, measures, summary_rows
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines, TypedRow
 from .measured import describes_samples, numeric_columns
 from .top import HEAD_STEP, Top
 
@@ -87,7 +87,7 @@ def _read_narrow(lines: Lines, columns: body.Columns) -> tuple[list[list[str]], 
     separator, width, decimal = columns.separator, len(columns.names), columns.decimal
     whole = separator.join(rows)
     is_plain = {row.count(separator) for row in rows} == {width - 1} and '"' not in whole
-    is_plain = is_plain and len(rows) <= MAX_GENES and not isinstance(rows[0], TypedRow)
+    is_plain = is_plain and len(rows) <= MAX_GENES and not lines.stored
     if is_plain and decimal and decimal.mark != separator:
         cells = whole.split(separator)
         numeric = [cell for j in columns.numeric for cell in cells[j::width]]

@@ -7,8 +7,8 @@ from ...data.dataset import Dataset, SetAside
 from .. import body
 from ..layout import arrange
 from ..layout.grid import Grid
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines
 
 _NUMERIC = ("continuous", "c", "numeric", "")
 _STRING = ("string", "s", "text")

@@ -44,17 +44,13 @@ def _index_has_ids(frame: Any) -> bool:
 def _frame(source: Source, most_cells: int) -> Any:
     from pyarrow import parquet
 
-    try:
+    with source.unless_damaged("is a cut-off or damaged Parquet file."):
         file = parquet.ParquetFile(source.seekable())
         shape = file.metadata.num_rows, file.metadata.num_columns
         check_size(min(shape), max(shape), source.name)
         if shape[0] * shape[1] > most_cells:
             raise RtldaError(f"{source.name} is past rtlda's limit of {most_cells:,} cells for such a file.")
         return _with_floats(file.read()).to_pandas(self_destruct=True)
-    except (RtldaError, MemoryError):
-        raise
-    except Exception:  # Arrow and pandas each raise their own kinds
-        raise RtldaError(f"{source.name} is a cut-off or damaged Parquet file.") from None
 
 
 def _with_floats(table: Any) -> Any:

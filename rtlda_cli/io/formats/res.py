@@ -4,8 +4,8 @@ import re
 
 from ...data.dataset import Dataset, check_size
 from .. import body
+from ..lines import Lines
 from ..options import Options
-from ..source import Lines
 from .genepattern import MAX_DIGITS, check_gene_count, read_rows
 
 

@@ -7,8 +7,8 @@ from ...data.dataset import MAX_GENES
 from .. import body
 from ..layout import header
 from ..layout.header import Row
+from ..lines import Line, Lines
 from ..numbers import is_missing, is_number
-from ..source import Line, Lines
 
 # The layout is judged by the top of the file, so that judging costs little beside reading.
 SEPARATOR_LINES = 40  # enough for their later half to be past titles and comments

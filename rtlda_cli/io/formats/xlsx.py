@@ -1,27 +1,24 @@
-"""Excel workbooks, turned into the lines of a tab-separated file."""
+"""Excel workbooks. Values are taken as they are stored, and other rows are shown as tab-separated lines."""
 
 import datetime
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache, partial
-from itertools import groupby
 from typing import Any
-
-import orjson
 
 from ...core import names
 from ...core.errors import RtldaError, as_choices, listing
 from ...core.spelling import flag
-from ..quoting import in_quotes
-from ..source import Line, Lines, Source, TypedRow
+from ..formulas import in_quotes
+from ..lines import Line, Lines, StoredRow
+from ..objects import as_text
+from ..source import Source
 from . import xlsx_checks
 
 SIGNATURE = b"PK\x03\x04"  # that of any zip archive
 OLD_SIGNATURE = b"\xd0\xcf\x11\xe0"  # .xls, and workbooks with a password
 
 IDS_PER_DATE = 4  # with more distinct texts than this for each date, a row or a column holds names
-_AFTER_THREE_DECIMALS = re.compile(r"\t(?<=\.\d\d\d\t)")
+_DAMAGED = "is a damaged or password-protected workbook, or a zip archive. Unzip it, or save it again as .xlsx."
 Corner = tuple[int, int]  # a row and a column, from 0
 
 
@@ -30,8 +27,10 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     file, is_zip = source.seekable(), source.start.startswith(SIGNATURE)
-    with _reading(source):
+    with source.unless_damaged(_DAMAGED):
         parts = xlsx_checks.sheet_parts(file, source.name) if is_zip else {}
+        if not is_zip:
+            xlsx_checks.check_xls(file, source.name)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
@@ -45,8 +44,9 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
         name = f"{source.name} (sheet {title!r})" if others else source.name
         if is_zip:
             xlsx_checks.check_sheet(file, parts[title], name)
-        lines = Lines(_lines(book.get_sheet_by_name(title, load_merged_cells=True), source), name)
-    lines.separator = "\t"
+        stored = partial(_stored, book.get_sheet_by_name(title, load_merged_cells=True), source)
+    lines = Lines(map(_line, stored()), name, "\t")
+    lines.stored = stored
     hint = f" {flag('--sheet')} picks another: {listing(others)}." if others else ""
     if len(lines.peek(2)) < 2:
         raise RtldaError(f"{name} holds no table.{hint}")
@@ -56,27 +56,15 @@ def lines_of(source: Source, sheet: str | None) -> tuple[Lines, list[str]]:
     return lines, []
 
 
-@contextmanager
-def _reading(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except (RtldaError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
-        raise
-    except BaseException:  # zip, XML and calamine each raise their own kinds, and Rust's is no Exception
-        raise RtldaError(
-            f"{source.name} is a damaged or password-protected workbook, or a zip archive. "
-            "Unzip it, or save it again as .xlsx."
-        ) from None
-
-
-def _lines(page: Any, source: Source) -> Iterator[Line]:
-    """The rows that are not blank."""
+def _stored(page: Any, source: Source) -> Iterator[StoredRow]:
+    """The rows that are not blank, with text for each cell that is no number."""
     genes = cache(partial(_genes_as_dates, page))  # only looked for once there is a date
-    with _reading(source):
+    with source.unless_damaged(_DAMAGED):
         for number, row in _rows(page):
-            line = _line(row, genes)
-            if line.lstrip("\t"):
-                yield number, line
+            if row.count("") < len(row):
+                cells = [value if type(value) is float else _text(value, genes) for value in row]
+                if cells.count("") < len(cells):
+                    yield number, cells
 
 
 def _rows(page: Any) -> Iterator[tuple[int, list[Any]]]:
@@ -118,27 +106,14 @@ def _genes_as_dates(page: Any) -> set[datetime.date]:
     return genes
 
 
-def _line(row: list[Any], genes: Callable[[], set[datetime.date]]) -> TypedRow:
-    shown, exact = [], []
-    for kind, run in groupby(row, type):
-        if kind is float:  # JSON writes a run of numbers many times quicker than repr does
-            text = (orjson.dumps(list(run)).decode()[1:-1] + ",").replace(".0,", ",").replace(",", "\t")
-            shown.append(text)
-            exact.append(_AFTER_THREE_DECIMALS.sub("0\t", text))  # 1.234 could be read as thousands, and 1.2340 cannot
-        else:
-            text = "".join([_text(value, genes) + "\t" for value in run])
-            shown.append(text)
-            exact.append(text)
-    line = TypedRow("".join(shown)[:-1])
-    line.exact = "".join(exact)[:-1]
-    return line
+def _line(row: StoredRow) -> Line:
+    number, cells = row
+    return number, "\t".join(in_quotes(text) if '"' in text else text for text in map(as_text, cells))
 
 
 def _text(value: Any, genes: Callable[[], set[datetime.date]]) -> str:
-    """A cell as a tab-separated file would hold it."""
     if isinstance(value, str):
-        text = " ".join(value.replace("\0", " ").split())
-        return in_quotes(text) if '"' in text else text
+        return " ".join(value.replace("\0", " ").split())
     if isinstance(value, datetime.date):
         return f"{value.day}-{value:%b}" if value in genes() else str(value).removesuffix(" 00:00:00")
     return str(getattr(value, "value", value))  # an error, such as #DIV/0!, has its text there

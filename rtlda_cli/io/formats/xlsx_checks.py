@@ -1,4 +1,4 @@
-"""What must be known of an xlsx sheet before calamine reads it, and which calamine does not tell.
+"""What must be known of a workbook before calamine reads it, and which calamine does not tell.
 
 It makes room for every cell up to the last row and column, and ends the process if that fails. It also reads a formula
 that was never calculated as an empty cell.
@@ -23,10 +23,21 @@ MAX_PART_BYTES = 1 << 28  # of the parts that are read whole, such as the texts 
 PIECE = 1 << 20
 
 _PLACE = re.compile(rb""" r=["']([A-Za-z]*+\d++)[^>/]*+>""")  # of a row or a cell that is not empty
+# An .xls record is its type, its length and its content. A cell's content starts with its row and its column.
+_XLS_CELLS = [rb"\x03\x02\x0e\0...[^\0].{10}", rb"\x7e\x02\x0a\0...[^\0].{6}", rb"\xfd\0\x0a\0...[^\0].{6}"]
+# The type of the next record must fit too, or else the bytes of some number could pass for a cell.
+_XLS_NEXT = rb"[\x01\x03\x05\x08\x3e\x7e]\x02|[\x06\x0a\xbd\xbe\xd7\xfd]\0"
+_PAST_XLS = re.compile(b"(?s)(?:%b)(?:%b)" % (b"|".join(_XLS_CELLS), _XLS_NEXT))
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c\b(?P<attributes>[^>]*+)>\s*+<(?:\w+:)?f\b[^>]*+>(?:[^<]*+</(?:\w+:)?f>)?\s*+"
     rb"(?:<(?:\w+:)?v\b[^>/]*+>(?P<value>[^<]*+))?"
 )
+
+
+def check_xls(file: IO[bytes], where: str) -> None:
+    """The format ends at column 256, and calamine would make room for up to 65,536 in each of as many rows."""
+    if _PAST_XLS.search(file.read()):
+        raise _too_large(where, "256 columns in an .xls file")
 
 
 def sheet_parts(file: IO[bytes], where: str) -> dict[str, str]:

@@ -10,7 +10,8 @@ from ...data.dataset import MAX_GENES, MAX_SAMPLES
 from ..formats import cls, detect, geo_series, parquet, top
 from ..formulas import unguard
 from ..layout import header
-from ..source import Lines, PathLike, opened
+from ..lines import Lines
+from ..source import PathLike, opened
 from . import sdrf
 
 HEAD_LINES = 200  # enough to be past the comments of a GEO platform table
@@ -71,12 +72,13 @@ def read_sheet(
         if source.start.startswith(parquet.SIGNATURE):
             return Sheet(source.name, parquet.rows_of(source, MAX_SHEET_CELLS))
         lines, _ = detect.lines_of(source, None)
-        head = lines.peek(HEAD_LINES)
+        head = lines.peek(detect.HEAD_LINES)
         if cls.matches(head):
             return cls.read(lines, cls_order)
         if geo_series.matches(head):
             return _from_series(lines)
-        return _parse(lines, lines.separator or _separator_of(head), most_rows)
+        lines.quoted = True
+        return _parse(lines, lines.separator or _separator_of(lines.peek(HEAD_LINES)), most_rows)
 
 
 def _from_series(lines: Lines) -> Sheet:
