@@ -7,12 +7,11 @@ import numpy as np
 
 from ..core import names
 from ..core.spelling import flag
-from ..data.arrays import Array, indicator, number, spaced
+from ..data.arrays import Array, number, spaced
 from ..data.dataset import Dataset
 from .finding import Finding
 from .kinds import batch_readings, names_a_batch, names_a_condition
-from .outliers import can_compare
-from .partitions import partition
+from .partitions import levels, partition
 from .profiles import Profiles
 
 COMPONENTS, COMPONENT_GENES, COMPONENT_SAMPLES = 10, 1000, 1000
@@ -65,7 +64,7 @@ class Variable:
 
     def design(self, rows: Array) -> Array:
         """rows x terms."""
-        return self.values[rows, None] if self.is_numeric else _levels(number(self.values[rows]))
+        return self.values[rows, None] if self.is_numeric else levels(number(self.values[rows]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +98,9 @@ def _variable(name: str, cells: list[str]) -> Variable | None:
             return Variable(name, np.where(np.isfinite(numbers), numbers, np.nan), is_numeric=True)
         except ValueError:
             pass
-    for period, levels in readings or [(None, number(list(map(names.same, cells))))]:
-        if 2 <= len(set(levels[known].tolist())) <= min(MOST_LEVELS, known.sum() / 2):
-            return Variable(name, np.where(known, levels, np.nan), period=period)
+    for period, codes in readings or [(None, number(list(map(names.same, cells))))]:
+        if 2 <= len(set(codes[known].tolist())) <= min(MOST_LEVELS, known.sum() / 2):
+            return Variable(name, np.where(known, codes, np.nan), period=period)
     return None
 
 
@@ -146,7 +145,7 @@ def measurement_findings(data: Dataset, profiles: Profiles, rows: Array, groups:
     if profiles.depth is not None:
         what, values = "library size", profiles.depth[rows]
         logs, least_gap, form = np.log1p(values), np.log(DEPTH_RATIO), ",.0f"
-    elif can_compare(profiles):
+    elif profiles.can_compare:
         what, values = "brightness, or mean log value, of the arrays", profiles.level[rows]
         logs, least_gap, form = values, BRIGHTER * np.median(profiles.spread), ".2f"
     else:
@@ -179,16 +178,12 @@ def _associations(data: Dataset, variable: Variable, components: Components, gro
         fit = explained(member, variable.design(rows), np.ones((len(rows), 1)), _units(variable, rows, groups))
         yield Association(variable, None, *fit)
     rows = np.flatnonzero(known)
-    classes = _levels(number(labels[rows]))
+    classes = levels(number(labels[rows]))
     for i, scores in enumerate(components.scores[rows].T):
         within = scores - classes @ (scores @ classes / classes.sum(axis=0))
         if components.shares[i] * within.var() > LEAST_VARIANCE * scores.var():
             fit = explained(scores, variable.design(rows), classes, _units(variable, rows, groups))
             yield Association(variable, i, *fit)
-
-
-def _levels(codes: Array) -> Array:
-    return indicator(codes, codes.max() + 1).T
 
 
 def _units(variable: Variable, rows: Array, groups: Array) -> int:

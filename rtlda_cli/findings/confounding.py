@@ -6,13 +6,13 @@ import numpy as np
 
 from ..core import names
 from ..core.spelling import flag
-from ..data.arrays import Array, indicator, number
+from ..data.arrays import Array, number
 from ..data.dataset import Dataset
 from ..data.folds import fixed_order, group_table
 from .finding import Finding
 from .kinds import batch_readings, batches_in_ids
 from .likeness import variable_genes
-from .partitions import partition
+from .partitions import levels, partition
 
 DETERMINES = 0.85  # the balanced accuracy of calling each sample by the others in its batch
 FALSE_ALARMS, SHUFFLES = 0.01, 999  # of each of the two tests, shared among a table's batch columns
@@ -100,7 +100,7 @@ def _is_learnable(data: Dataset, rows: Array, batches: Array, codes: Array, unit
     one_each = np.unique(number(list(zip(units.tolist(), codes.tolist(), batches.tolist()))), return_index=True)[1]
     tested = rng.permutation(one_each)[:MOST_TESTED]
     batches, codes = batches[tested], number(codes[tested])
-    members = indicator(codes, codes.max() + 1).T
+    members = levels(codes)
     if not _differ(members / np.sqrt(members.sum(axis=0)), batches, np.zeros_like(codes), level, rng):
         return False
     values = variable_genes(data, with_level=True)[rows[tested]]

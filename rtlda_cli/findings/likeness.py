@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.arrays import Array, flat, indicator, spaced
+from ..data.arrays import Array, flat, spaced
 from ..data.dataset import Dataset
 from ..data.kinds import UNLOGGED, kind_of
 from ..steps import scale
+from .partitions import levels
+from .profiles import NO_SPREAD
 
 GENES = 512  # the most variable of those looked at
 LOOKED_AT, CELLS = 2048, 1 << 20  # fewer genes are looked at when there are many samples
@@ -15,7 +17,6 @@ REFERENCE_SAMPLES = 256  # their pairs show how alike unrelated samples are
 MOST_FACTORS = 3  # besides the class; each one splits the pairs into more kinds
 LEAST_F = 2.0  # a factor that does nothing has F = 1
 DAMPING = 0.4  # 0.5 is whitening, which would take the patients out too
-NO_SPREAD = 1e-9  # as a share of a gene's spread, this is rounding noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Likeness:
     @classmethod
     def of(cls, values: Array, kept: list[Array]) -> "Likeness":
         """`values` are the `variable_genes`, and `kept` the factors to allow for."""
-        design = np.vstack([indicator(factor, factor.max() + 1) for factor in kept]).T
+        design = np.hstack([levels(factor) for factor in kept])
         residuals = values - design @ (np.linalg.pinv(design) @ values)
         rows = np.sort(np.random.default_rng(0).permutation(len(values))[:REFERENCE_SAMPLES])
         profiles = _unit_rows(_damped(_unit_rows(_unit_rows(residuals.T).T), rows))
@@ -120,6 +121,6 @@ def _strength(values: Array, factor: Array, groups: Array) -> float:
 def _f_ratio(values: Array, factor: Array) -> float:
     """The one-way F of centred genes, pooled over the genes."""
     sizes = np.bincount(factor)
-    between = np.sum((indicator(factor, len(sizes)) @ values) ** 2 / sizes[:, None])
+    between = np.sum((levels(factor).T @ values) ** 2 / sizes[:, None])
     within = max(np.einsum("ij,ij->", values, values) - between, NO_SPREAD)
     return float(between / (len(sizes) - 1) / within * (len(values) - len(sizes)))

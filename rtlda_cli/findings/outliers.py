@@ -11,31 +11,29 @@ from ..core.spelling import command
 from ..data.arrays import Array, blocks, spaced
 from ..data.dataset import Dataset
 from ..data.missing import MOSTLY_MISSING
-from ..steps.scale import FEW_GENES
 from .finding import Finding, drop
 from .partitions import partition
-from .profiles import Profiles
-from .robust import NO_SPREAD, robust_z
+from .profiles import NO_SPREAD, Profiles, robust_z, squared_distances
 
 
 class Limit(NamedTuple):
-    """How far from the median an outlier lies, and a gross one. The robust `z` must be reached as well."""
+    """How far from the median an outlier lies, and a gross one, on these `sides`. The robust `z` must be met too."""
 
     outlier: float
     gross: float
+    sides: tuple[int, ...] = (1,)
     z: float = 3.5
 
 
 LIMITS = {
-    "depth": Limit(np.log(5), np.log(20)),  # a ratio of library sizes
+    "depth": Limit(np.log(5), np.log(20), (-1,)),  # a ratio of library sizes
     "missing": Limit(0.15, 0.3),  # a share of the cells
-    "level": Limit(0.75, 2.0),  # in units of the usual spread of a sample
-    "spread": Limit(np.log(1.5), np.log(2.5)),  # a ratio of standard deviations
+    "level": Limit(0.75, 2.0, (-1, 1)),  # in units of the usual spread of a sample
+    "spread": Limit(np.log(1.5), np.log(2.5), (-1, 1)),  # a ratio of standard deviations
     "distance": Limit(np.log(1.3), np.log(2.0)),  # a ratio of root mean square differences
     "unshared": Limit(np.log(1.5), np.inf, z=3.0),  # a ratio of residual standard deviations
 }
 FAILED_LIBRARY = np.log(100)  # a library so much smaller is no batch effect, however many there are
-LEAST_SAMPLES = 4
 LEAST_CLASS = 6  # samples, for a class to have a usual distance of its own
 NEAR = 0.1  # the usual distance is that to the nearest tenth, which reaches past replicates but not to other classes
 REFERENCE_SAMPLES = 500
@@ -87,7 +85,7 @@ def find_outliers(data: Dataset, profiles: Profiles) -> list[Outlier]:
     found = []
     for measure in _measures(data, profiles):
         limit = LIMITS[measure.name]
-        for side in {"depth": [-1], "missing": [1], "distance": [1], "unshared": [1]}.get(measure.name, [-1, 1]):
+        for side in limit.sides:
             far = side * measure.departure
             extreme = (far > limit.outlier) & (side * measure.z > limit.z)
             if extreme.any() and measure.name != "missing":
@@ -101,12 +99,6 @@ def find_outliers(data: Dataset, profiles: Profiles) -> list[Outlier]:
     return found
 
 
-def can_compare(profiles: Profiles) -> bool:
-    """Whether there is enough to judge level, spread and distance by."""
-    samples, genes = profiles.shapes.shape
-    return samples >= LEAST_SAMPLES and genes >= FEW_GENES and bool(np.median(profiles.spread) > 0)
-
-
 def _measures(data: Dataset, profiles: Profiles) -> Iterator[_Measure]:
     def against_median(name: str, values: Array, scaled: Array) -> _Measure:
         usual = np.full(len(values), np.median(values))
@@ -115,7 +107,7 @@ def _measures(data: Dataset, profiles: Profiles) -> Iterator[_Measure]:
     if profiles.depth is not None:
         yield against_median("depth", profiles.depth, _log(profiles.depth))
     yield against_median("missing", profiles.missing, profiles.missing)
-    if can_compare(profiles):
+    if profiles.can_compare:
         yield against_median("level", profiles.level, profiles.level / np.median(profiles.spread))
         yield against_median("spread", profiles.spread, _log(profiles.spread))
         distance = _distance(data, profiles)
@@ -189,11 +181,10 @@ def unshared(profiles: Array, reference: Array, set_aside: int) -> tuple[Array, 
 
 def _distances(shapes: Array, rows: Array, among: Array) -> Iterator[tuple[Array, Array]]:
     """Some of `rows`, and their root mean square differences from those `among`. From itself, it is infinite."""
-    lengths, others = np.einsum("ij,ij->i", shapes, shapes), shapes[among]
+    others = shapes[among]
     for block in blocks(len(rows), len(among)):
         own = rows[block]
-        squares = lengths[own, None] + lengths[among] - 2 * shapes[own] @ others.T
-        squares[own[:, None] == among] = np.inf
+        squares = np.where(own[:, None] == among, np.inf, squared_distances(shapes[own], others))
         yield own, np.sqrt(squares.clip(0) / shapes.shape[1])
 
 
@@ -207,7 +198,7 @@ def _in_company(data: Dataset, profiles: Profiles, leaning: Array, extreme: Arra
         sizes, leaners = np.bincount(groups), np.bincount(groups, leaning)
         least = 2 if name == "class" else LEAST_COMPANY
         excused |= ((leaners >= least) & (leaners > MOSTLY * sizes))[groups]
-    if measure not in ("distance", "unshared") and can_compare(profiles):
+    if measure not in ("distance", "unshared") and profiles.can_compare:
         alive = np.flatnonzero(profiles.spread > 0)
         for rows, distances in _distances(profiles.standardized, np.intersect1d(np.flatnonzero(extreme), alive), alive):
             neighbours = alive[np.argsort(distances, axis=1)[:, : LEAST_COMPANY - 1]]

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..core import names
-from ..data.arrays import Array, number
+from ..data.arrays import Array, indicator, number
 
 
 def partition(cells: Sequence[str]) -> Array:
     """Equal cells share a number. An empty cell is a group of its own."""
     return number([names.same(cell) or row for row, cell in enumerate(cells)])
+
+
+def levels(groups: Array) -> Array:
+    """samples x groups: a design matrix, with 1 where the sample is in the group."""
+    return indicator(groups, groups.max() + 1).T
 
 
 def joined(groups: Array, links: Iterable[Sequence[int] | Array]) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data import missing
-from ..data.arrays import Array, blocks, spaced
+from ..data.arrays import Array, blocks, robust_sd, spaced
 from ..data.dataset import Dataset
 from ..data.kinds import LARGEST_LOG, kind_of
 from ..steps import presets
@@ -15,6 +15,8 @@ from ..steps.scale import FEW_GENES
 SAMPLES_FOR_KIND = 50  # enough to tell counts from intensities
 MOST_UNLOGGED = 0.25  # share of the samples; more of them are no accident
 DIM = 0.1  # the quantile of the positive intensities that serves as a floor when no preset has one
+LEAST_SAMPLES = 4  # for one to be compared with the others
+NO_SPREAD = 1e-9  # rounding noise; it also stands in for a spread of 0, so that it can be divided by
 NORMALIZED = 1e-3  # totals that differ by a smaller share than this are not library sizes
 
 
@@ -106,6 +108,12 @@ class Profiles:
         return None if depth is None or np.ptp(depth) <= NORMALIZED * depth.max() else depth
 
     @property
+    def can_compare(self) -> bool:
+        """Whether there is enough to judge level, spread and distance by."""
+        samples, genes = self.shapes.shape
+        return samples >= LEAST_SAMPLES and genes >= FEW_GENES and bool(np.median(self.spread) > 0)
+
+    @property
     def standardized(self) -> Array:
         """`shapes`, with each sample's spread made 1."""
         return self.shapes / np.where(self.spread > 0, self.spread, 1)[:, None]
@@ -127,3 +135,17 @@ def measured(data: Dataset, columns: Array) -> Array:
     marks = {name: cells for name, cells in data.gene_info.items() if name == missing.IMPUTED}
     some = replace(data, gene_info=marks).take_genes(columns)
     return np.where(missing.imputed_cells(some), np.nan, some.values) if marks else some.values
+
+
+def nonzero_sd(values: Array) -> float:
+    return max(robust_sd(values), NO_SPREAD)
+
+
+def robust_z(values: Array, reference: Array) -> Array:
+    """How many robust standard deviations each value lies above the median of `reference`."""
+    return (values - np.median(reference)) / nonzero_sd(reference)
+
+
+def squared_distances(rows: Array, others: Array) -> Array:
+    """rows x others."""
+    return np.einsum("ij,ij->i", rows, rows)[:, None] + np.einsum("ij,ij->i", others, others) - 2 * rows @ others.T

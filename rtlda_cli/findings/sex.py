@@ -11,8 +11,7 @@ from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.gene_ids import SEVERAL, bare
 from .finding import Finding, drop
-from .profiles import Profiles, measured
-from .robust import nonzero_sd, robust_z
+from .profiles import Profiles, measured, nonzero_sd, robust_z
 
 # Broadly expressed, with their older and their mouse symbols, and their human Ensembl ids.
 Y_GENES = {

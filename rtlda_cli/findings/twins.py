@@ -10,12 +10,12 @@ from ..data.dataset import Dataset
 from ..steps.scale import FEW_GENES
 from .finding import Finding, drop
 from .partitions import joined, members
+from .profiles import NO_SPREAD, squared_distances
 
 TWIN = 0.01  # squared distance, as a share of that to the fourth-nearest sample that is not a copy
 NEIGHBOUR = 4
 WINDOW = 1000  # samples that are compared with each other at once
 GENES = 256
-NO_DISTANCE = 1e-9  # beside the samples' own lengths, this is rounding noise
 
 
 def find_twins(data: Dataset) -> list[Array]:
@@ -38,9 +38,7 @@ def find_twins(data: Dataset) -> list[Array]:
 
 def _first_twin(values: Array) -> Array:
     """For each row of standardized genes, the first row that it is a copy of, or else itself."""
-    lengths = np.einsum("ij,ij->i", values, values)
-    distances = lengths[:, None] + lengths - 2 * values @ values.T
-    average = 2 * values.shape[1]
+    distances, average = squared_distances(values, values), 2 * values.shape[1]
     # Each tight clump counts as one neighbour, so that copies cannot hide each other.
     distinct = np.argmax(distances < TWIN * average, axis=1) == np.arange(len(values))
     if distinct.sum() > NEIGHBOUR:
@@ -48,18 +46,17 @@ def _first_twin(values: Array) -> Array:
     else:  # so few clumps may be the classes
         rank = min(NEIGHBOUR, (len(values) + 1) // 2)
         usual = np.partition(distances, rank, axis=1)[:, rank]
-    return np.argmax(distances < np.maximum(TWIN * usual, NO_DISTANCE * average)[:, None], axis=1)
+    return np.argmax(distances < np.maximum(TWIN * usual, NO_SPREAD * average)[:, None], axis=1)
 
 
 def close_pairs(new: Array, old: Array) -> list[tuple[int, int]]:
     """Rows of `new` and `old` that are far closer than any true neighbours. Both must be centred alike."""
-    rank = min(4, (len(old) - 1) // 2 + 1) - 1
+    rank = min(NEIGHBOUR, (len(old) + 1) // 2) - 1
     pairs, lengths = [], np.einsum("ij,ij->i", old, old)
     for block in blocks(len(new), len(old), 1 << 20):
-        own = np.einsum("ij,ij->i", new[block], new[block])[:, None]
-        distances = own + lengths - 2 * new[block] @ old.T
+        distances = squared_distances(new[block], old)
         usual = np.partition(distances, rank, axis=1)[:, rank, None]
-        for i, j in np.argwhere((distances < TWIN * usual) & (usual > NO_DISTANCE * lengths.mean())).tolist():
+        for i, j in np.argwhere((distances < TWIN * usual) & (usual > NO_SPREAD * lengths.mean())).tolist():
             pairs.append((block.start + i, j))
     return pairs
 

@@ -1,17 +1,9 @@
 """The report of `check`."""
 
 from ..core.errors import count
-from ..validation.check import Check
+from ..validation.check import HEADINGS, Check
 from .document import Block, Document, Text
 
-HEADINGS = {
-    "outlier": "Outliers",
-    "mislabelled": "Labels in doubt",
-    "twins": "Twins",
-    "groups": "Patients",
-    "confounded": "Batches and covariates",
-    "sex": "Recorded sex",
-}
 MOST_OF_A_KIND = 12  # in prose; JSON, TSV and CSV have them all
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..data.arrays import Array, number, positions, spaced
 from ..findings.associations import Variable
-from ..findings.outliers import can_compare
 from ..validation import label_check as labels
 from ..validation.check import Check
 from .document import Figure
@@ -193,7 +192,7 @@ def figures(check: Check) -> list[Figure]:
     if check.components and len(check.components.shares) > 1:
         views = [Coloured(check), *(Coloured(check, *one) for one in check.shown[:MOST_ANNOTATIONS])]
         drawn += [inline(view, components, str(i)) for i, view in enumerate(views)]
-    if can_compare(check.profiles):
+    if check.profiles.can_compare:
         drawn.append(inline(check, correlations))
     if check.label_positions is not None:
         drawn.append(inline(check, label_scores))

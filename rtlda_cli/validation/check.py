@@ -20,7 +20,7 @@ from ..findings.confounding import Confounding, find_confounding
 from ..findings.finding import Finding, Kind
 from ..findings.grouping import Grouping, group_samples
 from ..findings.patients import find_patients
-from ..findings.profiles import Profiles, most_variable
+from ..findings.profiles import LEAST_SAMPLES, Profiles, most_variable
 from ..findings.sex import SexCheck
 from ..findings.twins import twin_findings
 from ..steps.preprocess import Preprocess, Preprocessed, complete
@@ -31,7 +31,14 @@ from . import label_check as labels
 
 GENES = 3000  # that each sample is measured on
 MOST_CELLS, LEAST_COMPARED = 2_000_000, 3000  # a larger table is cut to its most variable genes, to spare memory
-AFTER_OUTLIERS: tuple[Kind, ...] = ("mislabelled", "twins", "groups", "confounded", "sex")
+HEADINGS: dict[Kind, str] = {
+    "outlier": "Outliers",
+    "mislabelled": "Labels in doubt",
+    "twins": "Twins",
+    "groups": "Patients",
+    "confounded": "Batches and covariates",
+    "sex": "Recorded sex",
+}
 
 
 @dataclass(eq=False)
@@ -76,8 +83,8 @@ def check(data: Dataset, group: str | None, pattern: str | None, seed: int, work
         raise RtldaError(f"There are no values to check. {command('inspect')} says what was read.")
     result = Check(data, Profiles.of(data, GENES))
     usable = _outliers(result)
-    if usable.sum() < outliers.LEAST_SAMPLES:
-        result.skipped |= dict.fromkeys(AFTER_OUTLIERS, f"It needs {outliers.LEAST_SAMPLES} sound samples.")
+    if usable.sum() < LEAST_SAMPLES:
+        result.skipped |= dict.fromkeys(list(HEADINGS)[1:], f"It needs {LEAST_SAMPLES} sound samples.")
         return result
 
     table = _normalized(result, np.flatnonzero(usable))
@@ -92,8 +99,7 @@ def check(data: Dataset, group: str | None, pattern: str | None, seed: int, work
     _annotations(result, table, grouping, confounded)
     _sex(result, usable)
     _labels(result, table, grouping.groups, confounded, seed, workers)
-    order = ["outlier", *AFTER_OUTLIERS]
-    result.findings.sort(key=lambda finding: order.index(finding.kind))
+    result.findings.sort(key=lambda finding: list(HEADINGS).index(finding.kind))
     return result
 
 
@@ -101,9 +107,9 @@ def _outliers(result: Check) -> Array:
     """Returns the mask of the other samples."""
     found = outliers.find_outliers(result.data, result.profiles)
     result.findings += outliers.outlier_findings(result.data, found)
-    if not outliers.can_compare(result.profiles):
+    if not result.profiles.can_compare:
         result.skipped["outlier"] = (
-            f"Level, spread and distance need {outliers.LEAST_SAMPLES} samples and {FEW_GENES} genes that vary. "
+            f"Level, spread and distance need {LEAST_SAMPLES} samples and {FEW_GENES} genes that vary. "
             "Only depth and missing cells were looked at."
         )
     elif single := [name for name, size in result.data.class_sizes.items() if size == 1]:
@@ -117,9 +123,8 @@ def _outliers(result: Check) -> Array:
 
 def _normalized(result: Check, rows: Array) -> Dataset:
     """These rows with no missing cell, and preprocessed if they are raw."""
-    table = result.data.lift(
-        *(column.name for column in find_patients(result.data) if not column.part)
-    )  # an id read as a gene
+    patients = [column.name for column in find_patients(result.data) if not column.part]
+    table = result.data.lift(*patients)  # an id read as a gene
     most = max(LEAST_COMPARED, MOST_CELLS // len(rows))
     if len(table.genes) > most:
         table = table.take_genes(most_variable(table, result.profiles.scale, rows, most))
@@ -147,7 +152,7 @@ def _normalized(result: Check, rows: Array) -> Dataset:
 def _annotations(result: Check, table: Dataset, grouping: Grouping, confounded: list[Confounding]) -> None:
     rows = positions(table.samples, result.data.samples)
     components = Components.none(len(rows))
-    if outliers.can_compare(result.profiles):
+    if result.profiles.can_compare:
         result.components = Components.of(result.profiles.standardized, rows)
         components = replace(result.components, scores=result.components.scores[rows])
 
@@ -215,12 +220,6 @@ def _labels(
         checked = labels.check_labels(Study.of(table, number(groups[rows])), seed, workers)
     except RtldaError as error:
         result.skipped["mislabelled"] = str(error)
-        return
-    if not checked.is_good:
-        result.skipped["mislabelled"] = (
-            f"The rule is not good enough to doubt a label: its held-out balanced error is {checked.error:.0%}, "
-            f"on {count(len(rows), 'sample')}."
-        )
         return
     result.label_positions = np.full(len(result.data.samples), np.nan)
     result.label_positions[positions(table.samples, result.data.samples)] = checked.position

@@ -1,18 +1,18 @@
 """Labels that held-out scores contradict strongly."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
-from ..core.errors import RtldaError
+from ..core.errors import RtldaError, count
 from ..core.parallel import Workers
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.folds import held_out_rows, inner
 from ..findings.finding import Finding, drop
-from ..findings.robust import nonzero_sd
+from ..findings.profiles import nonzero_sd
 from ..metrics.errors import balanced_error
 from ..rules import make_rules
 from ..training.pipeline import Pipeline
@@ -32,18 +32,14 @@ LEAST_Z, GLARING_Z = 3.0, 6.0  # from the median of its own class
 
 @dataclass(frozen=True, eq=False)
 class LabelCheck:
-    """`error` is the balanced error with the labels as given. Only a rule that `is_good` has the other fields.
-
-    For each sample, `other` is the class that it is most like besides its own, `position` says how far it lies
+    """For each sample, `other` is the class that it is most like besides its own, `position` says how far it lies
     towards that class's median (1) from its own (0), and `z` is that distance in standard deviations.
     """
 
-    error: float
-    is_good: bool = False
-    least_z: float = LEAST_Z
-    other: Array = field(default_factory=lambda: np.empty(0))
-    position: Array = field(default_factory=lambda: np.empty(0))
-    z: Array = field(default_factory=lambda: np.empty(0))
+    least_z: float
+    other: Array
+    position: Array
+    z: Array
 
     @property
     def rows(self) -> Array:
@@ -66,14 +62,17 @@ def check_labels(study: Study, seed: int, workers: Workers) -> LabelCheck:
     error = balanced_error(study.codes, calls)
     below_chance = _below_chance(error, study.units_per_class)
     if error > MOST_ERROR or below_chance < BELOW_CHANCE:
-        return LabelCheck(error)
+        raise RtldaError(
+            f"The rule is not good enough to doubt a label: its held-out balanced error is {error:.0%}, "
+            f"on {count(len(calls), 'sample')}."
+        )
 
     trusted = calls == study.codes
     trains = [np.setdiff1d(np.flatnonzero(trusted), rows) for _, rows in held_out_rows(folds)]
     if not trusted.all() and all(np.bincount(study.codes[rows], minlength=study.classes).min() >= 2 for rows in trains):
         scores = refit(study, folds, [pipeline], workers, trains=trains)[0].held_out(study, folds).scores.mean(axis=0)
     least_z = LEAST_Z if below_chance >= FAR_BELOW_CHANCE else GLARING_Z
-    return LabelCheck(error, True, least_z, *positions(scores, study.codes))
+    return LabelCheck(least_z, *positions(scores, study.codes))
 
 
 def _below_chance(error: float, sizes: Array) -> float:
