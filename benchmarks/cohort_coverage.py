@@ -11,7 +11,7 @@ import pandas as pd
 from studies import show
 
 from rtlda_cli.metrics.cohort import as_cohort, cohort_measures
-from rtlda_cli.training.calibration import softmax
+from rtlda_cli.metrics.logistic import softmax
 
 DRAWS, SEED, PATIENTS_FOR_TRUTH = 200, 1, 20_000
 MIXES = [(0.5, 0.5), (0.8, 0.2), (0.4, 0.3, 0.3)]

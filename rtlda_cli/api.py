@@ -14,9 +14,9 @@ from .io.frames import as_dataset, as_folds
 
 if TYPE_CHECKING:
     from .metrics.epmc import EpmcMethod
+    from .prediction.model import Model
+    from .prediction.predict import Adjust, Prediction
     from .steps.select import GeneCount
-    from .training.model import Model
-    from .training.prediction import Adjust, Prediction
     from .training.prepare import Run
     from .training.study import Study
     from .validation.check import Check
@@ -109,10 +109,9 @@ def evaluate(
     """
     from .core.parallel import Workers
     from .metrics.positive import positive_class
-    from .validation.assessment import assess, with_unaware_errors
+    from .validation.assessment import assess, rows_for, with_unaware_errors
     from .validation.evaluation import Evaluation
     from .validation.schemes import Folding, scheme_for
-    from .validation.with_clinical import three_results
 
     ks = k.split(",") if isinstance(k, str) else np.atleast_1d(np.array(k, dtype=object)).tolist()
     if not ks:
@@ -123,21 +122,19 @@ def evaluate(
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
     first = runs[0].pipelines[0]
-    if first.clinical and sum(len(run.pipelines) for run in runs) > 1:
-        raise RtldaError(
-            f"{flag('--clinical')} weighs one gene rule against the clinical variables, so give one {flag('--rule')} "
-            f"and one {flag('--k')}. {flag('--k', 'auto')} chooses k inside each fold."
-        )
     asked = Folding(loo, cv, repeats, given, first.seed)
     scheme = scheme_for(study, asked)
     detected = positive_class(study.data.classes, positive)
     with Workers(jobs, scheduler) as workers:
         results = []
         for run in runs:
-            own = assess(*run, scheme, epmc, permutations, workers, learning_curve)
+            own = assess(
+                run.study, rows_for(run.pipelines, run is runs[0]), scheme, epmc, permutations, workers, learning_curve
+            )
             results += with_unaware_errors(run.study, own, asked, workers)
-        if first.clinical:
-            results = three_results(runs[0].study, results[0], workers)
+    if first.clinical:
+        for result in results:
+            result.uses = "genes" if not result.pipeline.clinical else "both" if result.k else "clinical"
     return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)
 
 
@@ -148,15 +145,13 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
     calibrate and seed. Each means what the flag of that name does; `lam` is --lambda. Like `group`, `batch` may be
     one value for each sample.
     """
-    from .training.clinical import on_all_samples
-    from .training.model import Model
+    from .prediction.model import Model
 
     _, runs = _set_up(fit, data, labels, [k], group, False, rule_options)
     if len(runs) > 1:
         raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
     study, (pipeline,) = runs[0]
-    model = Model.fit(study, pipeline)
-    return replace(model, clinical=on_all_samples(study, pipeline).both) if pipeline.clinical else model
+    return Model.fit(study, pipeline)
 
 
 def predict(
@@ -179,8 +174,8 @@ def predict(
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
     With `ct`, the values are qPCR cycles. `together` is the name of an annotation, or one value for each sample.
     """
+    from .prediction.predict import predict
     from .steps.replay import Replay
-    from .training.prediction import predict
 
     _check_model(model)
     table, together = _with_column(_with_symbols(as_dataset(data, labels), genes, model), "together", together)
@@ -221,7 +216,7 @@ def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:
     from .io.platforms import annotated
     from .io.sheets.variables import with_variables
 
-    table = with_variables(table, model.clinical_columns)
+    table = with_variables(table, model.stage_columns)
     if not genes:
         return table
     return annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
@@ -243,7 +238,7 @@ def _with_column(table: Dataset, name: str, given: Any) -> tuple[Dataset, str | 
 
 
 def _check_model(model: Any) -> None:
-    from .training.model import Model
+    from .prediction.model import Model
 
     if not isinstance(model, Model):
         raise RtldaError("The first argument must be a model, from fit() or load_model().")
@@ -258,5 +253,5 @@ def _set_up(
     table, group = _with_groups(data, labels, group)
     table, options["batch"] = _with_column(table, "batch", options.get("batch"))
     request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
-    study = prepare(with_variables(table, request.clinical), request, group, own_folds)
+    study = prepare(with_variables(table, request.columns), request, group, own_folds)
     return study, runs_for(study, request, ks)

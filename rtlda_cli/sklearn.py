@@ -16,12 +16,14 @@ from .data.arrays import Array
 from .data.dataset import Dataset, numbered
 from .data.ranking import best
 from .findings.whole_table import looks_preselected
+from .prediction.model import as_saved
+from .stages.base import Scores
+from .stages.cutoffs import CutoffName
+from .stages.priors import Priors
 from .steps import scale
 from .steps.preprocess import Preprocess
 from .steps.select import GeneCount, parse_k
 from .training import classifier
-from .training.model import as_saved
-from .training.pipeline import Cutoff, Priors
 from .training.prepare import Request, runs_for
 from .training.study import Study
 
@@ -70,23 +72,22 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self.genes_ = self.classifier_.genes
         return self
 
-    def _scores(self, X: Any) -> Array:
+    def _scores(self, X: Any) -> Scores:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        return np.add(*self.classifier_.scores(X[:, self.genes_]))
+        return self.classifier_.scores(X[:, self.genes_])
 
     def decision_function(self, X: Any) -> Array:
         """For two classes, positive means classes_[1], as in scikit-learn: the commands' score, negated."""
-        scores = self._scores(X) * self.classifier_.pipeline.rule.score_scale
+        scores = self._scores(X).printed
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:
-        calls = self._scores(X).argmax(axis=1)
-        return self.classes_[calls]
+        scores = self._scores(X)
+        return self.classes_[self.classifier_.decision.calls(scores)]
 
     def predict_proba(self, X: Any) -> Array:
-        scores = self._scores(X)
-        return self.classifier_.probabilities(scores)
+        return self._scores(X).probabilities
 
 
 class RTLDA(_Classifier):
@@ -99,7 +100,7 @@ class RTLDA(_Classifier):
         k: GeneCount = None,
         ridge: float | None = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "corrected",
+        cutoff: CutoffName = "corrected",
         calibrate: bool = True,
         seed: int | None = 0,
     ) -> None:
@@ -118,7 +119,7 @@ class RDA(_Classifier):
         lam: float | None = None,
         nu: float | None = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "corrected",
+        cutoff: CutoffName = "corrected",
         calibrate: bool = True,
         seed: int | None = 0,
     ) -> None:
@@ -135,7 +136,7 @@ class BlendedLDA(_Classifier):
         self,
         k: GeneCount = None,
         priors: Priors = "equal",
-        cutoff: Cutoff = "corrected",
+        cutoff: CutoffName = "corrected",
         calibrate: bool = True,
         seed: int | None = 0,
     ) -> None:

@@ -1,4 +1,4 @@
-"""The rule and the step of CONTRIBUTING.md, added to a copy of the package exactly as it says."""
+"""The rule, the step and the stage of CONTRIBUTING.md, added to a copy of the package exactly as it says."""
 
 import io
 import json
@@ -24,7 +24,7 @@ def extended(sh, tmp_path):
     shutil.copytree(ROOT / "rtlda_cli", package)
     guide = (ROOT / "CONTRIBUTING.md").read_text()
     blocks = re.findall(r"`rtlda_cli/([\w/]+\.py)`:\n\n```(?:py\n|diff\n\+)(.*?)```", guide, re.S)
-    assert len(blocks) == 4
+    assert len(blocks) == 6
     for name, code in blocks:
         path = package / name
         if path.exists():
@@ -84,3 +84,16 @@ def test_the_report_names_them_and_tunes_the_rule(extended):
     (result,) = report["results"]
     assert report["steps_in_folds"] == ["markers: means of 10 markers"] and "power" in result["tuning"]
     assert {gene["gene"] for gene in result["top_genes"]} == {"0 markers", "1 markers"}
+
+
+def test_the_stage_is_learned_in_folds_saved_and_applied(extended):
+    def odds(line):
+        found = table(extended(line))
+        return np.abs(np.log(found.p_0 / found.p_1))
+
+    plain, capped = (odds(f"rtlda evaluate t.csv --k 5 --cv 3 --predictions - --cap {share}") for share in (1, 0.3))
+    assert (capped <= plain + 1e-9).all() and capped.round(6).value_counts().head(3).sum() > 12
+    extended("rtlda fit t.csv --k 5 --cap 0.3 -o capped.json; rtlda fit t.csv --k 5 -o plain.json")
+    most = json.loads(extended("cat capped.json").stdout)["stages"][1]["most"]
+    plain, capped = (odds(f"rtlda predict {name}.json t.csv") for name in ("plain", "capped"))
+    assert plain.max() > most and list(capped) == approx(list(plain.clip(upper=most)))

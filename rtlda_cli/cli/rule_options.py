@@ -1,4 +1,4 @@
-"""The flags that `evaluate` and `fit` share. Those of single rules come from the registry."""
+"""The flags that `evaluate` and `fit` share. Those of single rules and stages come from their registries."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -6,9 +6,10 @@ import typer
 
 from ..core.settings import declared
 from ..rules import RULES, owners
-from ..training.pipeline import Cutoff
+from ..stages import stage_settings
+from ..stages.cutoffs import CutoffName
 from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
-from .options import Seed, Subject, Text, Texts
+from .options import Seed, Subject, Text
 
 _RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + ". evaluate takes several, as in A,B."
 
@@ -23,14 +24,10 @@ def _rule_names(text: str) -> str:
 
 class RuleOptions(NamedTuple):
     rule: Annotated[str, flag(RULE, "NAME", _RULE_HELP, parser=_rule_names)] = "rtlda"
-    clinical: Annotated[
-        Texts,
-        flag(RULE, "COLUMN", "A clinical variable to weigh the genes against, and combine them with. Repeatable."),
-    ] = None
     subject: Subject = None
     priors: Annotated[str, flag(DECISION, "WHICH", "equal, sample, or as in ALL=0.9,AML=0.1.")] = "equal"
     cutoff: Annotated[
-        Cutoff | None,
+        CutoffName | None,
         flag(DECISION, "WHICH", "Where to draw the boundary: corrected (the default), priors, balanced, equal-error."),
     ] = None
     calibrate: Annotated[bool, flag(DECISION, "", "Calibrate scores before priors act on them.")] = True
@@ -41,7 +38,12 @@ class RuleOptions(NamedTuple):
         Text, flag(FOLDS, "REGEX", "The patient is what this, or its first group, matches in --group or the ids.")
     ] = None
     batch: Annotated[
-        Text, flag(FOLDS, "COLUMN", "Samples come from several batches or cohorts. file is each sample's input file.")
+        Text,
+        flag(
+            FOLDS,
+            "COLUMN",
+            "The batch or cohort. file is each input file; none ignores one that is found.",
+        ),
     ] = None
     seed: Seed = 0
 
@@ -51,6 +53,8 @@ def _rule_flags() -> dict[str, Any]:
     for keyword, rules in owners().items():
         heading = VISITS if declared(rules[0])[keyword].column else RULE
         flags[keyword] = setting_flag(heading, rules[0], keyword, ", ".join(rule.name for rule in rules) + ": ")
+    for keyword, stage in stage_settings().items():
+        flags[keyword] = setting_flag(RULE if declared(stage)[keyword].column else DECISION, stage, keyword)
     return flags
 
 
@@ -59,8 +63,8 @@ RuleSettings: Any = group_of("RuleSettings", _rule_flags())
 
 def named_columns(options: RuleOptions, settings: Any) -> list[str | None]:
     """The sample annotations that these flags name."""
-    columns = [options.subject, options.group, options.batch, *(options.clinical or [])]
+    columns = [options.subject, options.group, options.batch]
     for keyword, value in settings._asdict().items():
-        if declared(owners()[keyword][0])[keyword].column:
+        if declared(stage_settings().get(keyword) or owners()[keyword][0])[keyword].column:
             columns += value if isinstance(value, list) else [value]
     return columns

@@ -87,3 +87,9 @@ def check_keywords(function: str, given: Iterable[str], known: list[str]) -> Non
             near = get_close_matches(keyword, known, 1)
             hint = f" Did you mean {near[0]}=?" if near else ""
             raise UnknownKeyword(f"{function}() has no setting {keyword!r}.{hint}")
+
+
+def named_columns(owner: Any) -> list[str]:
+    """The sample annotations that its settings name."""
+    named = [value for keyword, value in values_of(owner).items() if value and declared(owner)[keyword].column]
+    return [name for value in named for name in ([value] if isinstance(value, str) else value)]

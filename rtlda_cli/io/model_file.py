@@ -12,17 +12,20 @@ from ..core.errors import RtldaError
 from ..core.saved import Saved, array, expect, texts
 from ..core.settings import values_of
 from ..findings.finding import Record
+from ..prediction.fingerprints import SUMS, Fingerprints
+from ..prediction.gene_matching import Numbering, inferred_numbering
+from ..prediction.model import Model
 from ..rules import RULES, make_rule
 from ..rules.base import Shape
+from ..stages import FITTED
+from ..stages.base import Chain
+from ..stages.calibration import Calibration
+from ..stages.cutoffs import cutoff_named
+from ..stages.decision import Decision
+from ..stages.reference import Reference
 from ..steps.fold_changes import ClassMeans
 from ..training.classifier import Classifier
-from ..training.clinical import Combination
-from ..training.decision import Decision
-from ..training.fingerprints import SUMS, Fingerprints
-from ..training.gene_matching import Numbering, inferred_numbering
-from ..training.model import Model
 from ..training.pipeline import Pipeline
-from ..transfer.reference import Reference
 from . import inputs, model_versions, saved_steps
 from .output import replacing
 from .source import PathLike, opened
@@ -44,7 +47,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
             "settings": values_of(pipeline.rule),
             "k": pipeline.k,
             "priors": pipeline.priors,
-            "cutoff": pipeline.cutoff,
+            "cutoff": pipeline.cutoff.name,
             "calibrate": pipeline.calibrate,
             "seed": pipeline.seed,
         },
@@ -59,12 +62,11 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "fill": model.fill,
         "levels": model.levels,
         "centre": classifier.centre,
-        "decision": classifier.decision,
         "rule": classifier.rule.saved(),
+        "stages": [{"stage": stage.name, **stage.saved()} for stage in classifier.chain],
         "reference": classifier.reference,
         "fingerprints": model.fingerprints,
         **({} if stream.seekable() else inputs.passed_on()),  # only the next stage of a pipe needs them
-        **({"clinical": model.clinical} if model.clinical else {}),
     }
     stream.write(saved.encode(document))
     stream.write(b"\n")
@@ -107,7 +109,7 @@ def _model(document: Saved) -> Model:
         np.arange(len(genes)),
         array(document["centre"], len(genes), *gene_shape),
         pipeline.rule.load(document["rule"], Shape(len(classes), len(genes), steps)),
-        _decision(document["decision"], len(classes)),
+        _chain(document["stages"], len(classes), len(genes)),
         document["reference"] and Reference.load(document["reference"], len(classes), len(genes)),
     )
     fingerprints = _fingerprints(document["fingerprints"], int(np.prod(gene_shape)))
@@ -132,7 +134,6 @@ def _model(document: Saved) -> Model:
         [Record.load(entry) for entry in document["findings"]],
         numbering=numbering,
         symbols=symbols,
-        clinical=Combination.load(document["clinical"], len(classes)) if "clinical" in document else None,
         class_means=ClassMeans.load(class_means, len(classes), len(genes)) if class_means else None,
     )
 
@@ -156,15 +157,17 @@ def _pipeline(method: Saved, classes: int) -> Pipeline:
     saved.registered(RULES, method["rule"], "rule")
     rule = make_rule(method["rule"], method["settings"]).with_cutoff(method["cutoff"])
     priors = method["priors"] if isinstance(method["priors"], str) else tuple(array(method["priors"], classes).tolist())
-    pipeline = Pipeline(rule, method["k"], (), priors, method["cutoff"], method["calibrate"], method["seed"])
+    pipeline = Pipeline(
+        rule, method["k"], (), priors, cutoff_named(method["cutoff"]), method["calibrate"], method["seed"]
+    )
     pipeline.check(classes)
     return pipeline
 
 
-def _decision(entry: Saved, classes: int) -> Decision:
-    temperature = float(entry["temperature"])
-    expect(temperature > 0)
-    return Decision(array(entry["offsets"], classes), array(entry["log_priors"], classes), temperature)
+def _chain(entries: list[Saved], classes: int, genes: int) -> Chain:
+    chain = tuple(saved.registered(FITTED, entry["stage"], "stage").load(entry, classes, genes) for entry in entries)
+    expect(isinstance(chain[0], Calibration) and isinstance(chain[-1], Decision))
+    return chain
 
 
 def _fingerprints(entry: Saved, values_per_gene: int) -> Fingerprints:

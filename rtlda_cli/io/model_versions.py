@@ -4,8 +4,8 @@ import numpy as np
 
 from ..core.saved import Saved, array, expect, texts
 from ..findings.finding import WITHOUT_NAMES
+from ..prediction.fingerprints import in_order
 from ..rules.rda import factors
-from ..training.fingerprints import in_order
 
 # How the warnings of versions 1 and 2 begin. Those of the first two kinds may name samples.
 _OPENINGS = {"These samples are twins": "twins", "An outlier": "outlier", "The class is confounded": "confounded"}
@@ -18,8 +18,23 @@ def current(document: Saved) -> Saved:
 
 
 def _from_version_2(document: Saved) -> Saved:
-    """Version 2 held its warnings as text."""
-    return document | {"findings": [_finding(warning) for warning in texts(document["warnings"])]}
+    """Version 2 held its warnings as text, and had one decision, in the rule's units, in place of stages."""
+    old, reference = document["decision"], document["reference"]
+    offsets, temperature = array(old["offsets"], -1), float(old["temperature"])
+    expect(temperature > 0)
+    middle = offsets
+    if document["method"]["cutoff"] == "equal-error" and reference and reference["held_out"]:
+        # What only centres the scores belongs to the calibration. The rest is what must survive a move.
+        means = array(reference["held_out"]["means"], len(offsets), len(offsets))
+        middle = -means.mean(axis=0)
+        reference = reference | {"held_out": reference["held_out"] | {"means": means + middle}}
+    stages = [{"stage": "calibration", "offsets": middle, "temperature": temperature}]
+    evening = (offsets - middle) / temperature
+    if clinical := document.get("clinical"):
+        stages.append({"stage": "clinical", **clinical, "gene_weight": clinical["gene_weight"] * temperature})
+    stages.append({"stage": "decision", "offsets": evening, "log_priors": old["log_priors"]})
+    findings = [_finding(warning) for warning in texts(document["warnings"])]
+    return document | {"findings": findings, "stages": stages, "reference": reference}
 
 
 def _finding(warning: str) -> Saved:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data.arrays import Array
+from .logistic import Regression, for_each_class
 
-NEWTON_STEPS, HALVINGS, PRECISION = 100, 40, 1e-9
 TIED = 1e-9  # log odds that differ by less differ only by rounding
 
 
@@ -20,7 +20,9 @@ def calibration(codes: Array, probabilities: Array, positive: int) -> dict[str, 
     if len(present) < 2 or _separated(codes, logs) or _separated(codes, -logs):
         return {"slope": None, "intercept": None}
     spread = logs.std()
-    slope, intercepts = _fit(codes, logs / spread)
+    design = np.dstack([logs / spread, for_each_class(np.ones((len(codes), 1)), len(present))[:, :, :-1]])
+    slope, *free = Regression(design, codes, np.ones(len(codes)), np.full(len(present), np.inf)).solve()
+    intercepts = np.append(free, 0.0)  # only their differences matter
     own = present == positive
     intercept = float(intercepts[own][0] - intercepts[~own].mean()) if own.any() else None
     return {"slope": float(slope / spread), "intercept": intercept}
@@ -38,32 +40,3 @@ def _separated(codes: Array, logs: Array) -> bool:
         if lead.diagonal().min() < -TIED:
             return False
     return True
-
-
-def _fit(codes: Array, logs: Array) -> tuple[float, Array]:
-    """By Newton's method. The parameters are the slope, and then each class's intercept."""
-    truth = np.arange(logs.shape[1]) == codes[:, None]
-
-    def log_p(parameters: Array) -> Array:
-        scores = parameters[0] * logs + parameters[1:]
-        scores -= scores.max(axis=1, keepdims=True)
-        return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-
-    parameters = np.r_[0.0, np.log(truth.mean(axis=0))]
-    fitted = log_p(parameters)
-    for _ in range(NEWTON_STEPS):
-        p = np.exp(fitted)
-        centred = logs - (p * logs).sum(axis=1, keepdims=True)
-        gradient = np.r_[centred[truth].sum(), (truth - p).sum(axis=0)]
-        cross = (p * centred).sum(axis=0)
-        information = np.block([[(p * centred**2).sum(), cross], [cross[:, None], np.diag(p.sum(axis=0)) - p.T @ p]])
-        step = np.r_[np.linalg.lstsq(information[:-1, :-1], gradient[:-1], rcond=None)[0], 0.0]  # the last stays put
-        if gradient @ step < PRECISION**2:
-            break
-        for _ in range(HALVINGS):
-            tried = log_p(parameters + step)
-            if tried[truth].sum() >= fitted[truth].sum() - PRECISION:
-                break
-            step /= 2
-        parameters, fitted = parameters + step, tried
-    return parameters[0], parameters[1:]

@@ -1,6 +1,6 @@
 """A linear model as an equation that someone can apply by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from ..core.errors import count
 from ..core.spelling import flag
 from ..data.arrays import Array
-from ..training.model import Model
+from ..prediction.model import Model
+from ..stages.base import Chain
 from .document import Block, Table, Text
 
 MOST_SHOWN = 50  # genes
@@ -17,37 +18,37 @@ INTERCEPT = "(intercept)"
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """Each sum is x . weights[i] + intercept[i], cutoff and priors included. Two classes have one sum, the score."""
+    """Each sum is x . weights[i] + intercept[i], cutoff and priors included. Two classes have one sum, the score.
+
+    The sums stop before a stage that is not linear in the genes. The `later` stages then take them on.
+    """
 
     model: Model
     weights: Array
     intercept: Array
+    divisor: float  # from a score to log odds
+    later: Chain
 
     @classmethod
     def of(cls, model: Model) -> Self | None:
         """None if the model is not linear in its genes."""
         classifier = model.classifier
-        weights = classifier.rule.gene_weights()
+        weights, chain = classifier.rule.gene_weights(), classifier.chain
         if weights is None or classifier.centre.ndim > 1:
             return None
-        at_centre = np.add(*classifier.scores(classifier.centre[None]))[0]
-        intercept = at_centre - weights @ classifier.centre
-        scale = classifier.pipeline.rule.score_scale
-        if model.clinical:  # the combination takes the gene score unscaled, and adds the priors itself
-            intercept, scale = intercept - classifier.decision.prior_offsets, 1
+        linear = 0
+        while linear < len(chain) and (after := chain[linear].gene_weights(weights)) is not None:
+            weights, linear = after, linear + 1
+        at_centre = replace(classifier, chain=chain[:linear]).scores(classifier.centre[None])
+        intercept = at_centre.ratios[0] - weights @ classifier.centre
         if len(weights) == 2:
             weights, intercept = weights[:1] - weights[1:], intercept[:1] - intercept[1:]
-        return cls(model, scale * weights, scale * intercept)
+        unit = classifier.calibration.temperature if chain[linear:] else at_centre.unit
+        return cls(model, unit * weights, unit * intercept, unit, chain[linear:])
 
     @property
     def names(self) -> list[str]:
         return ["score"] if len(self.weights) == 1 else [f"score_{name}" for name in self.model.classes]
-
-    @property
-    def divisor(self) -> float:
-        """From a score to log odds."""
-        classifier = self.model.classifier
-        return classifier.pipeline.rule.score_scale * classifier.decision.temperature
 
     @property
     def steps(self) -> list[str]:
@@ -60,7 +61,7 @@ class Equation:
             "genes": self.model.genes,
             "weights": dict(zip(self.names, self.weights.tolist())),
             "intercept": dict(zip(self.names, self.intercept.tolist())),
-            "divisor": None if self.model.clinical else self.divisor,
+            "divisor": None if self.later else self.divisor,
             **self.model.gene_constants,
         }
 
@@ -94,15 +95,13 @@ class Equation:
 
     def _sums(self) -> str:
         each = "" if len(self.weights) == 1 else ", for each class"
-        priors = "" if self.model.clinical else " and the priors"
-        return (
-            f"Multiply each gene's value by its weight, and add these to the intercept{each}. "
-            f"The intercept includes the cutoff{priors}."
-        )
+        included = "" if self.later else " The intercept includes the cutoff and the priors."
+        return f"Multiply each gene's value by its weight, and add these to the intercept{each}.{included}"
 
     def _call(self) -> str:
-        if self.model.clinical:
-            return "That is the gene score. Put it into the combination below, and add the log odds of the priors."
+        if self.later:
+            stages = "; ".join(f"{stage.name}: {stage.describe()}" for stage in self.later)
+            return f"That is the gene score. These stages follow it, as set out below. {stages}."
         if len(self.weights) > 1:
             return (
                 "Call the class with the largest sum. Its lead is the score. "

@@ -83,7 +83,7 @@ def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[compar
     for result, entry in zip(evaluation.results, entries):
         heading = {"Rule": result.rule, "k": result.k} if evaluation.has_several_rules else {"k": result.k}
         if result.uses:
-            heading = {"Uses": result.uses, "k": result.k}
+            heading = {"Uses": result.uses} | heading
         rows.append(entry | {"name": evaluation.name_of(result), "heading": heading})
     return rows
 
@@ -91,7 +91,8 @@ def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[compar
 def _clinical(data: dict[str, Any]) -> list[Block]:
     if "clinical" not in data:
         return []
-    return [Text(data["verdict"]), *combination.blocks(data["results"][-1]["combination"])]
+    both = [result for result in data["results"] if result["uses"] == "both"]
+    return [Text(data["verdict"]), *(combination.blocks(both[0]["combination"]) if len(both) == 1 else [])]
 
 
 def _samples(mean: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..metrics.errors import margins
-from ..validation.evaluation import CLEARLY_LARGER, Evaluation
+from ..validation.evaluation import CLEARLY_LARGER, USES, Evaluation
 from ..validation.result import Result
 from ..validation.stability import TOP_GENES
 from .figures import (
@@ -43,7 +43,7 @@ def error_by_k(axes: Any, evaluation: Evaluation) -> str:
     results, rules = evaluation.results, evaluation.by_rule
     if evaluation.pipeline.clinical or len(rules) == len(results):
         _errors(axes, np.arange(len(results)), results, "o", 0)
-        places = [result.uses or evaluation.name_of(result) for result in results]
+        places = [len(results) == len(USES) and result.uses or evaluation.name_of(result) for result in results]
         what = "The error of the clinical variables, the genes and both" if results[0].uses else "Each rule's error"
     else:
         ks = sorted({result.pipeline.k for result in results}, key=lambda k: k or np.inf)
@@ -89,7 +89,7 @@ def learning_curve(axes: Any, evaluation: Evaluation) -> str:
 def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
     result, data = _shown(evaluation), evaluation.data
     codes, two = evaluation.study.codes, len(data.classes) == 2
-    scores = result.held.scores[0] * result.pipeline.rule.score_scale
+    scores = result.held.scores[0]
     y = scores[:, 0] - scores[:, 1] if two else margins(scores, codes)
     ringed = scores_by_class(axes, result.held, y, data.samples, data.classes)
     axes.set(ylabel="held-out score" if two else "held-out margin")

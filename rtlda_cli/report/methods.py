@@ -8,8 +8,7 @@ from .. import __version__
 from ..core.errors import count
 from ..core.settings import public_name, reported, values_of
 from ..rules.base import Rule
-from ..training.pipeline import Pipeline
-from ..training.tuning import TUNING_FOLDS
+from ..training.pipeline import TUNING_FOLDS, Pipeline
 from ..validation.evaluation import Evaluation
 from ..validation.learning_curve import SHARES
 from ..validation.result import Result
@@ -17,15 +16,6 @@ from .methods_data import class_sizes, exclusions, joined, of_steps
 from .wording import plain_number
 
 INNER = f"an inner {TUNING_FOLDS}-fold cross-validation"
-CUTOFFS = {
-    "priors": "",
-    "corrected": (
-        "The decision boundary was corrected for its tendency to favour larger classes, by an amount estimated within "
-        "the training set."
-    ),
-    "balanced": "The cutoff was Shim and Yim's, which balances the Kullback-Leibler divergences between the classes.",
-    "equal-error": "The cutoff was placed so that the classes had equal error rates in an inner cross-validation.",
-}
 EPMC = {
     "smoothed": "by kernel smoothing of the held-out scores",
     "hyodo": "by Hyodo's (2009) asymptotic formula",
@@ -103,8 +93,8 @@ def _settings(rule: Rule) -> list[str]:
 
 def _decision(evaluation: Evaluation) -> list[str]:
     pipeline = evaluation.pipeline
-    cutoff = CUTOFFS[pipeline.cutoff]
-    if pipeline.cutoff == "balanced" and not any(one.pipeline.rule.has_balanced_cutoff for one in evaluation.results):
+    cutoff = pipeline.cutoff.sentence
+    if pipeline.cutoff.by_rule and not any(one.pipeline.rule.has_balanced_cutoff for one in evaluation.results):
         cutoff = ""  # it changes nothing
     probabilities = "Class probabilities were not calibrated."
     if pipeline.calibrate:

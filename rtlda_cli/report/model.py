@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import listing
-from ..training.model import Model
+from ..prediction.model import Model
 from ..validation.result import records
 from . import combination, genes
 from .document import Block, Document, Table, Text, columns_of
@@ -21,7 +21,9 @@ def of_model(model: Model) -> Document:
     classifier = model.classifier
     learned = classifier.rule.facts()
     balance = learned.pop("balance", None)
-    chosen = classifier.pipeline.described(model.classes) | {"temperature": classifier.decision.temperature} | learned
+    chosen = (
+        classifier.pipeline.described(model.classes) | {"temperature": classifier.calibration.temperature} | learned
+    )
     found: dict[str, Any] = {
         "samples": sum(model.class_sizes),
         "genes": len(model.genes),
@@ -66,7 +68,7 @@ def of_model(model: Model) -> Document:
         found["equation"] = equation.facts()
         more += equation.blocks()
     if model.clinical:
-        found["combination"] = model.clinical.described(model.classes)
+        found["combination"] = model.clinical.described(model.classes, classifier.calibration.temperature)
         facts["clinical variables"] = ", ".join(model.clinical_columns)
         more += combination.blocks(found["combination"])
     return fact_sheet(f"A model: --rule {classifier.pipeline.rule.name}", found, facts, more)

@@ -1,7 +1,7 @@
 """The report of `predict`."""
 
 from ..core.errors import count
-from ..training.prediction import Prediction
+from ..prediction.predict import Prediction
 from ..validation.result import records
 from .document import Block, Document, Table, Text
 

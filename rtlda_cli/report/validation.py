@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.errors import count, listing
 from ..metrics.cohort import SHARES
-from ..training.model import Model
+from ..prediction.model import Model
 from ..validation.external import Validation
 from .document import Block, Document, Table, Text, columns_of
 from .methods_data import class_sizes, exclusions, joined

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..validation import log_odds
 from ..validation.external import Outcome, Validation
 from .document import Figure
 from .figures import Draw, calibration_bins, can_show_calibration, inline, label, roc_curves, scores_by_class
@@ -21,12 +20,11 @@ class Shown(NamedTuple):
 
 def cohort_scores(axes: Any, shown: Shown) -> str:
     model, positive, result = shown.validation.model, shown.validation.positive, shown.result
-    adjusted = result.adjust == "cohort"
-    values = log_odds.of_cohort(model, result.held, adjusted, positive)
+    values = result.sample_log_odds
     of = label(model.classes[positive]) if len(model.classes) == 2 else "the true class"
     axes.set(ylabel=f"log odds of {of}")
     caption = f"Scores by true class, {USES[result.adjust]}."
-    if training := log_odds.of_training(model, adjusted, positive):
+    if training := result.training_log_odds:
         means, spreads = training
         axes.errorbar(np.arange(len(means)) - TRAINING_OFFSET, means, 2 * spreads, fmt="s", color="grey", capsize=3)
         caption += " Grey bars are the held-out training samples' mean and two standard deviations either side."

@@ -1,20 +1,27 @@
 """A pipeline fitted on all samples of a study, as far as numbers go. `Model` adds the ids and the checks."""
 
 from dataclasses import dataclass, replace
+from typing import Self, TypeVar, cast
 
 import numpy as np
 
 from ..core.errors import RtldaError
 from ..core.spelling import flag
-from ..data.arrays import Array, flat
+from ..data.arrays import Array
 from ..rules.base import FittedRule, Samples
-from ..transfer.reference import HeldOutSummary, Reference
-from . import calibration
-from .decision import Decision, decide, inner_folds
+from ..stages import base
+from ..stages.base import Cases, Chain, FittedStage, Scores
+from ..stages.calibration import Calibration
+from ..stages.decision import Decision
+from ..stages.reference import HeldOutSummary, Reference
+from ..stages.site import Site, adjust, share_of_rule
+from .fold import Fold, learn_chain, with_inner_scores
 from .pipeline import Pipeline
 from .scoring import InnerScores, inner_scores, separation_of
 from .study import Study
 from .tuning import tune
+
+Kind = TypeVar("Kind", bound=FittedStage)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +32,32 @@ class Classifier:
     genes: Array
     centre: Array
     rule: FittedRule
-    decision: Decision
+    chain: Chain  # from the calibration to the decision
     reference: Reference | None = None  # of a model, unless its rows are visits or it is of version 1
 
-    def scores(
-        self, values: Array, covariates: Array | None = None, together: Array | None = None
-    ) -> tuple[Array, Array]:
-        """The rule's own scores, and what the cutoff and the priors add. The largest sum wins.
-
-        Both are samples x classes, or sets x classes when `together` (sets x samples) says who shares a class.
-        """
+    def scores(self, values: Array, cases: Cases | None = None, covariates: Array | None = None) -> Scores:
+        """The whole chain, for samples x genes `values`. Without `cases`, nothing else is known of the samples."""
+        cases = replace(cases or Cases({}, np.arange(len(values))), values=values)
         new = Samples(values - self.centre, covariates=covariates)
-        raw = self.rule.scores(new)
-        # A subject who missed visits is scored on the others, and so is given that share of the cutoff.
-        learned = np.outer(1 - np.isnan(flat(values)).mean(axis=1), self.decision.offsets)
-        if together is not None:
-            raw, learned = together @ raw, together @ learned
-        return raw, self.rule.offsets(new, together) + learned + self.decision.prior_offsets
+        own = Scores.of(cases.summed(self.rule.scores(new)), self.pipeline.rule.score_scale)
+        return base.run(self.chain, own.plus(self.rule.offsets(new, cases.together)), cases)
+
+    def stage(self, kind: type[Kind]) -> Kind | None:
+        return next((stage for stage in self.chain if isinstance(stage, kind)), None)
+
+    @property
+    def calibration(self) -> Calibration:
+        return cast(Calibration, self.chain[0])
+
+    @property
+    def decision(self) -> Decision:
+        return cast(Decision, self.chain[-1])
+
+    def at(self, site: Site) -> Self:
+        """The classifier in another laboratory."""
+        if not self.pipeline.calibrate:
+            site = replace(site, ratios=site.ratios * self.reference.held_out.temperature)  # type: ignore
+        return replace(self, chain=(self.chain[0], replace(site, unit=self.pipeline.rule.score_scale), *self.chain[1:]))
 
     def adjustable(self, name: str, value: str | None = None) -> tuple[Array, Reference]:
         """The weights and the reference that moving it to a cohort needs. `name` is the flag that asks for that."""
@@ -53,9 +69,6 @@ class Classifier:
         if self.reference.held_out is None:
             raise RtldaError(f"The rule was trained on too few samples for {option}.")
         return weights, self.reference
-
-    def probabilities(self, scores: Array) -> Array:
-        return calibration.softmax(scores / self.decision.temperature)
 
 
 def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[Classifier, Study]:
@@ -71,31 +84,53 @@ def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[C
     used, rule = unfitted.fit(train).narrowed()
     if used is not None:
         genes, train = genes[used], replace(train, values=train.values[:, used])
-    separation = separation_of(rule, train, study.mean_noise(study.rows)) if pipeline.cutoff == "corrected" else None
-    centre, reference = final.matrix.centre_of(genes), None
-    if probabilities and centre.ndim == 1:
-        inner = inner or _inner_scores(study, pipeline)
-        reference = Reference.of(train, centre, HeldOutSummary.of(inner.scores, inner.codes))
+    separation = separation_of(rule, train, study.mean_noise(study.rows)) if pipeline.cutoff.corrects else None
+    centre = final.matrix.centre_of(genes)
+    reference = Reference.of(train, centre) if probabilities and centre.ndim == 1 else None
     del train
-    (decision,) = decide(study, study.rows, [pipeline], [separation], [inner], probabilities)
-    return Classifier(pipeline, genes, centre, rule, decision, reference), final
+
+    if reference:
+        inner = inner or _inner_scores(study, pipeline)
+    held_out = pipeline.needs_held_out or (probabilities and pipeline.calibrate)
+    (inner,) = with_inner_scores(study, study.rows, [pipeline], [separation], [inner], [held_out])
+    chain = learn_chain(study, study.rows, pipeline, separation, inner, held_out)
+    classifier = Classifier(pipeline, genes, centre, rule, chain)
+    if reference:
+        centred = inner.scores + pipeline.cutoff.evens * classifier.calibration.offsets
+        reference = replace(reference, held_out=HeldOutSummary.of(centred, inner.codes))
+    return replace(classifier, reference=reference), final
+
+
+def fit_batch_folds(study: Study, train: Array, test: Array, pipelines: list[Pipeline]) -> list[Fold]:
+    """Like `fit_folds`, for `test` rows that are a batch: each classifier is moved to them, as to a new laboratory."""
+    others = Study.of(study.data.take_samples(train), study.groups[train], study.codes[train])
+    folds = []
+    for pipeline in pipelines:
+        fitted, _ = fit(others, pipeline)
+        weights, reference = fitted.adjustable("--batch")
+        values = study.data.values[np.ix_(test, fitted.genes)]
+        present = np.flatnonzero(np.ptp(values, axis=0) > 0)
+        if share_of_rule(weights, reference, present) <= 0:
+            site = Site(np.zeros((len(test), study.classes)), 0, np.zeros(0), 0, 0)
+        else:
+            site = adjust(weights, reference, present, values[:, present])
+        folds.append(Fold(fitted.pipeline, fitted.at(site).scores(values, Cases.of(study.data, test)), fitted.genes))
+    return folds
 
 
 def _inner_scores(study: Study, pipeline: Pipeline) -> InnerScores:
     try:
-        return inner_scores(study, study.rows, [pipeline], inner_folds(pipeline))[0]
+        return inner_scores(study, study.rows, [pipeline], pipeline.inner_folds)[0]
     except RtldaError:
-        if pipeline.calibrate or pipeline.cutoff in ("corrected", "equal-error"):
+        if pipeline.calibrate or pipeline.cutoff.corrects or pipeline.needs_held_out:
             raise
         return InnerScores.none(study.classes)  # the papers' rule may fit all samples, and yet no inner fold
 
 
-def score_columns(pipeline: Pipeline, classes: list[str], raw: Array, added: Array) -> dict[str, list]:
-    """`score` is W_r or d_2 - d_1, less the `cutoff`; with more classes, the winner's lead."""
-    total, scale = raw + added, pipeline.rule.score_scale
+def score_columns(classes: list[str], total: Array, added: Array) -> dict[str, list]:
+    """From printed scores. `score` is W_r or d_2 - d_1, less the `cutoff`; with more classes, the winner's lead."""
     if len(classes) == 2:
-        contrast = scale * np.array([1.0, -1.0])
-        return {"score": (total @ contrast).tolist(), "cutoff": (0.0 - added @ contrast).tolist()}
+        return {"score": (total[:, 0] - total[:, 1]).tolist(), "cutoff": (added[:, 1] - added[:, 0]).tolist()}
     ordered = np.sort(total, axis=1)
     by_class = {f"score_{name}": column for name, column in zip(classes, total.T.tolist())}
-    return {"score": (scale * (ordered[:, -1] - ordered[:, -2])).tolist(), **by_class}
+    return {"score": (ordered[:, -1] - ordered[:, -2]).tolist(), **by_class}

@@ -1,18 +1,21 @@
-"""The whole procedure that is learned from a training set: steps, a number of genes, a rule and a decision."""
+"""The whole procedure that is learned from a training set: steps, a number of genes, a rule and a chain of stages."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from ..core.errors import RtldaError
-from ..core.settings import check_choice, reported
+from ..core.settings import reported
 from ..core.spelling import flag
 from ..rules.base import Rule
+from ..stages.base import Stage
+from ..stages.calibration import Calibrate
+from ..stages.clinical import Combine
+from ..stages.cutoffs import CORRECTED, Cutoff
+from ..stages.decision import Decide
 from ..steps.base import Step
 
-Cutoff = Literal["priors", "corrected", "balanced", "equal-error"]
-Priors = str | Mapping[str, float] | Sequence[float]
-
+TUNING_FOLDS = 5
+CALIBRATION_FOLDS = 10  # many, since a cutoff depends on the training set's size; the corrected one allows for that
 MAX_SEED = 2**64 - 1  # the largest whole number that reports and models can hold in JSON
 
 
@@ -32,12 +35,35 @@ class Pipeline:
     k: int | None = None
     steps: tuple[Step, ...] = ()
     priors: str | tuple[float, ...] = "equal"
-    cutoff: Cutoff = "corrected"
+    cutoff: Cutoff = CORRECTED
     calibrate: bool = True
     seed: int = 0
     at_overall_mean: bool = False  # the corrected cutoff takes the whole gap for excess, as it is without signal
     batch: str | None = None  # the annotation whose batches are held out whole, each as a new laboratory
-    clinical: tuple[str, ...] = ()  # the annotations that its scores are weighed against, and combined with
+    stages: tuple[Stage, ...] = ()  # those that were asked for, between the calibration and the decision
+
+    @property
+    def chain(self) -> list[Stage]:
+        return [Calibrate(self.calibrate, self.cutoff.evens), *self.stages, Decide(self.priors, self.cutoff.evens)]
+
+    @property
+    def plain(self) -> Self:
+        """Without the stages that were asked for. Pipelines that differ only in those share one fit of the rule."""
+        return replace(self, stages=()) if self.stages else self
+
+    @property
+    def clinical(self) -> tuple[str, ...]:
+        """The annotations that its scores are combined with."""
+        return tuple(name for stage in self.stages if isinstance(stage, Combine) for name in stage.clinical)
+
+    @property
+    def needs_held_out(self) -> bool:
+        """Whether its calls rest on an inner split. With equal priors, a temperature changes no call."""
+        return any(stage.needs_held_out for stage in self.chain) or (self.calibrate and self.priors != "equal")
+
+    @property
+    def inner_folds(self) -> int:
+        return TUNING_FOLDS if self.cutoff.corrects else CALIBRATION_FOLDS
 
     @property
     def needs_tuning(self) -> bool:
@@ -49,8 +75,7 @@ class Pipeline:
         return min(shown, genes), rule
 
     def check(self, classes: int) -> None:
-        check_choice("--cutoff", self.cutoff, get_args(Cutoff))
-        if self.cutoff == "balanced" and classes != 2:
+        if self.cutoff.by_rule and classes != 2:
             raise RtldaError(
                 f"{flag('--cutoff', 'balanced')} is for two classes. Use {flag('--cutoff', 'equal-error')}."
             )
@@ -59,4 +84,4 @@ class Pipeline:
     def described(self, classes: list[str]) -> dict[str, Any]:
         """The settings that reports show."""
         priors = self.priors if isinstance(self.priors, str) else dict(zip(classes, self.priors))
-        return {"rule": self.rule.name, **reported(self.rule), "priors": priors, "cutoff": self.cutoff}
+        return {"rule": self.rule.name, **reported(self.rule), "priors": priors, "cutoff": self.cutoff.name}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
+from ..core import names
 from ..core.errors import RtldaError, count
-from ..core.settings import check_keywords
+from ..core.settings import check_keywords, declared, flag_name, named_columns
 from ..core.spelling import flag
 from ..data.arrays import positions
 from ..data.dataset import Dataset
-from ..data.labels import class_codes, require_labels
+from ..data.labels import require_labels
 from ..findings import whole_table
 from ..findings.associations import measurement_findings
 from ..findings.finding import Finding
@@ -19,12 +20,16 @@ from ..findings.profiles import Profiles
 from ..findings.twins import all_twins
 from ..rules import make_rules, owners
 from ..rules.base import Rule
+from ..stages import make_stages, stage_settings, variables
+from ..stages.base import Stage
+from ..stages.clinical import Combine
+from ..stages.cutoffs import CutoffName, cutoff_named
+from ..stages.priors import Priors, parse_priors
 from ..steps import select
 from ..steps.batches import RemoveBatches
 from ..steps.select import GeneCount
-from . import batches, variables
-from .pipeline import Cutoff, Pipeline, Priors
-from .priors import parse_priors
+from . import batches
+from .pipeline import Pipeline
 from .study import Study
 
 GLANCE = 400  # genes; a gross outlier, or a dim array, shows in any of them
@@ -37,30 +42,43 @@ class Request:
     """What `evaluate` and `fit` are both told. Each field means what the flag of that name does."""
 
     rules: list[Rule]
+    stages: tuple[Stage, ...] = ()
     subject: str | None = None
     priors: Priors = "equal"
-    cutoff: Cutoff = "corrected"
+    cutoff: CutoffName = "corrected"
     calibrate: bool = True
     seed: int = 0
     group_pattern: str | None = None
     batch: str | None = None
-    clinical: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The annotations that the stages read."""
+        return [name for stage in self.stages for name in named_columns(stage)]
 
     @classmethod
     def from_keywords(cls, function: str, keywords: dict[str, Any], others: Sequence[str] = ()) -> "Request":
         """`others` are the function's remaining keywords, among which a typo may find its match."""
-        own = ["rule", *(one.name for one in fields(cls)[1:])]
-        check_keywords(function, keywords, [*own, *owners(), *others])
-        of_rule = {name: value for name, value in keywords.items() if name not in own}
+        own = ["rule", *(one.name for one in fields(cls)[2:])]
+        check_keywords(function, keywords, [*own, *owners(), *stage_settings(), *others])
+        of_rule = {name: value for name, value in keywords.items() if name in owners()}
+        of_stage = {name: _as_declared(name, value) for name, value in keywords.items() if name in stage_settings()}
         general = {name: value for name, value in keywords.items() if name in own and value is not None}
-        clinical = general.get("clinical", ())
-        general["clinical"] = (clinical,) if isinstance(clinical, str) else tuple(clinical)
-        for name in general["clinical"]:
-            _check_is_a_name("--clinical", name)
         _check_is_a_name("--subject", general.get("subject", ""))
         named = general.pop("rule", "rtlda")
         rule_names = [name.strip() for name in named.split(",")] if isinstance(named, str) else list(named)
-        return cls(make_rules(rule_names, of_rule), **general)
+        return cls(make_rules(rule_names, of_rule), make_stages(of_stage), **general)
+
+
+def _as_declared(keyword: str, value: Any) -> Any:
+    """A stage's setting that names columns takes one name, or several."""
+    stage = stage_settings()[keyword]
+    if value is None or not declared(stage)[keyword].column:
+        return value
+    columns = (value,) if isinstance(value, str) else tuple(value)
+    for name in columns:
+        _check_is_a_name(flag_name(stage, keyword), name)
+    return columns
 
 
 def _check_is_a_name(option: str, given: object) -> None:
@@ -85,11 +103,12 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     require_labels(data)  # again, as arranging may drop samples
 
     subject = request.subject if data.unit == Dataset.unit else None
-    if request.clinical:
-        _check_for_clinical(data, request)
-    clinical = variables.columns_of(data, request.clinical)
-    gaps = variables.check(clinical, class_codes(data))
-    grouping = group_samples(data, group, request.group_pattern, subject, list(clinical), twins_apart=own_folds)
+    clinical = [name for stage in request.stages if isinstance(stage, Combine) for name in stage.clinical]
+    if clinical and data.values.ndim > 2:
+        raise RtldaError(f"{flag('--clinical')} is for single samples. Curves over visits take {flag('--covariate')}.")
+    gaps = variables.check(data, clinical)
+    read = [names.find(name, list(data.sample_info)) or name for name in request.columns]
+    grouping = group_samples(data, group, request.group_pattern, subject, read, twins_apart=own_folds)
     data = data.lift(*grouping.columns)  # a numeric id that was read as a gene
     plan = batches.plan(data, grouping, request.batch, request.rules, own_folds, may_group=group != "none")
 
@@ -136,19 +155,6 @@ def _few_groups(study: Study, grouping: Grouping) -> Iterator[Finding]:
     yield Finding("groups", [], f"{merged}. The error rests on so few folds, and is very uncertain. {cure}")
 
 
-def _check_for_clinical(data: Dataset, request: Request) -> None:
-    option = flag("--clinical")
-    if data.values.ndim > 2:
-        raise RtldaError(f"{option} is for single samples. Curves over visits take {flag('--covariate')}.")
-    if request.batch not in (None, "none"):
-        raise RtldaError(f"{option} does not go with {flag('--batch')}. {flag('--group')} holds out batches whole.")
-    if request.cutoff != "corrected" or not request.calibrate:
-        raise RtldaError(
-            f"{option} places its own boundary and calibrates it, so leave {flag('--cutoff')}, {flag('--calibrate')} "
-            f"and {flag('--epmc')} at their defaults. {flag('--priors')} moves the boundary."
-        )
-
-
 def runs_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Run]:
     """For each rule: the study as that rule takes it, and the requested procedure at each k."""
     runs = []
@@ -164,13 +170,15 @@ def runs_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Ru
 def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCount]) -> list[Pipeline]:
     steps, selected_k = select.split_last(study.data.deferred)
     priors = parse_priors(request.priors, study.data.classes)
-    pipeline = Pipeline(rule, None, tuple(steps), priors, request.cutoff, request.calibrate, request.seed)
-    pipeline = replace(pipeline, clinical=request.clinical)
+    cutoff = cutoff_named(request.cutoff)
+    pipeline = Pipeline(
+        rule, None, tuple(steps), priors, cutoff, request.calibrate, request.seed, stages=request.stages
+    )
     if study.batch:
         pipeline = replace(pipeline, steps=(RemoveBatches(study.batch),), batch=study.batch)
     pipeline.check(study.classes)
     pipeline = replace(pipeline, rule=rule.suited_to(study.data).with_cutoff(request.cutoff))
-    if request.cutoff == "balanced" and not rule.has_balanced_cutoff:
+    if cutoff.by_rule and not rule.has_balanced_cutoff:
         study.notes.append(
             f"The classes share one covariance in this rule, so {flag('--cutoff', 'balanced')} leaves q1 = 1/2 and "
             f"changes nothing. {flag('--cutoff', 'equal-error')} evens the class errors."

@@ -8,8 +8,8 @@ import numpy as np
 from ..data import folds
 from ..data.arrays import Array
 from ..rules.base import FittedRule, Samples
-from . import lean
-from .lean import Correction, InnerFold, Separation
+from ..stages import lean
+from ..stages.lean import Correction, InnerFold, Separation
 from .pipeline import Pipeline
 from .study import Study
 
@@ -23,14 +23,6 @@ class FoldScores:
     separation: Separation | None  # for the corrected cutoff
     genes: Array  # positions among the genes that its steps made in this fold
     gene_ids: list[str]  # of all those genes
-
-    @property
-    def gap(self) -> float:
-        """The mean distance between two classes' training scores, which is their scale. 0 without a `separation`."""
-        if self.separation is None:
-            return 0.0
-        gaps = self.separation.gaps
-        return float(gaps[~np.eye(len(gaps), dtype=bool)].mean())
 
 
 def separation_of(fitted: FittedRule, train: Samples, noise: Array) -> Separation:
@@ -51,7 +43,7 @@ def _on_all_genes(study: Study, train: Array, test: Array, pipeline: Pipeline, n
     codes = study.codes[train]
     if (scores := pipeline.rule.on_all_genes(study.matrix, train, codes)) is None:
         return None
-    separation = Separation.of(scores[train], codes, noise, False) if pipeline.cutoff == "corrected" else None
+    separation = Separation.of(scores[train], codes, noise, False) if pipeline.cutoff.corrects else None
     raw = scores[test]
     return FoldScores(raw, np.zeros_like(raw), separation, study.every_gene, study.data.genes)
 
@@ -69,7 +61,7 @@ def _fit_and_score(
         for pipeline, (k, _), (fitted, own, new) in zip(run, trials, fits):
             raw = fitted.scores(new)
             offsets = np.broadcast_to(fitted.offsets(new), raw.shape)
-            separation = separation_of(fitted, own, noise) if pipeline.cutoff == "corrected" else None
+            separation = separation_of(fitted, own, noise) if pipeline.cutoff.corrects else None
             used = fitted.narrowed()[0]
             own_genes = genes[:k] if used is None else genes[used]
             found.append(FoldScores(raw, offsets, separation, own_genes, fold.data.genes))
@@ -87,7 +79,7 @@ class InnerScores:
     rows: Array  # of the study
     codes: Array
     correction: Correction
-    gaps: Array  # for each sample, the `FoldScores.gap` of the rule that scored it
+    gaps: Array  # for each sample, the `mean_gap` of the rule that scored it, if that was measured
 
     @classmethod
     def none(cls, classes: int, correction: Correction | None = None) -> "InnerScores":
@@ -115,7 +107,9 @@ def inner_scores(
         separated = [InnerFold(f.separation, f.raw, c) for f, c in zip(own, codes) if f.separation]
         correction = lean.measure(separated[:measured])
         scores = [fold.raw + (fold.separation.offsets(correction) if fold.separation else fold.offsets) for fold in own]
-        gaps = np.repeat([fold.gap for fold in own], [len(rows) for rows in tests])
+        gaps = np.repeat(
+            [fold.separation.mean_gap if fold.separation else 1.0 for fold in own], [len(rows) for rows in tests]
+        )
         found.append(
             InnerScores(np.vstack(scores), held, study.codes[held], correction.with_more_samples(growth), gaps)
         )

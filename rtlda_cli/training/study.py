@@ -14,8 +14,8 @@ from ..data.labels import class_codes
 from ..data.ranking import CentredMatrix, ClassSums, best
 from ..findings.finding import Finding
 from ..rules.base import Samples
+from ..stages import lean
 from ..steps.base import FittedStep, Step
-from . import lean
 from .pipeline import Pipeline
 
 LIKENESS_GENES = 500

@@ -6,12 +6,11 @@ import numpy as np
 
 from ..data.arrays import Array
 from ..metrics.errors import balanced_error
-from .pipeline import Pipeline
+from .pipeline import TUNING_FOLDS, Pipeline
 from .scoring import InnerScores, inner_scores
 from .study import Study
 
 SMALL_K_GRID, SMALL_TABLE = (1, 2, 5), 50  # also tried on a table with at most this many genes
-TUNING_FOLDS = 5
 TIE_DIGITS = 12  # errors that agree this far are equal, whatever the order of summing
 
 
@@ -44,7 +43,7 @@ def tune(study: Study, train: Array, pipeline: Pipeline) -> tuple[Pipeline, Inne
     if pipeline.rule.prefers_few_genes:
         limit = errors[best] + _standard_error(inners[best], study)
         best = next(i for i, error in enumerate(errors) if error <= limit)
-    return grid[best], inners[best] if pipeline.cutoff == "corrected" else None
+    return grid[best], inners[best] if pipeline.cutoff.corrects else None
 
 
 def _standard_error(inner: InnerScores, study: Study) -> float:

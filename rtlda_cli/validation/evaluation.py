@@ -86,10 +86,9 @@ class Evaluation:
     @property
     def notes(self) -> list[str]:
         found = list(self.study.notes)
-        if self.pipeline.clinical:
-            if self.permutations:
-                found.append("The p-value is for the genes alone, against chance. It does not say that they add.")
-        elif len(self.results) > 1:
+        if self.pipeline.clinical and self.permutations:
+            found.append("The p-value is for the genes alone, against chance. It does not say that they add.")
+        if len(self.gene_results) > 1:
             found.append(
                 f"Picking the best row and quoting its error is optimistic. {flag('--k', 'auto')} chooses k inside "
                 "each fold, and reports the error of that whole procedure."
@@ -118,7 +117,7 @@ class Evaluation:
     def _uneven_errors(self) -> list[str]:
         """A note, if a class that is clearly smaller than another is also missed far more often."""
         pipeline, sizes = self.pipeline, np.array(list(self.data.class_sizes.values()))
-        if pipeline.cutoff == "equal-error" or pipeline.priors != "equal" or pipeline.clinical or pipeline.batch:
+        if pipeline.cutoff.evens or pipeline.priors != "equal" or pipeline.clinical or pipeline.batch:
             return []
         smaller = CLEARLY_LARGER * sizes[:, None] <= sizes
         worse = [result.class_errors[:, None] - result.class_errors >= UNEVEN for result in self.results]
@@ -126,7 +125,7 @@ class Evaluation:
             return []
         found = "The classes differ in size, and a smaller one is misclassified far more often."
         even = flag("--cutoff", "equal-error")
-        if pipeline.cutoff == "corrected":
+        if pipeline.cutoff.corrects:
             return [
                 f"{found} The cutoff already allows for the sizes, so that class may be harder, or this may be chance. "
                 f"{even} trades errors of one class for the other's."
@@ -167,11 +166,15 @@ class Evaluation:
     def _clinical(self) -> dict[str, Any]:
         if not self.pipeline.clinical:
             return {}
-        add = self.compared[2, 0].better > 0  # both, against the clinical variables alone
+        # Each combination against the variables alone. Of several, one would win by chance too often, so most must.
+        wins = [self.compared[i, 0].better > 0 for i, result in enumerate(self.results) if result.uses == "both"]
+        add = 2 * sum(wins) > len(wins)
         variables = listing(self.pipeline.clinical, len(self.pipeline.clinical))
         verdict = f"These data do not show that the genes add to the clinical variables ({variables})."
         if add:
             verdict = f"On these data, the genes add to the clinical variables ({variables})."
+        if len(wins) > 1:
+            verdict += f" {sum(wins)} of the {len(wins)} combinations did clearly better than those alone."
         return {"clinical": list(self.pipeline.clinical), "genes_add": add, "verdict": verdict}
 
     @property
@@ -188,9 +191,10 @@ class Evaluation:
 
     def name_of(self, result: Result) -> str:
         """What tells this row from the others."""
-        if result.uses:
-            return USES[result.uses]
-        return f"{result.rule} at k = {result.k}" if self.has_several_rules else f"k = {result.k}"
+        own = f"{result.rule} at k = {result.k}" if self.has_several_rules else f"k = {result.k}"
+        if not result.uses:
+            return own
+        return USES[result.uses] + (f" ({own})" if len(self.gene_results) > 1 and result.k else "")
 
     @cached_property
     def compared(self) -> dict[tuple[int, int], Difference]:
@@ -239,13 +243,13 @@ class Evaluation:
 
     def _calls(self, result: Result) -> dict[str, list]:
         data, folds, held = self.data, self.scheme.folds, result.folds
-        raw, added = (scores.reshape(-1, len(data.classes)) for scores in (held.raw, held.cutoff + held.prior))
+        total, added = (scores.reshape(-1, len(data.classes)) for scores in (held.total, held.added))
         return {
             "sample": data.samples * len(folds),
             "k": [result.k] * folds.size,
             "class": data.labels * len(folds),
             "predicted": [data.classes[code] for code in result.held.calls.ravel()],
-            **score_columns(result.pipeline, data.classes, raw, added),
+            **score_columns(data.classes, total, added),
             "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
             "fold": (folds.ravel() + 1).tolist(),
             **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},

@@ -18,11 +18,12 @@ from ..findings.twins import all_twins
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.positive import positive_class
+from ..prediction import predict as prediction
+from ..prediction.model import Model
+from ..prediction.predict import Adjust, Scored
+from ..stages import base
+from ..stages.base import Cases, Scores
 from ..steps.replay import Replay
-from ..training import prediction
-from ..training.model import Model
-from ..training.prediction import Adjust, Scored
-from . import log_odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +42,49 @@ class Outcome:
 
     @property
     def probabilities(self) -> Array:
-        return self.scored.probabilities[self.rows]
+        return self.scored.scores.probabilities[self.rows]
 
     @property
     def samples(self) -> list[str]:
         return [self.scored.data.samples[row] for row in self.rows]
+
+    @property
+    def _contrasts(self) -> Array:
+        """For each true class (rows), the difference of scores that is shown.
+
+        With two classes it is the positive one's against the other. With more, it is its own against the others' mean.
+        """
+        classes = self.held.classes
+        own = (classes * np.eye(classes) - 1) / (classes - 1)
+        return own[[self.positive, self.positive]] if classes == 2 else own
+
+    @property
+    def sample_log_odds(self) -> Array:
+        return (self.held.scores[0] * self._contrasts[self.held.codes]).sum(axis=1)
+
+    @property
+    def training_log_odds(self) -> tuple[Array, Array] | None:
+        """Each class's held-out mean and standard deviation, if the model has them on a scale that compares."""
+        classifier = self.model.classifier
+        summary = classifier.reference.held_out if classifier.reference else None
+        if summary is None or self.model.clinical:
+            return None
+        temperature, contrasts = classifier.calibration.temperature, self._contrasts
+        means = base.run(classifier.chain[1:], Scores.of(summary.means / temperature), Cases({}, self.rows[:0]))
+        variances = ((contrasts @ summary.covariance) * contrasts).sum(axis=1)
+        return (means.ratios * contrasts).sum(axis=1), np.sqrt(variances.clip(0)) / temperature
+
+    def _log_odds_summary(self) -> dict[str, dict[str, Any]]:
+        found, training = {}, self.training_log_odds
+        for c in np.unique(self.held.codes):
+            own = self.sample_log_odds[self.held.codes == c]
+            found[self.model.classes[c]] = {
+                "mean": float(own.mean()),
+                "sd": float(own.std(ddof=1)) if len(own) > 1 else None,
+                "training_mean": float(training[0][c]) if training else None,
+                "training_sd": float(training[1][c]) if training else None,
+            }
+        return found
 
     @cached_property
     def _measured(self) -> dict[str, Any]:
@@ -56,7 +95,7 @@ class Outcome:
             "adjust": self.adjust,
             **cohort_measures(held, self.probabilities, classes, self.positive, doubt),
             "misclassified": [samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
-            "log_odds": log_odds.summary(self.model, held, self.adjust == "cohort", self.positive),
+            "log_odds": self._log_odds_summary(),
             "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},
             "adjustment": scored.adjustment_facts(classes),
         }
@@ -171,7 +210,8 @@ def validate(
         variables = listing(model.clinical_columns, len(model.clinical_columns))
         notes.append(f"The model combines its genes with clinical variables ({variables}), and is measured as a whole.")
     results = [
-        Outcome(one, rows, as_cohort(one.scores[rows], codes[rows], grouping.groups), model, detected) for one in scored
+        Outcome(one, rows, as_cohort(one.scores.ratios[rows], codes[rows], grouping.groups), model, detected)
+        for one in scored
     ]
     return Validation(model, results, detected, grouping.by, labelled.left_out, list(dict.fromkeys(warnings)), notes)
 

@@ -1,15 +1,16 @@
 """The error that smaller training sets give, on the same held-out samples. Nothing is extrapolated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..core.parallel import Workers
 from ..data.arrays import Array
-from ..data.folds import group_table, held_out_rows
+from ..data.folds import held_out_rows
 from ..metrics.difference import Difference, difference
 from ..metrics.measures import Measures
+from ..training.batches import training_rows
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import refit
@@ -44,31 +45,30 @@ class LearningCurve:
 
 def learning_curve(study: Study, folds: Array, pipeline: Pipeline, workers: Workers) -> LearningCurve:
     rng = np.random.default_rng([pipeline.seed, 3])
-    trains = [np.delete(study.rows, rows) for _, rows in held_out_rows(folds)]
+    trains = [training_rows(study.groups, rows) for _, rows in held_out_rows(folds)]
     orders = [rng.permutation(study.groups.max() + 1) for _ in trains]
+    # Each batch keeps every class that it has, so that batch and class can still be told apart.
+    strata = study.codes + study.classes * (folds[0] if pipeline.batch else 0)
     sizes: list[float] = []
     measures: list[Measures] = []
     half = None
     for share in SHARES:
-        smaller = [_subset(study, train, order, share) for train, order in zip(trains, orders)]
+        smaller = [_subset(study, strata, train, order, share) for train, order in zip(trains, orders)]
         size = float(np.mean([len(rows) for rows in smaller]))
         if not sizes or size > sizes[-1]:  # a very small study has no smaller sets
             (done,) = refit(study, folds, [pipeline], workers, trains=smaller)
             held = done.held_out(study, folds)
             sizes.append(size)
-            measures.append(Measures(held, replace(held, scores=done.raw), 0, pipeline.priors == "equal"))
+            measures.append(Measures(held, done.ranked(study, folds), 0, pipeline.priors == "equal"))
         if share == HALF:
             half = measures[-1]
     return LearningCurve(sizes, measures, difference(measures[-1], half) if half and half is not measures[-1] else None)
 
 
-def _subset(study: Study, train: Array, order: Array, share: float) -> Array:
-    """The rows of the first `share` of each class's patients, in this order. Smaller sets lie within larger ones."""
-    table = np.zeros((len(order), study.classes), dtype=int)
-    own = group_table(study.codes[train], study.groups[train])
-    table[: len(own)] = own
+def _subset(study: Study, strata: Array, train: Array, order: Array, share: float) -> Array:
+    """The rows of the first `share` of each stratum's patients, in this order. Smaller sets lie within larger ones."""
     kept = []
-    for code in range(study.classes):
-        patients = order[table[order, code] > 0]
+    for stratum in np.unique(strata[train]):
+        patients = order[np.isin(order, study.groups[train[strata[train] == stratum]])]
         kept += patients[: max(LEAST_IN_A_CLASS, round(share * len(patients)))].tolist()
     return train[np.isin(study.groups[train], kept)]

@@ -91,7 +91,7 @@ def _as_good(study: Study, task: tuple[Array, list[Pipeline], list[Statistic], i
 def p_values(
     study: Study, pipelines: list[Pipeline], real: list[HeldOut], shuffles: int, workers: Workers
 ) -> list[float]:
-    if all(one.cutoff == "corrected" and not splits_apart_from_the_correction(one) for one in pipelines):
+    if all(one.cutoff.corrects and not splits_apart_from_the_correction(one) for one in pipelines):
         # Without signal an inner split has nothing to find. Doing without it, for the real labels too, is as valid.
         pipelines = [replace(pipeline, at_overall_mean=True) for pipeline in pipelines]
         real = _held_out(study, real[0].folds, pipelines)

@@ -15,14 +15,16 @@ from ..metrics.calibration import calibration as recalibration
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
 from ..metrics.interval import Interval
+from ..metrics.logistic import softmax
 from ..metrics.measures import Measures
+from ..prediction.model import weight_columns
+from ..stages import calibration
+from ..stages.clinical import Combination
+from ..stages.cutoffs import PRIORS
 from ..steps.fold_changes import ClassMeans
 from ..steps.log_scale import Scale
-from ..training import calibration
 from ..training.batches import batches_of
 from ..training.classifier import Classifier
-from ..training.decision import needs_inner_scores
-from ..training.model import weight_columns
 from ..training.pipeline import Pipeline
 from ..training.study import Study
 from .cross_validation import CrossValidated
@@ -128,15 +130,14 @@ class Result:
     @cached_property
     def probabilities(self) -> Array:
         """(repeats x samples) x classes. Where the folds learned no temperature, other samples' scores give one."""
-        temperature = self.folds.temperature.ravel().copy()
+        temperature = self.folds.unit.ravel().copy()
         scores, codes = self.held.pooled_scores, self.held.pooled_codes
-        has_temperature = self.pipeline.batch or needs_inner_scores(self.pipeline, probabilities=False)
-        if self.pipeline.calibrate and not has_temperature:
+        if self.pipeline.calibrate and not (self.pipeline.batch or self.pipeline.needs_held_out):
             parts = np.tile(self.held.groups % BRIER_PARTS, self.held.repeats)
             for part in set(parts.tolist()):
                 others = parts != part
                 temperature[~others] = calibration.temperature(scores[others], codes[others])
-        return calibration.softmax(scores / temperature[:, None])
+        return softmax(scores / temperature[:, None])
 
     @cached_property
     def brier(self) -> float:
@@ -163,7 +164,7 @@ class Result:
     def epmc(self) -> Array:
         if self.epmc_method == "smoothed":
             # The papers' procedure is there to be compared with published figures, so it keeps the plain kernel.
-            as_in_the_papers = is_leave_one_out(self.held.folds) and self.pipeline.cutoff == "priors"
+            as_in_the_papers = is_leave_one_out(self.held.folds) and self.pipeline.cutoff == PRIORS
             patients = None if as_in_the_papers else self.held.class_patients
             return epmc.smoothed(self.held.pooled_scores, self.held.pooled_codes, patients)
         train = self.study.samples(self.study.rows, self.final.genes)
@@ -182,8 +183,16 @@ class Result:
     @cached_property
     def facts(self) -> dict[str, Any]:
         """What the rule learned on all samples, for a subject with the mean covariates."""
+        if self.combination:
+            return {
+                "combination": self.combination.described(self.study.data.classes, self.final.calibration.temperature)
+            }
         design = self.study.design
         return self.final.rule.facts(None if design is None else design.mean(axis=0))
+
+    @property
+    def combination(self) -> Combination | None:
+        return self.final.stage(Combination)
 
     @property
     def ridge(self) -> float | None:
@@ -263,3 +272,26 @@ class Result:
         if name.startswith("_") or hasattr(type(self), name) or name not in self.facts:
             raise AttributeError(f"A result has no {name!r}. The keys of to_dict() are its measures.")
         return self.facts[name]
+
+
+class ClinicalAlone(Result):
+    """Its pipeline has a rule, whose scores get no weight."""
+
+    @property
+    def k(self) -> int:
+        return 0
+
+    @property
+    def rule(self) -> str:
+        return "logistic"
+
+    @property
+    def tuning(self) -> dict[str, dict[str, Any]]:
+        return {}
+
+    @property
+    def uses_all_genes(self) -> bool:
+        return False
+
+    def genes(self, most: int | None = None) -> dict[str, list]:
+        return {"gene": []}

@@ -10,11 +10,10 @@ import numpy as np
 
 from ..core.parallel import Workers
 from ..data.arrays import Array
-from ..training import lean
-from ..training.pipeline import Pipeline
+from ..stages import lean
+from ..training.pipeline import TUNING_FOLDS, Pipeline
 from ..training.scoring import FoldScores, score_fold
 from ..training.study import Study
-from ..training.tuning import TUNING_FOLDS
 
 PARTS = TUNING_FOLDS + 1
 

@@ -11,7 +11,7 @@ from pytest import approx
 from scipy import special
 
 from rtlda_cli.data import folds
-from rtlda_cli.training import calibration
+from rtlda_cli.stages import calibration
 
 
 def test_temperature_recovers_a_known_scale():

@@ -68,7 +68,7 @@ def test_new_samples_variables(model):
 def test_the_printed_equation_gives_the_score(model):
     new = patients(seed=1)[0].dropna()
     genes = rtlda.predict(rtlda.fit(patients((45, 35))[0].drop(columns=BOTH), patients((45, 35))[1]), new)
-    shown = model.clinical.described(model.classes)
+    shown = model.clinical.described(model.classes, model.classifier.calibration.temperature)
     terms = [new["age"], new["smoker"] == "no", new["smoker"] == "yes"]
     by_hand = shown["intercept"]["a"] + shown["gene_weight"] * np.array(genes.columns["score"])
     by_hand += sum(term["log_odds"]["a"] * (x - term["centre"]) for term, x in zip(shown["terms"], terms))
@@ -109,7 +109,10 @@ def test_on_the_command_line(sh, tmp_path):
 
 def test_the_gene_equation_feeds_the_combination_under_priors():
     model, new = rtlda.fit(*patients(), clinical="age", rule="panel", priors=[4, 1]), patients(seed=1)[0].dropna()
-    equation, shown = Equation.of(model), model.clinical.described(model.classes)
+    equation, shown = (
+        Equation.of(model),
+        model.clinical.described(model.classes, model.classifier.calibration.temperature),
+    )
     gene_score, (age,) = new[model.genes] @ equation.weights[0] + equation.intercept[0], shown["terms"]
     odds = shown["intercept"]["a"] + age["log_odds"]["a"] * (new["age"] - age["centre"]) + np.log(4)
     assert shown["gene_weight"] > 0

@@ -12,7 +12,7 @@ from rtlda_cli.data import folds
 from rtlda_cli.rules.base import Samples
 from rtlda_cli.rules.rda import Rda
 from rtlda_cli.rules.rtlda import Rtlda
-from rtlda_cli.training import lean
+from rtlda_cli.stages import lean
 
 
 def margins_of(X, y, k, new):

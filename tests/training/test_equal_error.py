@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rtlda_cli.training import cutoffs
+from rtlda_cli.stages import cutoffs
 
 
 def test_equal_error_evens_what_the_report_points_out():

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from rtlda_cli.training.logistic import Regression, for_each_class
+from rtlda_cli.metrics.logistic import Regression, for_each_class
 
 
 def made(n=150):

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import stats
 
 import rtlda_cli as rtlda
-from rtlda_cli.transfer import mixture
+from rtlda_cli.stages import mixture
 
 
 def fitted(sizes=(25, 25), **settings):

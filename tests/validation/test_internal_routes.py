@@ -33,7 +33,7 @@ def test_a_grid_equals_its_settings_one_by_one(method):
     together = [one.raw for one in score_fold(study, train, test, grid)]
     for setting, scores in zip(grid, together, strict=True):
         alone, _ = classifier.fit(made.resampling(X[train], y[train]), setting, probabilities=False)
-        assert same(contrasts(scores), contrasts(alone.scores(X[test][:, alone.genes])[0]))
+        assert same(contrasts(scores), contrasts((own := alone.scores(X[test][:, alone.genes])).ratios - own.added))
 
 
 def test_rules_passed_together_each_get_their_own_scores():

@@ -1,4 +1,3 @@
-import made
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +5,8 @@ import pytest
 import rtlda_cli as rtlda
 from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.io.frames import as_dataset
-from rtlda_cli.training import clinical
-from rtlda_cli.training.scoring import InnerScores
+from rtlda_cli.stages.base import Cases, Labelled, Lesson, Scores
+from rtlda_cli.stages.clinical import Combine
 
 BOTH = ["age", "smoker"]
 
@@ -65,9 +64,15 @@ def test_overfitted_genes_do_not_crowd_out_age():
     assert min(weights) == 0
 
 
-def alone(columns, codes):
-    study = made.resampling(np.zeros((len(codes), 1)), codes)
-    return clinical.combinations(study, columns, study.rows, InnerScores.none(2), 0.0)[0]
+def cases(columns):
+    rows = np.arange(len(columns["0"]))
+    return Cases({name: list(map(repr, column.tolist())) for name, column in columns.items()}, rows)
+
+
+def alone(columns, codes, new):
+    train, nothing = Labelled(cases(columns), codes, np.arange(len(codes))), Scores.of(np.zeros((1, 2)))
+    lesson = Lesson(train, train, nothing, np.ones(1), np.zeros(2))
+    return Combine(tuple(columns), with_genes=False).learn(lesson).apply(nothing, cases(new)).ratios
 
 
 def draw(rng, codes, gap):
@@ -76,7 +81,7 @@ def draw(rng, codes, gap):
 
 def test_no_lean_to_the_larger_class_and_calibrated():
     rng, codes, new = np.random.default_rng(0), np.repeat([0, 1], [80, 10]), np.arange(1000) % 2
-    found = [alone(draw(rng, codes, 1.5), codes).scores(draw(rng, new, 1.5)) for _ in range(80)]
+    found = [alone(draw(rng, codes, 1.5), codes, draw(rng, new, 1.5)) for _ in range(80)]
     odds, truth = np.concatenate([one[:, 1] - one[:, 0] for one in found]), np.tile(new, len(found))
     assert abs(np.mean(odds > 0) - 0.5) < 0.025
     sure = 1 / (1 + np.exp(-np.abs(odds)))
@@ -125,9 +130,7 @@ def test_a_variable_is_not_a_gene_nor_a_patient():
         (["same"] * 40, {}, "fewer than two"),
         ([">89", *(str(2 * i) for i in range(39))], {}, "'>89'"),
         (["1,250", "2,500"] * 20, {}, "not clear"),
-        (["x", "y"] * 20, {"k": [5, 10]}, "one gene rule"),
-        (["x", "y"] * 20, {"cutoff": "priors"}, "its own boundary"),
-        (["x", "y"] * 20, {"batch": "other"}, "does not go with"),
+        (["x", "y"] * 20, {"epmc": "hyodo"}, "nothing after the rule"),
         (["x", "y"] * 20, {"clinical": "class"}, "class itself"),
         (["x", "y"] * 20, {"clinical": "absent"}, "no sample annotation"),
     ],

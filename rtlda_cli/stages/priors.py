@@ -1,7 +1,7 @@
 """Prior probabilities of the classes: reading what the user gave, and turning that into numbers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from ..core import names
 from ..core.errors import RtldaError
 from ..core.spelling import flag
 from ..data.arrays import Array
-from .pipeline import Priors
+
+Priors = str | Mapping[str, float] | Sequence[float]
 
 
 def parse_priors(priors: Priors, classes: list[str]) -> str | tuple[float, ...]:

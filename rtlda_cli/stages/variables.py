@@ -12,6 +12,7 @@ from ..core.saved import Saved, array, expect, texts
 from ..core.spelling import flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
+from ..data.labels import class_codes
 from ..steps.replay import Replay
 
 MOST_CATEGORIES = 30  # more are ids or free text
@@ -34,13 +35,16 @@ def _number(cell: str) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def _numbers(name: str, cells: list[str]) -> Array:
+def _numbers(cells: list[str]) -> Array:
+    return np.array([_number(cell) for cell in cells], dtype=float)
+
+
+def _refuse_text(name: str, cells: list[str]) -> None:
     if text := [cell for cell in cells if _number(cell) is None and names.same(cell) not in _NO_NUMBER]:
         raise RtldaError(
             f"{flag('--clinical', name)} holds numbers, but has {listing(map(repr, dict.fromkeys(text)))}. "
             "Write a number there, or leave the cell empty."
         )
-    return np.array([_number(cell) for cell in cells], dtype=float)
 
 
 def _categories(cells: list[str]) -> Array:
@@ -51,22 +55,26 @@ def _is_filled(column: Array) -> Array:
     return ~np.isnan(column) if column.dtype == float else column != ""
 
 
-def columns_of(data: Dataset, wanted: Sequence[str]) -> Columns:
+def columns_of(info: dict[str, list[str]], wanted: Sequence[str]) -> Columns:
     """The training table's variables. Whether one is a number or a category owes nothing to the labels."""
     columns = {}
     for asked in wanted:
-        cells = data.annotation(asked, "--clinical")
-        name = names.find(asked, list(data.sample_info)) or asked
+        name = names.find(asked, list(info)) or asked
+        cells = info[name]
         values = [_number(cell) for cell in set(cells) - {""}]
         are_numbers = None not in values or len(set(values) - {None}) > MOST_GRADES
-        columns[name] = _numbers(name, cells) if are_numbers else _categories(cells)
+        columns[name] = _numbers(cells) if are_numbers else _categories(cells)
     return columns
 
 
-def check(columns: Columns, codes: Array) -> list[str]:
+def check(data: Dataset, wanted: Sequence[str]) -> list[str]:
     """Refuse what cannot be a clinical variable, and return a note on each one that has gaps."""
-    notes = []
-    for name, column in columns.items():
+    for asked in wanted:
+        data.annotation(asked, "--clinical")
+    notes, codes = [], class_codes(data)
+    for name, column in columns_of(data.sample_info, wanted).items():
+        if column.dtype == float:
+            _refuse_text(name, data.sample_info[name])
         filled, option = _is_filled(column), flag("--clinical", name)
         values = np.unique(column[filled])
         if len(values) < 2:
@@ -122,8 +130,12 @@ class Variable:
     def term_names(self) -> list[str]:
         return [self.name] if self.categories is None else [f"{self.name} = {one}" for one in self.categories]
 
-    def terms(self, column: Array) -> Array:
+    def _column(self, cells: list[str]) -> Array:
+        return _numbers(cells) if self.categories is None else _categories(cells)
+
+    def terms(self, cells: list[str]) -> Array:
         """samples x terms."""
+        column = self._column(cells)
         if self.categories is None:
             return np.nan_to_num(self._standardized(column)).clip(-FURTHEST, FURTHEST)[:, None]
         members = column[:, None] == np.array(self.categories, dtype=str)
@@ -132,15 +144,16 @@ class Variable:
     def _standardized(self, column: Array) -> Array:
         return (column - self.centre[0]) / (self.spread or np.inf)
 
-    def read(self, data: Dataset, replay: Replay) -> Array:
-        """Its column for new samples."""
+    def check(self, data: Dataset, replay: Replay) -> None:
+        """Its column in new samples."""
         if (found := names.find(self.name, list(data.sample_info))) is None:
             raise RtldaError(
                 f"The model needs the clinical variable {self.name!r}, and the new samples have no such column. "
                 f"{flag('--labels')} adds a sample sheet."
             )
-        cells = data.sample_info[found]
-        column = _numbers(self.name, cells) if self.categories is None else _categories(cells)
+        if self.categories is None:
+            _refuse_text(self.name, data.sample_info[found])
+        column = self._column(data.sample_info[found])
         filled = _is_filled(column)
         if not filled.all():
             lacking = listing(sample for sample, has in zip(data.samples, filled) if not has)
@@ -152,7 +165,6 @@ class Variable:
                 f"{self.name} seems to be in another unit: it is about {np.median(column[filled]):.3g} here, and was "
                 f"about {self.centre[0]:.3g} in training. Convert it, or give {flag('--any-scale', True)}."
             )
-        return column
 
     def _check_categories(self, cells: list[str], known: list[str], replay: Replay) -> None:
         unseen = [cell for cell in cells if cell not in known]

@@ -8,9 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array
-from .calibration import softmax
 
-GRADIENT_TOLERANCE = 1e-6
+NEWTON_STEPS, HALVINGS, PRECISION = 100, 40, 1e-9
+
+
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def for_each_class(terms: Array, classes: int) -> Array:
@@ -20,7 +24,10 @@ def for_each_class(terms: Array, classes: int) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`weights` are the samples', and `variances` the priors' of the parameters. `fixed` is added to the scores."""
+    """`weights` are the samples', and `variances` the priors' of the parameters: infinite for none.
+
+    `fixed` is added to the scores.
+    """
 
     design: Array
     codes: Array
@@ -29,11 +36,19 @@ class Regression:
     fixed: Array | float = 0.0
 
     def solve(self) -> Array:
-        """The most probable parameters. The priors keep them finite when the classes are separated."""
-        from scipy.optimize import minimize
-
-        start = np.zeros(len(self.variances))
-        return minimize(self._loss, start, jac=True, hess=self._hessian, method="trust-exact", tol=GRADIENT_TOLERANCE).x
+        """The most probable parameters, by Newton's method: SciPy's import would take longer than most commands."""
+        parameters = np.zeros(len(self.variances))
+        loss, gradient = self._loss(parameters)
+        for _ in range(NEWTON_STEPS):
+            step = -np.linalg.lstsq(self._hessian(parameters), gradient, rcond=None)[0]
+            if -gradient @ step < PRECISION**2:
+                break
+            for _ in range(HALVINGS):
+                if (tried := self._loss(parameters + step))[0] <= loss + PRECISION:
+                    break
+                step /= 2
+            parameters, (loss, gradient) = parameters + step, tried
+        return parameters
 
     def log_evidence(self, solution: Array) -> float:
         """Laplace's approximation, by which priors are compared."""

@@ -3,35 +3,25 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from ..core.errors import RtldaError, count
-from ..core.saved import encode
+from ..core.errors import count
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
-from ..data.visits import Visits
 from ..findings.finding import Record
-from ..rules.base import Samples, Shape
+from ..rules.base import Shape
+from ..stages.clinical import Combination
 from ..steps import level, scale
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
 from ..steps.fold_changes import ClassMeans
 from ..steps.preprocess import Preprocessed
-from ..steps.replay import Replay
-from ..transfer import cycles
-from . import checks, gene_matching
-from . import classifier as classifying
-from .classifier import Classifier
-from .clinical import Combination
-from .fingerprints import Fingerprints, Spanning, repeat_warnings
+from ..training import classifier as classifying
+from ..training.classifier import Classifier
+from ..training.pipeline import Pipeline
+from ..training.study import Study
+from . import gene_matching
+from .fingerprints import Fingerprints, Spanning
 from .gene_matching import Numbering, Sought
-from .pipeline import Pipeline
-from .study import Study
-
-
-def _has_genes_of(steps: list[FittedStep], data: Dataset) -> bool:
-    return set(data.genes).issuperset(next((step.genes for step in steps if step.genes), []))
 
 
 def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
@@ -72,7 +62,6 @@ class Model:
     notes: list[str] = field(default_factory=list)
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
-    clinical: Combination | None = None  # of clinical variables with the classifier's scores
     class_means: ClassMeans | None = None  # of the rule's genes; a model from an earlier release has none
 
     @classmethod
@@ -174,7 +163,15 @@ class Model:
     def columns(self) -> list[str]:
         """The sample annotations that it reads."""
         of_steps = [column for step in self.steps + self.learned_steps for column in step.columns]
-        return of_steps + self.clinical_columns
+        return of_steps + self.stage_columns
+
+    @property
+    def stage_columns(self) -> list[str]:
+        return [column for stage in self.classifier.chain for column in stage.columns]
+
+    @property
+    def clinical(self) -> Combination | None:
+        return self.classifier.stage(Combination)
 
     @property
     def clinical_columns(self) -> list[str]:
@@ -193,89 +190,3 @@ class Model:
     def restored(self, data: Dataset) -> Dataset:
         """A preprocessed table, less the steps that the rule was trained without."""
         return self.classifier.pipeline.rule.restored(data)
-
-    def repeats_among(self, data: Dataset) -> list[str]:
-        """A warning, if any of these raw samples repeats a training sample on the training platform."""
-        try:
-            replay = Replay()
-            self.replay(data, replay)
-        except RtldaError:
-            return []
-        return replay.warnings
-
-    def replay(self, data: Dataset, replay: Replay) -> Dataset:
-        """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
-        data = self.restored(data.lift(replay.subject, replay.time, *self.columns))
-        if not (collapse_of(data.steps) and self._began_with(data.steps)):
-            data = self.matched(gene_matching.with_genes_restored(data, self.raw_genes))
-        checks.check_direction(self, data, replay)
-        steps = self._steps_left(data)
-        done = self.steps[: len(self.steps) - len(steps)]
-        if replay.ct:
-            data, steps = cycles.as_logs(data, steps), [step.past_log() for step in steps]
-        raw, whole = data, steps
-        if self.ignores_level or not _has_genes_of(steps, data):
-            steps = narrowed(steps, self.intake_genes)
-            checks.refuse_only_the_rules_genes(self, data, steps)
-        data = self._through_steps(data, steps, replay)
-        taken = replay.completed(data, self.intake_genes, self.fill, self.ignores_level)
-
-        watched = self.fingerprints.watched(data, self.ignores_level)
-        if watched is None and steps is not whole:
-            watched = self._watched(raw, whole)
-        if self.ignores_level or not any(step.checks_scale for step in done + steps):
-            checks.check_scale(self, taken, watched, replay)
-        if watched is not None:
-            replay.warnings += repeat_warnings(data.samples, self.fingerprints.repeats(watched))
-
-        if self.learned_steps:
-            for step in self.learned_steps:
-                taken = step.replay(taken, replay)
-            taken = taken.take_genes(positions(self.genes, taken.genes))
-        replay.warnings += repeat_warnings(data.samples, self._spanned(taken))
-        if isinstance(data, Visits):
-            # Missed visits were filled only for the checks. A gene that was never measured keeps its medians.
-            found = positions(self.genes, data.genes)
-            unseen = data.unseen[:, found]
-            taken.values[unseen & ~unseen.all(axis=2, keepdims=True) & (found >= 0)[:, None]] = np.nan
-        return taken
-
-    def _watched(self, data: Dataset, steps: list[FittedStep]) -> Array | None:
-        """The values for the fingerprints, if the samples have those genes too."""
-        try:
-            seen = self._through_steps(data, narrowed(steps, self.fingerprints.genes), Replay(any_scale=True))
-        except RtldaError:
-            return None
-        return self.fingerprints.watched(seen, self.ignores_level)
-
-    def _through_steps(self, data: Dataset, steps: list[FittedStep], replay: Replay) -> Dataset:
-        """A step that gathers visits is told which cells the steps before it have filled."""
-        raw = data
-        for step in steps:
-            if step.gene_shape and data is not raw:
-                empty, found = np.isnan(raw.values) | missing.imputed_cells(raw), positions(data.genes, raw.genes)
-                data = missing.marking(data, empty[:, found] & (found >= 0))
-            data = step.replay(data, replay)
-        return data
-
-    def _spanned(self, taken: Dataset) -> list[int]:
-        """The repeats that the rule itself knows, where it left too few genes for fingerprints."""
-        rule, centre = self.classifier.rule, self.classifier.centre
-        if self.fingerprints.sums.size or not isinstance(rule, Spanning):
-            return []
-        return np.flatnonzero(rule.spanned(Samples(taken.values - centre, covariates=taken.design))).tolist()
-
-    def _began_with(self, steps: list[FittedStep]) -> bool:
-        done, own = ([encode(step.saved()) for step in some] for some in (steps, self.steps[: len(steps)]))
-        return done == own
-
-    def _steps_left(self, data: Dataset) -> list[FittedStep]:
-        """The model's steps, less those that this very table has been through."""
-        if self._began_with(data.steps):
-            return self.steps[len(data.steps) :]
-        if changing := [step.name for step in data.steps if step.changes_values]:
-            raise RtldaError(
-                f"These samples have been through {changing[0]} on their own, with other genes or settings than the "
-                "model's. Give the raw samples: the model repeats its own steps on them."
-            )
-        return self.steps

@@ -11,16 +11,16 @@ from ..core.settings import check_choice
 from ..core.spelling import flag
 from ..data.arrays import Array, indicator, number
 from ..data.dataset import Dataset
+from ..stages.base import Cases, Scores
+from ..stages.site import Site, adjust, share_of_rule
 from ..steps.replay import Replay
-from ..transfer import cycles, shift
-from ..transfer.adjustment import Adjustment, adjust, share_of_rule
-from ..transfer.cohort_values import at_own_levels, cohort_values, logged
-from ..transfer.shift import Shift
-from .calibration import softmax
-from .checks import check_direction
-from .classifier import score_columns
+from ..training.classifier import Classifier, score_columns
+from . import cycles, shift
 from .gene_matching import with_genes_restored
+from .laboratory import at_own_levels, cohort_values, logged
 from .model import Model
+from .replay import check_direction, repeats_among, replayed
+from .shift import Shift
 
 Adjust = Literal["none", "cohort"]
 
@@ -56,18 +56,17 @@ class Scored:
     """New samples and their scores (samples x classes, with the cutoff and the priors added)."""
 
     data: Dataset  # its rows are those that were scored: samples, subjects, or sets
-    scores: Array
-    probabilities: Array
+    scores: Scores
     shift: Shift | None = None
-    adjustment: Adjustment | None = None
+    adjustment: Site | None = None
 
     def calls(self, model: Model) -> dict[str, list]:
         """The columns predicted, score and p_<class>."""
         classes, scores = model.classes, self.scores
         return {
-            "predicted": [classes[code] for code in scores.argmax(axis=1)],
-            "score": score_columns(model.classifier.pipeline, classes, scores, np.zeros_like(scores))["score"],
-            **{f"p_{name}": column for name, column in zip(classes, self.probabilities.T.tolist())},
+            "predicted": [classes[code] for code in model.classifier.decision.calls(scores)],
+            "score": score_columns(classes, scores.printed, scores.added)["score"],
+            **{f"p_{name}": column for name, column in zip(classes, scores.probabilities.T.tolist())},
         }
 
     def adjustment_facts(self, classes: list[str]) -> dict[str, Any] | None:
@@ -79,13 +78,20 @@ class Scored:
 
 def score_as_it_is(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
     """A shift is measured, but not refused. Raises `OtherLaboratory` for lacking genes or another scale."""
-    data, classifier = model.replay(data.lift(together), replay), model.classifier
+    data, classifier = replayed(model, data.lift(together), replay), model.classifier
     found = None
     if classifier.reference:
         found = shift.measure(classifier.reference, classifier.rule.gene_weights(), data.values, _patients(data))
+    return replace(_scored(model, classifier, data, data.values, replay, together), shift=found)
+
+
+def _scored(
+    model: Model, classifier: Classifier, data: Dataset, values: Array, replay: Replay, together: str | None
+) -> Scored:
+    for stage in classifier.chain:
+        stage.check(data, replay)
     rows, sets = _sets(data, model.classes, together) if together else (data, None)
-    scores = np.add(*classifier.scores(data.values, data.design, sets))
-    return _with_clinical(model, Scored(rows, scores, classifier.probabilities(scores), found), replay)
+    return Scored(rows, classifier.scores(values, replace(Cases.of(data), together=sets), data.design))
 
 
 def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
@@ -101,7 +107,7 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
         )
     data = model.restored(with_genes_restored(data.lift(together), model.raw_genes))
     check_direction(model, model.matched(data), replay, adjusting=True)
-    replay.warnings += model.repeats_among(data)
+    replay.warnings += repeats_among(model, data)
     values_read = cycles.as_logs(data, model.steps) if replay.ct else data
     matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
     present, values = cohort_values(matched, model.steps, model.genes)
@@ -119,9 +125,8 @@ def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | 
             f"change {done.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
             "class, or the classes may overlap here. More samples of every class would help."
         )
-    rows, sets = _sets(data, model.classes, together) if together else (data, None)
-    scores = (done.scores if sets is None else sets @ done.scores) + classifier.decision.log_priors
-    return _with_clinical(model, Scored(rows, scores, softmax(scores), adjustment=done), replay)
+    values = np.zeros((len(values), len(model.genes)))
+    return replace(_scored(model, classifier.at(done), data, values, replay, together), adjustment=done)
 
 
 def _too_little_of(model: Model, data: Dataset, usable: int, unusable: int, share: float) -> str:
@@ -138,16 +143,6 @@ def _too_little_of(model: Model, data: Dataset, usable: int, unusable: int, shar
             f"translates ids, and {flag('--shared-with')} trains a model on the genes that both have."
         )
     return message
-
-
-def _with_clinical(model: Model, genes: Scored, replay: Replay) -> Scored:
-    if model.clinical is None:
-        return genes
-    decision = model.classifier.decision
-    scores = genes.scores * decision.temperature if genes.adjustment else genes.scores  # adjusted ones are log odds
-    columns = model.clinical.read(genes.data, replay)
-    odds = model.clinical.scores(columns, scores - decision.prior_offsets) + decision.log_priors
-    return replace(genes, scores=odds / model.classifier.pipeline.rule.score_scale, probabilities=softmax(odds))
 
 
 def shift_message(found: Shift) -> str:

@@ -69,6 +69,11 @@ class Separation:
         return self.margins + self.margins.T
 
     @property
+    def mean_gap(self) -> float:
+        """The scale of the rule's scores."""
+        return float(self.gaps[~np.eye(len(self.margins), dtype=bool)].mean())
+
+    @property
     def narrowest_gap(self) -> float:
         return max(0.0, float(self.gaps[~np.eye(len(self.margins), dtype=bool)].min()))
 

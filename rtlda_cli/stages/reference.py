@@ -26,6 +26,12 @@ class HeldOutSummary:
         _, means, residuals = class_residuals(scores - scores.mean(axis=1, keepdims=True), codes)
         return cls(means, residuals.T @ residuals / (len(codes) - classes))
 
+    @property
+    def temperature(self) -> float:
+        """Their variance over their gap: how many of their units make one of log odds."""
+        gap = self.means.trace()
+        return float(self.covariance.trace() / gap) if gap > 0 else 1.0
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -38,16 +44,16 @@ class Reference:
     spread: Array
     relative_spread: Array
     units: int  # independent samples or patients
-    held_out: HeldOutSummary | None
+    held_out: HeldOutSummary | None = None
 
     @classmethod
-    def of(cls, train: Samples, centre: Array, held_out: HeldOutSummary | None) -> Self:
+    def of(cls, train: Samples, centre: Array) -> Self:
         sizes, means, R = class_residuals(train.values, train.labels)
         spread = np.sqrt(np.einsum("ij,ij->j", R, R) / max(1, len(R) - len(sizes)))
         R -= R.mean(axis=1, keepdims=True)
         relative = np.sqrt(np.einsum("ij,ij->j", R, R) / max(1, len(R) - len(sizes)))
         units = len(R) if train.groups is None else len(set(train.groups.tolist()))
-        return cls(means + centre, spread, relative, units, held_out)
+        return cls(means + centre, spread, relative, units)
 
     def relative_to(self, genes: Array | slice) -> Self:
         """For values from which each sample's mean over these genes has been taken."""

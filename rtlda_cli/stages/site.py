@@ -1,11 +1,13 @@
 """Move a linear rule to a cohort's laboratory, without its labels and without assuming its mix of classes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Array
 from ..steps import level
+from .base import Cases, FittedStage, Scores
 from .mixture import Cohort
 from .reference import Reference
 
@@ -17,12 +19,25 @@ LEAST_SCORE_VARIANCE = 1e-6  # of the squared distance between the classes
 
 
 @dataclass(frozen=True, eq=False)
-class Adjustment:
-    scores: Array  # samples x classes: log probabilities, under equal priors
+class Site(FittedStage):
+    name = "site"
+
+    ratios: Array  # samples x classes: log probabilities, under equal priors
     share_of_rule: float
     mix: Array  # each class's estimated share of the cohort
     boundary_doubt: float  # in spreads of a class
     unsettled: float  # the share of calls that this doubt is expected to change
+    unit: float = 1.0
+
+    def apply(self, scores: Scores, cases: Cases) -> Scores:
+        return Scores.of(cases.summed(self.ratios), self.unit)
+
+    def describe(self) -> str:
+        return "moved to a laboratory"
+
+    @classmethod
+    def load(cls, saved: Any, classes: int, genes: int) -> Any:
+        raise TypeError
 
 
 def share_of_rule(weights: Array, reference: Reference, present: Array) -> float:
@@ -33,7 +48,7 @@ def share_of_rule(weights: Array, reference: Reference, present: Array) -> float
     return float(each[present].sum() / each.sum()) if each.sum() > 0 else 0.0
 
 
-def adjust(weights: Array, reference: Reference, present: Array, values: Array) -> Adjustment:
+def adjust(weights: Array, reference: Reference, present: Array, values: Array) -> Site:
     """`weights` is classes x genes. `values` is samples x `present`, the positions of the genes that it has."""
     assert reference.held_out is not None
     if level.is_ignored_by(weights):  # then the weights still sum to zero when genes are rescaled or absent
@@ -53,7 +68,7 @@ def adjust(weights: Array, reference: Reference, present: Array, values: Array) 
     posterior = cohort.posterior()
     scores = posterior.log_probabilities(cohort.scores)
     unsettled = posterior.unsettled(cohort.scores, scores.argmax(axis=1))
-    return Adjustment(scores, share, posterior.weights @ posterior.mix, posterior.boundary_doubt(), unsettled)
+    return Site(scores, share, posterior.weights @ posterior.mix, posterior.boundary_doubt(), unsettled)
 
 
 def contrasts(classes: int) -> Array:

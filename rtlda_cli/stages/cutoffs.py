@@ -1,13 +1,55 @@
-"""The cutoff that makes the held-out class errors equal."""
+"""The ways to draw the boundary that `--cutoff` names."""
+
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
+from ..core.settings import check_choice
 from ..data.arrays import Array, robust_sd
 from ..metrics.errors import margins
+
+CutoffName = Literal["priors", "corrected", "balanced", "equal-error"]
 
 SOFT_EDGE = 0.15  # of the margins' spread: enough to make the answer unique, too little to move it
 PRECISION = 1e-3  # of that edge
 ROUNDS = 6  # over the classes, when there are more than two
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """With none of the three switches, the boundary is where the rule's paper puts it."""
+
+    name: CutoffName
+    sentence: str = ""  # for a methods paragraph
+    corrects: bool = False  # the rule's lean toward a larger class; see lean.py
+    by_rule: bool = False  # a quadratic rule places it, between two classes
+    evens: bool = False  # the held-out errors of the classes
+
+
+PRIORS = Cutoff("priors")
+CORRECTED = Cutoff(
+    "corrected",
+    "The decision boundary was corrected for its tendency to favour larger classes, by an amount estimated within the "
+    "training set.",
+    corrects=True,
+)
+BALANCED = Cutoff(
+    "balanced",
+    "The cutoff was Shim and Yim's, which balances the Kullback-Leibler divergences between the classes.",
+    by_rule=True,
+)
+EQUAL_ERROR = Cutoff(
+    "equal-error",
+    "The cutoff was placed so that the classes had equal error rates in an inner cross-validation.",
+    evens=True,
+)
+
+
+def cutoff_named(name: str) -> Cutoff:
+    known: dict[str, Cutoff] = {one.name: one for one in (PRIORS, CORRECTED, BALANCED, EQUAL_ERROR)}
+    check_choice("--cutoff", name, tuple(known))
+    return known[name]
 
 
 def equal_error(scores: Array, codes: Array, classes: int) -> Array:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Array
+from ..stages.reference import Reference
 from ..steps import level
-from .reference import Reference
 
 # A mean of n samples is off by 1/n variances by chance. An odd array, or genes chosen for a small spread, give more.
 NEW_CHANCE, TRAINING_CHANCE = 3.5, 2.0

@@ -1,0 +1,1 @@
+"""A saved model, and the way from new, raw samples to their calls."""
