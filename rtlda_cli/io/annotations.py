@@ -1,6 +1,11 @@
 """Columns of text that describe samples or genes, as a `Dataset` keeps them."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ..core import names
+from ..data.dataset import Dataset, SetAside
 
 Field = tuple[str, list[str]]  # a name, and one cell for each sample or gene
 
@@ -26,3 +31,10 @@ def gene_annotations(info: dict[str, list[str]]) -> dict[str, list[str]]:
     if "symbol" not in out and (found := [name for name in out if names.plain(name) in ("gene", "gene name")]):
         out["symbol"] = out.pop(found[0])
     return out
+
+
+def setting_aside(data: Dataset, reasons: dict[int, str]) -> Dataset:
+    """The table less the genes at these positions, each of which is listed with its reason."""
+    aside = [SetAside(data.genes[j], reasons[j]) for j in sorted(reasons)]
+    data = data.take_genes(np.delete(np.arange(len(data.genes)), list(reasons)))
+    return replace(data, set_aside=data.set_aside + aside)

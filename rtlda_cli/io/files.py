@@ -12,7 +12,7 @@ from ..core.spelling import command, flag
 from ..data.dataset import MAX_CELLS, Dataset, numbered
 from . import file_names, table, tidy
 from .formats import cls, detect
-from .layout import measures, summary_rows
+from .layout import measures, totals
 from .lines import Lines
 from .options import Options
 from .sheets.genes import with_symbols_named
@@ -49,7 +49,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
 def _tidied(data: Dataset, options: Options, where: str) -> Dataset:
     if options.samples_in != "rows":
         data = measures.of_dataset(data, options.measure, where)
-    return tidy.tidy(summary_rows.set_aside(data, keep=options.gene_ids), where)
+    return tidy.tidy(totals.without_tallies(data, keep=options.gene_ids), where)
 
 
 def _labels_alone(labels: list[str]) -> Dataset:

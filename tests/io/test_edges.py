@@ -116,3 +116,9 @@ def test_a_suggested_flag_can_be_pasted_into_a_shell(monkeypatch, name):
     suggested = spelling.flag("--drop-sample", name, quoted=True)
     assert shlex.split(suggested) == ["--drop-sample", name]
     assert suggested.startswith("--drop-sample '")  # within double quotes, a shell would expand $HOME
+
+
+def test_a_last_gene_that_is_only_near_the_sum_of_the_others_stays(put):
+    frame = by_genes().iloc[:, :1] - 8
+    frame.iloc[-1] = frame.iloc[:-1].sum() + 0.002
+    assert rtlda.read(put("t.csv", frame.to_csv())).genes == GENES

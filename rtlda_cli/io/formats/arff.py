@@ -9,7 +9,7 @@ from ...data.dataset import MAX_GENES, Dataset, SetAside, check_size
 from .. import body
 from ..formulas import in_quotes
 from ..layout import arrange
-from ..layout.grid import Grid
+from ..layout.grid import declared
 from ..lines import Line, Lines
 from ..options import Options
 
@@ -38,17 +38,15 @@ def read(lines: Lines, options: Options) -> Dataset:
     if not len(values):
         raise lines.error("has no rows after an @data line. It may be cut off.")
 
-    # Only a string attribute can hold ids, and the layout looks for those in front of the numbers.
-    nominal = [j for j in text if attributes[j][1].startswith("{")]
+    # Only a string attribute can hold ids, or a nominal one whose values all differ.
     cells = dict(zip(text, texts))
-    columns = {j: column for j, column in cells.items() if j not in nominal or len(set(column)) == len(column)}
-    trailing = [(header[j], cells[j]) for j in nominal if j not in columns]
-    candidates = [column for _, column in trailing] or [cells[j] for j in nominal]
-    if len(candidates) == 1 and not any(names.has_role(header[j], "class") for j in text):
-        trailing.append(("class", candidates[0]))
-    columns |= {j: column for j, (_, column) in enumerate(trailing, len(header))}
-    unmoved = ["" if j in cells and j not in columns else name for j, name in enumerate(header)]
-    grid = Grid(lines.name, unmoved + [name for name, _ in trailing], columns, numeric, values)
+    nominal = [j for j in text if attributes[j][1].startswith("{")]
+    grouping = [j for j in nominal if len(set(cells[j])) < len(values)]
+    leading = [j for j in text if j not in grouping and j < min(numeric, default=len(header))]
+    others = [(header[j], cells[j]) for j in text if j not in leading]
+    if len(candidates := grouping or nominal) == 1 and not any(names.has_role(header[j], "class") for j in text):
+        others.append(("class", cells[candidates[0]]))
+    grid = declared(lines.name, [(header[j], cells[j]) for j in leading], [header[j] for j in numeric], values, others)
     data = arrange.to_dataset(grid, replace(options, samples_in="rows"))
     if weights - {"1", "1.0"}:
         data = replace(data, set_aside=[*data.set_aside, SetAside("{weight}", "every sample counts equally")])

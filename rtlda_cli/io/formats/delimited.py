@@ -11,7 +11,7 @@ from ...core.spelling import flag
 from ...data.arrays import Array
 from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
-from ..layout import arrange, columns, header, ids, orientation, summary_rows
+from ..layout import arrange, columns, header, ids, orientation, totals
 from ..layout.grid import Grid
 from ..lines import Lines
 from ..numbers import is_missing, is_number
@@ -68,7 +68,7 @@ def _starts_with_counts(top: Top, data: Dataset) -> bool:
         return False
     shapes = {re.sub(r"\d+", "0", row[0]) for row in [top.first, *top.rows[:HEAD_STEP]]}
     last_rows = [*data.genes[-1:], *(one.name for one in data.set_aside)]
-    return len(shapes) == 1 or any(map(summary_rows.is_summary, last_rows))
+    return len(shapes) == 1 or any(map(totals.is_tally, last_rows))
 
 
 def _refuse_as_samples(start: Grid, options: Options) -> None:

@@ -9,7 +9,7 @@ from ...core.spelling import flag
 from ...data.arrays import Array
 from ...data.dataset import MAX_GENES, Dataset
 from .. import body, numbers
-from ..layout import ids, measures, summary_rows
+from ..layout import ids, measures, totals
 from ..lines import Lines
 from ..options import Options
 from .measured import describes_samples, numeric_columns
@@ -100,7 +100,7 @@ def _read_narrow(lines: Lines, columns: body.Columns) -> tuple[list[list[str]], 
 
 def _strand_notes(genes: list[str], counts: dict[str, Array], chosen: str) -> list[str]:
     """Say so if STAR's counts show that another of its columns suits the library."""
-    tallies = list(summary_rows.by_name(genes))
+    tallies = list(totals.named_tallies(genes))
     first, second = (np.nansum(np.delete(counts[name], tallies)) for name in STRANDS)
     if first + second < MIN_READS:
         return []

@@ -6,7 +6,7 @@ from ...core import names
 from ...data.dataset import Dataset, SetAside
 from .. import body
 from ..layout import arrange
-from ..layout.grid import Grid
+from ..layout.grid import declared
 from ..lines import Lines
 from ..options import Options
 
@@ -58,17 +58,9 @@ def read(lines: Lines, options: Options) -> Dataset:
     fields = [(header[j], cells[j]) for j in text]
     if len(classes) == 1 and not any(names.has_role(name, "class") for name, _ in fields):
         fields.append(("class", cells[classes[0]]))
-    # Ids are strings, wherever they stand. A grid has its ids before the values, and other text after them.
+    # Ids are strings, wherever they stand.
     ids = [i for i, j in enumerate(text) if types[j] in _STRING and len(set(cells[j])) == len(values)][:1]
-    before = [fields.pop(i) for i in ids]
-    after = dict(enumerate((column for _, column in fields), len(before) + len(numeric)))
-    grid = Grid(
-        lines.name,
-        [*(name for name, _ in before), *(header[j] for j in numeric), *(name for name, _ in fields)],
-        dict(enumerate(column for _, column in before)) | after,
-        list(range(len(before), len(before) + len(numeric))),
-        values,
-    )
+    grid = declared(lines.name, [fields.pop(i) for i in ids], [header[j] for j in numeric], values, fields)
     data = arrange.to_dataset(grid, replace(options, samples_in=options.samples_in or ("rows" if classes else None)))
     aside = [SetAside(header[j], f"marked {flags[j]!r} in the row of roles") for j in ignored]
     return replace(data, set_aside=[*data.set_aside, *aside])

@@ -12,7 +12,7 @@ from ...data.dataset import Dataset, SetAside, numbered
 from ..annotations import Field, annotations
 from ..options import Options
 from ..sheets.matching import key
-from . import columns, ids, not_genes, not_samples, orientation, summary_rows, totals
+from . import columns, ids, not_genes, not_samples, orientation, totals
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
@@ -46,13 +46,14 @@ def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
     if len(grid.numeric) < 2 or not np.isnan(grid.values[:, -1]).all():
         return grid, []
     note = f"Ignored the last column, {grid.numeric_names[-1]!r}, which is empty."
-    above = [(name, cells[:-1]) for name, cells in grid.above]
-    return replace(grid, numeric=grid.numeric[:-1], values=grid.values[:, :-1], above=above), [note]
+    return grid.without_columns([len(grid.numeric) - 1]), [note]
 
 
 def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     """Each row is a sample."""
-    grid, aside = not_samples.without_total_rows(grid, id_column)
+    aside: list[SetAside] = []
+    if len(grid.values) > totals.MIN_ROWS and grid.numeric and not grid.index_is_ids:  # labels may go by position
+        grid, aside = totals.without_rows(grid, id_column, "samples")
     samples, fields = _row_samples(grid, id_column, options)
     gene_fields = [(name or "description", cells) for name, cells in grid.above]
     data = Dataset(
@@ -65,7 +66,7 @@ def _by_rows(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         samples_numbered=samples is None,
         set_aside=aside,
     )
-    data = not_genes.without_annotations(summary_rows.set_aside(data, options.gene_ids), in_rows=True)
+    data = not_genes.without_annotations(totals.without_tallies(data, options.gene_ids), in_rows=True)
     return data.noting(ids.SAMPLES_NUMBERED_NOTE) if data.samples_numbered else data
 
 
@@ -91,6 +92,9 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     notes = [f"Not read as samples: {listing(one.name for one in aside)}."] if aside else []
     grid, counters = _without_row_numbers(grid, id_column)
     _refuse_text_samples(grid, id_column, options)
+    summaries: list[SetAside] = []
+    if id_column is not None and not names.are_positions(grid.text[id_column]):
+        grid, summaries = totals.without_rows(grid, id_column, "genes", options.gene_ids)
     samples, sample_fields, gene_fields = grid.numeric_names, _named_rows(grid.above), grid.fields(id_column)
     header_is_classes = _are_class_names(samples)
     if header_is_classes:
@@ -110,12 +114,12 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
         genes,
         annotations(sample_fields),
         annotations(gene_fields),
-        notes=notes,
+        notes=notes + totals.notes(summaries),
         samples_numbered=header_is_classes,
         genes_numbered=id_column is None or _only_counts(grid, id_column),
-        set_aside=counters + not_samples.gene_properties(grid) + aside,
+        set_aside=counters + not_samples.gene_properties(grid) + aside + summaries,
     )
-    data = summary_rows.set_aside(not_genes.without_totals(data, options.gene_ids), options.gene_ids)
+    data = totals.without_tallies(data, options.gene_ids)
     return not_genes.without_annotations(data, in_rows=False)
 
 

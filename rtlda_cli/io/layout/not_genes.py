@@ -4,7 +4,6 @@ Each becomes a sample annotation. One sign is not enough, since a real gene may 
 """
 
 import math
-from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress
 
@@ -14,15 +13,14 @@ from ...core import names
 from ...core.errors import RtldaError, listing
 from ...core.spelling import flag
 from ...data.arrays import Array, spaced
-from ...data.dataset import Dataset, SetAside
-from ..annotations import annotations
-from . import evidence, totals, wording
+from ...data.dataset import Dataset
+from ..annotations import annotations, setting_aside
+from . import evidence, wording
 from .ids import placeholders
 
 FEW_GENES = 20  # a smaller table may hold measurements of any kind and scale, such as lengths and weights
 SCREENED = 8  # samples that every gene is looked at in; only the suspects are looked at in all
 SIGNS_NEEDED = 2
-REMARK_WORDS = 3  # a last row with so long a name and no values is a footnote
 MAX_CHANCE = 0.01  # that some real gene of the table matches the classes as well as a supposed copy does
 MAX_CODED = 0.25  # share of the genes with as few values as a code; past it, the table holds genotypes or calls
 
@@ -182,37 +180,12 @@ def _is_copy(data: Dataset, j: int, ids: wording.GeneIds, coded: float, seen: Ar
 def _as_annotations(data: Dataset, reasons: dict[int, str]) -> Dataset:
     if not reasons:
         return data
-    places = sorted(reasons)
-    fields = [(data.genes[j], _as_cells(data.values[:, j])) for j in places]
-    aside = [SetAside(data.genes[j], reasons[j]) for j in places]
-    data = data.take_genes(np.delete(np.arange(len(data.genes)), places))
-    data = replace(data, sample_info=data.sample_info | _beside(fields, data), set_aside=data.set_aside + aside)
-    return data.noting(f"Read as sample annotations, not as genes: {listing(one.name for one in aside)}.")
-
-
-def _beside(fields: list[tuple[str, list[str]]], data: Dataset) -> dict[str, list[str]]:
-    """The fields, under names that the table's own annotations do not have."""
-    named = annotations([*((name, []) for name in data.sample_info), *fields])
-    return {name: cells for name, cells in named.items() if name not in data.sample_info}
+    fields = [(data.genes[j], _as_cells(data.values[:, j])) for j in sorted(reasons)]
+    # The table's own annotations keep their names.
+    info = annotations([*((name, []) for name in data.sample_info), *fields]) | data.sample_info
+    note = f"Read as sample annotations, not as genes: {listing(name for name, _ in fields)}."
+    return replace(setting_aside(data, reasons), sample_info=info).noting(note)
 
 
 def _as_cells(column: Array) -> list[str]:
     return ["" if np.isnan(value) else f"{value:.15g}" for value in column]
-
-
-def without_totals(data: Dataset, keep: Collection[str]) -> Dataset:
-    """The table less the rows that summarize its genes, and remarks under it. A model's genes are in `keep`."""
-    if not data.genes or _by_position(data):
-        return data
-    reasons, end = {}, len(data.genes)
-    while end > 1 and len(data.genes[end - 1].split()) >= REMARK_WORDS and np.isnan(data.values[:, end - 1]).all():
-        end -= 1
-        reasons[end] = "a remark, with no values"
-    found = totals.at_the_ends(data.values.T[:end], data.genes[:end])
-    reasons |= {j: f"the {summary} of the genes" for j, summary in found.items()}
-    reasons = {j: reason for j, reason in reasons.items() if data.genes[j] not in keep}
-    if not reasons:
-        return data
-    aside = [SetAside(data.genes[j], reasons[j]) for j in sorted(reasons)]
-    data = data.take_genes(np.delete(np.arange(len(data.genes)), list(reasons)))
-    return replace(data, set_aside=data.set_aside + aside).noting(*totals.notes(aside))

@@ -2,8 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +19,6 @@ MIN_GENES = 20  # fewer values say little about what a column is
 MIN_SAMPLES = 3  # to compare a column with
 MAX_SPREAD_RATIO = 5  # between a column and the samples; libraries and arrays of one study seldom differ more
 MAX_SHIFT = 1.5  # of a column's median from the samples', in units of their spread
-ROUNDING = 0.01  # of the samples' usual range: how far rounding may put a summary from the exact one
 ALIKE, UNRELATED = 0.7, 0.3  # rank correlations with the typical sample
 MOSTLY = 0.75  # share of the columns that must be numbered alike for another name to stand out
 
@@ -36,13 +33,7 @@ _SUMMARY = re.compile(
     r"\b(totals?|(row ?)?sums?|sd|std|stdev|sem?|var(iance)?|cv|mad|iqr|min(imum)?|max(imum)?|range|rank|score|fc"
     r"|ratio|diff(erence)?|width|len|size|gc|bp|pos|tss|start|end|stop|id)\b|^([tbfzpqn]|lr|df)$"
 )
-_SUMMARIES: dict[str, Callable[..., Array]] = {
-    "sum": np.sum,
-    "mean": np.mean,
-    "median": np.median,
-    "minimum": np.min,
-    "maximum": np.max,
-}
+_COMPUTED = ("sum", "mean", "median", "minimum", "maximum")  # are found under any name
 
 RESULT, ABOUT_GENES = "a test's result, not a sample", "describes the genes, and is not a sample"
 
@@ -80,7 +71,7 @@ def without_gene_columns(grid: Grid, options: Options) -> tuple[Grid, list[SetAs
                 found |= _in_doubt(grid, i, any(listed), options)
     if len(found) == len(header):  # such as the one column of means in a file for one sample
         return grid, []
-    return _without(grid, found), [SetAside(header[i], found[i]) for i in sorted(found)]
+    return grid.without_columns(found), [SetAside(header[i], found[i]) for i in sorted(found)]
 
 
 def _in_doubt(grid: Grid, i: int, sheet_lists_others: bool, options: Options) -> dict[int, str]:
@@ -111,19 +102,10 @@ class _Values:
         """What column i is, if it can be worked out without measuring anything."""
         if evidence.counts_off(self.top[:, i]):
             return "row numbers, not a sample"
-        return self.summary(i)
-
-    def summary(self, i: int, among: Iterable[str] = _SUMMARIES) -> str:
-        """Which summary of the samples column i is, if any."""
-        for name in among:
-            gaps = evidence.present(np.abs(self.seen[:, i] - _SUMMARIES[name](self.samples, axis=1)))
-            if len(gaps) >= MIN_GENES and gaps.max() < ROUNDING * self._noise():
-                return f"the {name} of the samples"
-        return ""
-
-    def _noise(self) -> float:
-        """How far apart the samples usually are."""
-        return float(np.mean(evidence.present(np.ptp(self.samples, axis=1))))
+        if np.count_nonzero(~np.isnan(self.seen[:, i])) < MIN_GENES:
+            return ""
+        name = totals.summary_of(self.seen[:, i], self.samples.T, _COMPUTED)
+        return f"the {name} of the samples" if name else ""
 
     def unlike(self, i: int) -> bool:
         """Whether column i is on another scale than the samples, or ranks the genes as none of them does."""
@@ -149,32 +131,6 @@ def _agreement(one: Array, other: Array) -> float:
     return float(np.asarray(np.corrcoef(ranks))[0, 1]) if all(rank.any() for rank in ranks) else 0.0
 
 
-def _without(grid: Grid, found: dict[int, str]) -> Grid:
-    if not found:
-        return grid
-    kept = [i for i in range(len(grid.numeric)) if i not in found]
-    above = [(name, [cells[i] for i in kept]) for name, cells in grid.above]
-    return replace(grid, numeric=[grid.numeric[i] for i in kept], values=grid.values.take(kept, axis=1), above=above)
-
-
 def gene_properties(grid: Grid) -> list[SetAside]:
     """The lengths and positions that were read as text, on account of their names."""
     return [SetAside(grid.header[j], ABOUT_GENES) for j in grid.text if names.has_role(grid.header[j], "position")]
-
-
-def without_total_rows(grid: Grid, id_column: int | None) -> tuple[Grid, list[SetAside]]:
-    """With samples in rows, the grid less the rows that a spreadsheet has worked out from the others."""
-    rows = len(grid.values)
-    if rows <= MIN_SAMPLES or not grid.numeric or grid.index_is_ids:  # in Python, labels may go by position
-        return grid, []
-    ids = [""] * rows if id_column is None else grid.text[id_column]
-    found = {i: f"the {summary} of the samples" for i, summary in totals.at_the_ends(grid.values, ids).items()}
-    if not found and len(grid.numeric) >= MIN_GENES:
-        unnamed = _Values(grid.values.T, list(range(rows - 1))).summary(rows - 1, ("sum", "mean"))
-        found = {rows - 1: unnamed} if unnamed else {}
-    if not found:
-        return grid, []
-    kept = [i for i in range(rows) if i not in found]
-    text = {j: [cells[i] for i in kept] for j, cells in grid.text.items()}
-    aside = [SetAside(ids[i] or f"row {i + 1}", found[i]) for i in sorted(found)]
-    return replace(grid, text=text, values=grid.values[kept]), aside

@@ -1,23 +1,33 @@
-"""Rows that a spreadsheet or a script has worked out from the others, such as the total, the mean and the SD."""
+"""Rows and columns that sum up the others: a spreadsheet's total, mean or SD, and a read counter's tallies."""
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from ...core import names
+from ...core.errors import listing
 from ...data.arrays import Array, spaced
-from ...data.dataset import SetAside
-from . import wording
+from ...data.dataset import Dataset, SetAside
+from ..annotations import setting_aside
+from . import evidence, wording
+from .grid import Grid
 
-MOST = 6  # such rows at one end of a table
+MOST = 6  # summaries at one end of a table
 COLUMNS_SEEN = 8  # a real row does not match a summary in so many
 MIN_ROWS = 3  # to be summarized
-MIN_UNNAMED = 20  # rows; in a shorter table, one measurement may be the sum of others
-ROUNDING, SMALLEST_DIGIT = 1e-3, 0.0051  # a summary may be written with four digits, or with two decimals
+MIN_UNNAMED = 20  # genes; in a smaller table, one measurement may be the sum of others
+# How far rounding may put a summary from the exact one:
+ROUNDING, SMALLEST_DIGIT = 1e-3, 0.0051  # it may be written with four digits, or with two decimals...
+SHARE_OF_RANGE = 0.01  # ...but without a name to go by, it must be this near, beside the usual range of the others
+EXACT = 1e-6  # the same share for fewer values than MIN_UNNAMED, which would come that near by chance
+REMARK_WORDS = 3  # a last row with so long a name and no values is a footnote
+TALLY_ROWS = 12  # at either end of a table, where counters put their tallies
+LARGE = 0.99  # a row that is only named like a tally must pass this quantile of the genes
 
 # For each summary, the words that name it and the ways to compute it.
 _SUMMARIES: dict[str, tuple[str, list[Callable[..., Any]]]] = {
@@ -29,29 +39,83 @@ _SUMMARIES: dict[str, tuple[str, list[Callable[..., Any]]]] = {
     "minimum": (r"min(imum)?", [np.nanmin]),
     "maximum": (r"max(imum)?", [np.nanmax]),
 }
+# HTSeq starts its tallies with __, which R turns into X__. The rest say what became of the reads.
+_FATE = (
+    "no.?features?|ambigu(ous|ity)|too.?low.?a?qual(ity)?|(not.?|un)(aligned|mapped|assigned|annotated|counted)"
+    "|(alignment.?)?(not|non).?unique|multi.?(mapp(ing|ed|ers))"
+)
+_TALLY = re.compile(rf"(?i)x?__[a-z][a-z_]*|(n[_. ]|[_*]+)?({_FATE})([_. ]reads)?|unassigned[_. ][a-z_]+")
+_HINTS = ("__", "feature", "ambigu", "qual", "align", "mapp", "assign", "annotated", "counted", "unique")
+_LIKE_A_TALLY = re.compile(r"(?i)[_*]\D*|(n|no|not|non|too|low)[_. ]\D+|\D*\b(reads|others?|total)|\D+_reads")
 
 
-def at_the_ends(values: Array, ids: list[str]) -> dict[int, str]:
-    """The rows of `values` that summarize the others, by position, each with the name of its summary.
+def summary_of(line: Array, others: Array, among: Iterable[str], *, named: bool = False) -> str | None:
+    """Which of these summaries a row or column is, if any. `others` has a row as long as `line` for each other one."""
+    known = ~np.isnan(line)
+    if not known.any():
+        return None
+    line, others = line[known], others[:, known]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may have no value
+        computed = [(name, compute(others, axis=0)) for name in among for compute in _SUMMARIES[name][1]]
+        usual_range = np.nanmean(np.nanmax(others, axis=0) - np.nanmin(others, axis=0))
+    if named:
+        return next((name for name, exact in computed if np.allclose(line, exact, ROUNDING, SMALLEST_DIGIT)), None)
+    near = usual_range * (SHARE_OF_RANGE if len(line) >= MIN_UNNAMED else EXACT)
+    # Zeros match the sum of centred values, and a copy of the only row that is not zeros matches theirs.
+    if np.abs(line).max() <= near or (others == line).all(axis=1).any():
+        return None
+    return next((name for name, exact in computed if np.abs(line - exact).max() < near), None)
+
+
+def without_rows(grid: Grid, id_column: int | None, of: str, keep: Collection[str] = ()) -> tuple[Grid, list[SetAside]]:
+    """The grid less the rows that summarize the others, which are `of` "genes" or "samples", and less its footnotes.
+
+    A model's genes are in `keep`.
+    """
+    ids = [""] * len(grid.values) if id_column is None else grid.text[id_column]
+    reasons, end = {}, len(ids)
+    while of == "genes" and end > 1 and _is_remark(ids[end - 1], grid.values[end - 1]):
+        end -= 1
+        reasons[end] = "a remark, with no values"
+    values = grid.values[:end]
+    found = _named_rows(values[:, spaced(values.shape[1], COLUMNS_SEEN)], ids[:end]) or _unnamed_row(values, of)
+    reasons |= {i: f"the {summary} of the {of}" for i, summary in found.items()}
+    gone = sorted(i for i in reasons if ids[i] not in keep)
+    return grid.without_rows(gone), [SetAside(ids[i] or f"row {i + 1}", reasons[i]) for i in gone]
+
+
+def _is_remark(name: str, row: Array) -> bool:
+    return len(name.split()) >= REMARK_WORDS and bool(np.isnan(row).all())
+
+
+def _named_rows(values: Array, ids: list[str]) -> dict[int, str]:
+    """The rows at either end that are the summaries which their names say, by position.
 
     A name is not enough, since MAX is a gene. The exception is a last row called Total or Mean, which may have been
     worked out before the table was filtered.
     """
-    if len(values) <= MIN_ROWS:
-        return {len(values) - 1: "summary"} if len(values) > 1 and names.has_role(ids[-1], "total") else {}
     last = len(values) - 1
-    below = _named_run(ids, range(last, max(MIN_ROWS - 1, last - MOST), -1))
-    above = _named_run(ids, range(min(MOST, len(values) - len(below) - MIN_ROWS)))
-    found = _confirmed(values, above, below, ids)
-    if last not in found and names.has_role(ids[last], "total"):
-        found[last] = "summary"
-    if not found and len(values) >= MIN_UNNAMED and _is_the_sum(values):
-        found[last] = "sum"
-    return found
+    by_name = {last: "summary"} if last > 0 and names.has_role(ids[last], "total") else {}
+    below = list(takewhile(lambda i: _named(ids[i]), range(last, max(MIN_ROWS - 1, last - MOST), -1)))
+    above = list(takewhile(lambda i: _named(ids[i]), range(min(MOST, len(values) - len(below) - MIN_ROWS))))
+    # The innermost row of a run may be a real one, which the others then take in.
+    for rows in filter(None, (above + below, above + below[:-1], above[:-1] + below)):
+        others = np.delete(values, rows, axis=0)
+        if found := {i: name for i in rows if (name := summary_of(values[i], others, _named(ids[i]), named=True))}:
+            return by_name | found
+    return by_name
 
 
-def notes(aside: list[SetAside]) -> list[str]:
-    return [f"Ignored the row {one.name!r}: {one.reason}." for one in aside]
+def _unnamed_row(values: Array, of: str) -> dict[int, str]:
+    """The last row, if it is the sum of the others or the mean of the samples, whatever it is called."""
+    rows, columns = values.shape
+    if of == "samples" and columns >= MIN_UNNAMED and rows > MIN_ROWS:
+        among, seen = ["sum", "mean"], values[:, spaced(columns, evidence.GENES_SEEN)]
+    elif rows >= MIN_UNNAMED:
+        among, seen = ["sum"], values[:, spaced(columns, COLUMNS_SEEN)]
+    else:
+        return {}
+    return {rows - 1: name} if (name := summary_of(seen[-1], seen[:-1], among)) else {}
 
 
 def _named(name: str) -> list[str]:
@@ -60,37 +124,46 @@ def _named(name: str) -> list[str]:
     return [summary for summary, (pattern, _) in _SUMMARIES.items() if re.search(rf"\b({pattern})\b", words)]
 
 
-def _named_run(ids: list[str], inwards: range) -> list[int]:
-    run = []
-    for i in inwards:
-        if not _named(ids[i]):
-            break
-        run.append(i)
-    return run
+def notes(aside: list[SetAside]) -> list[str]:
+    return [f"Ignored the row {one.name!r}: {one.reason}." for one in aside]
 
 
-def _confirmed(values: Array, above: list[int], below: list[int], ids: list[str]) -> dict[int, str]:
-    """The innermost row of a run may be a real one, which the others then take in."""
-    for rows in (above + below, above + below[:-1], above[:-1] + below):
-        if not rows:
-            continue
-        seen = values[:, spaced(values.shape[1], COLUMNS_SEEN)]
-        rest = np.delete(seen, rows, axis=0)
-        found = {i: summary for i in rows for summary in _named(ids[i]) if _matches(seen[i], rest, summary)}
-        if found:
-            return found
-    return {}
+def is_tally(name: str) -> bool:
+    return bool(_TALLY.fullmatch(name))
 
 
-def _matches(row: Array, rest: Array, summary: str) -> bool:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may have no value
-        computed = [compute(rest, axis=0) for compute in _SUMMARIES[summary][1]]
-    known = ~np.isnan(row)
-    return bool(known.any()) and any(np.allclose(row[known], one[known], ROUNDING, SMALLEST_DIGIT) for one in computed)
+def without_tallies(data: Dataset, keep: Collection[str] = ()) -> Dataset:
+    """The table less the reads that a counter gave to no gene, which would distort every library size.
+
+    A model is given every row that it was fitted on, so those are in `keep`.
+    """
+    found = sorted(j for j in named_tallies(data.genes) | _large_tallies(data) if data.genes[j] not in keep)
+    if not found or len(found) == len(data.genes):
+        return data
+    note = f"Ignored a read counter's summary rows: {listing(data.genes[j] for j in found)}."
+    return setting_aside(data, dict.fromkeys(found, "a read counter's summary, not a gene")).noting(note)
 
 
-def _is_the_sum(values: Array) -> bool:
-    """Whether the last row is the sum of the others, whatever it is called."""
-    seen = values[:, spaced(values.shape[1], COLUMNS_SEEN)]
-    several = ((np.abs(seen[:-1]) > 0).sum(axis=0) > 1).any()  # or else it is a copy of one row, or only zeros
-    return bool(several) and np.allclose(seen[-1], np.nansum(seen[:-1], axis=0), rtol=1e-6, atol=0)
+def named_tallies(genes: list[str]) -> set[int]:
+    """Anywhere in the table, which may have been sorted. One search of all the ids finds the few to look at."""
+    text = "\n".join(genes).lower()
+    hints = {match.start() for hint in _HINTS for match in re.finditer(hint, text)}
+    if text.count("\n") >= len(genes):  # an id holds a line break, so lines are not rows
+        return {j for j, gene in enumerate(genes) if is_tally(gene)}
+    found, row, counted = set(), 0, 0
+    for place in sorted(hints):
+        row, counted = row + text.count("\n", counted, place), place
+        if is_tally(genes[row]):
+            found.add(row)
+    return found
+
+
+def _large_tallies(data: Dataset) -> set[int]:
+    """Rows at either end whose names are words about reads, and whose counts dwarf those of nearly all genes."""
+    places = range(len(data.genes))
+    named = [j for j in {*places[:TALLY_ROWS], *places[-TALLY_ROWS:]} if _LIKE_A_TALLY.fullmatch(data.genes[j])]
+    if not named or len(named) > len(places) / 2:
+        return set()
+    totals = np.nansum(data.values, axis=0)
+    large = np.quantile(np.delete(totals, named), LARGE)
+    return {j for j in named if totals[j] > large and not np.any(data.values[:, j] % 1 > 0)}
