@@ -19,7 +19,6 @@ from . import numbers
 from .lines import Line, Lines, StoredRow
 from .objects import as_text
 from .source import STANDARD_INPUT
-from .thousands import DotWatch
 
 BLOCK = 1 << 21  # characters that are converted at a time
 MIN_THREADED_BLOCKS = 4  # fewer are converted before threads would pay for themselves
@@ -152,7 +151,7 @@ def _from_workbook(rows: Iterator[StoredRow], columns: Columns, texts: list[list
 
 def _unless_thousands(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[list[Line]]:
     """The same blocks, refused at the end if their dots may as well separate thousands."""
-    watch = DotWatch(columns.separator, len(columns.numeric))
+    watch = numbers.DotWatch(columns.separator, len(columns.numeric))
     for block in blocks:
         if columns.decimal and columns.decimal.assumed:
             watch.see(block)

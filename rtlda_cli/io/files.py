@@ -1,17 +1,21 @@
-"""Read files of values, each in whatever format its content shows, and join them."""
+"""Read files of values, each in whatever format its content shows, name their samples, and join them."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 import numpy as np
 
 from ..core import spelling
 from ..core.errors import RtldaError
+from ..core.names import FILE
 from ..core.spelling import command, flag
 from ..data.dataset import MAX_CELLS, Dataset, numbered
-from . import file_names, table, tidy
+from . import table, tidy
 from .formats import cls, detect
+from .formats.one_sample import UNNAMED
 from .layout import measures, totals
 from .lines import Lines
 from .options import Options
@@ -23,6 +27,11 @@ MIN_CELL_BYTES = 2  # a digit and a separator
 ESTIMATE_LINES = 20  # enough to be past titles
 MIN_ESTIMATE_LENGTH = 1000  # a shorter line says too little about the others
 ESTIMATE_MARGIN = 1.5  # so that a file within the limit is not refused on a rough estimate
+# What programs add to a sample's name.
+_ENDING = re.compile(
+    r"(?i)([._-](gz|txt|[tc]sv|tab|out|xlsx?|sf|htseq|star|rsem|genes|isoforms|results)"
+    r"|(^|[._-])(quant|abundance|counts?)|[._-]?ReadsPerGene)$"
+)
 
 
 def read_table(path: PathLike, options: Options, cls_order: str | None = None) -> Dataset:
@@ -93,7 +102,7 @@ def read_tables(
             raise RtldaError(
                 f"{os.fspath(path)} has no columns of numbers. A label file goes after {flag('--labels')}."
             )
-    tables = file_names.with_files(file_names.named(tables, paths), paths)
+    tables = _with_files(_named(tables, paths), paths)
     if to_symbols and not tidy.share_ids(tables):
         tables = list(map(to_symbols, tables))
     return with_symbols_named(tidy.join(tables, paths))
@@ -104,3 +113,48 @@ def _sharing_ids(data: Dataset, first: Dataset) -> Dataset:
     if data.genes == first.genes and data.gene_info == first.gene_info:
         return replace(data, genes=first.genes, gene_info=first.gene_info)
     return data
+
+
+def _named(tables: list[Dataset], paths: Sequence[str]) -> list[Dataset]:
+    """Name each lone sample that its file's content does not name, or that every file names alike."""
+    alike = len(tables) > 1 and all(len(one.samples) == 1 and one.samples == tables[0].samples for one in tables)
+    alike = alike and not any(one.samples_numbered or one.is_transformed for one in tables)
+    places = [i for i, one in enumerate(tables) if alike or one.samples == [UNNAMED]]
+    tables = list(tables)
+    for i, name in zip(places, _sample_names([paths[i] for i in places])):
+        if paths[i] == "-":
+            tables[i] = replace(tables[i], samples=["1"], samples_numbered=True)
+        else:
+            tables[i] = replace(tables[i], samples=[name])
+    return tables
+
+
+def _stem(name: str) -> str:
+    while ending := _ENDING.search(name):
+        name = name[: ending.start()]
+    return name
+
+
+def _sample_names(paths: list[str]) -> list[str]:
+    """The files' names without their endings, or else the nearest folders that tell the files apart."""
+    parts = [PurePath(os.path.abspath(path)).parts for path in paths]
+    choices = [[_stem(part[-1]) for part in parts]]
+    choices += [list(folders) for folders in zip(*(part[-2:0:-1] for part in parts))]
+    distinct = (names for names in choices if all(names) and len(set(names)) == len(names))
+    return next(distinct, _short(paths))
+
+
+def _short(paths: Sequence[str]) -> list[str]:
+    """The files' names, with their folders if names repeat."""
+    bare = [os.path.basename(path) for path in paths]
+    return bare if len(set(bare)) == len(bare) else list(paths)
+
+
+def _with_files(tables: list[Dataset], paths: Sequence[str]) -> list[Dataset]:
+    """Annotate each sample of several files with its file, unless its table has such an annotation."""
+    if len(tables) == 1:
+        return tables
+    return [
+        replace(one, sample_info={FILE: [name] * len(one.samples)} | one.sample_info)
+        for one, name in zip(tables, _short(paths))
+    ]

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.names import NO_VALUE
 from ..data.arrays import Array
 from ..data.dataset import MAX_VALUE
+from .lines import Line
 
 MISSING = NO_VALUE | {".", "-"}
 _SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
@@ -21,6 +22,11 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?P<more>(?P=mark)\d{3})*(?!(?P=mark))(?P<fraction>[.,]\d+)?", re.ASCII
 )
 _LIST = re.compile(r"\d+(\s*(\|+|;|//+|, | )\s*\d+)+|\d+(,\d+){2,}", re.ASCII)  # 7039|3, or 3039 /// 3040
+MIN_WHOLE_SHARE = 0.25  # of the cells; whole rows or columns that make up less may be codes and ages
+
+# No number with dots for thousands is like 1.25, 1.2555, 1.255e3, 0.255, .255 or 1255.255.
+_FRACTION = re.compile(r"\.(?=\d)(?:(?!\d{3}(?![\deE]))|(?<!\d\.)|(?<=(?<![\d.])0\.)|(?<=\d{4}\.))")
+_WHOLE = re.compile(r"\s*[-+]?[1-9]\d*\s*")  # 0 is written without decimals in tables of fractions too
 
 
 class Ambiguous(ValueError):
@@ -127,3 +133,42 @@ def bulk(rows: list[str], separator: str, decimal: Decimal, expected: int) -> Ar
         present = np.unpackbits(np.frombuffer(valid, np.uint8), count=expected, bitorder="little")
         values = np.where(present, values, np.nan)
     return None if np.fmax.reduce(values) > MAX_VALUE or np.fmin.reduce(values) < -MAX_VALUE else values
+
+
+class DotWatch:
+    """Tells 1.255 in a table of whole numbers, where it may be 1255, from 1.255 in a table of fractions.
+
+    It sees the numbers block by block. In the end, `suspect` is a cell that could be either, with its line.
+    """
+
+    def __init__(self, separator: str, width: int) -> None:
+        self.separator, self.width = separator, width
+        self.suspect: Line | None = None
+        self._settled = self._saw_whole_block = False
+
+    def see(self, block: list[Line]) -> None:
+        if self._settled:
+            return
+        dotted = [line for line in block if "." in line[1]]
+        if not dotted:
+            self._saw_whole_block = True
+            return
+        saw_whole = self.suspect or self._saw_whole_block
+        all_dotted = sum(text.count(".") for _, text in dotted) == len(block) * self.width
+        if (all_dotted and not saw_whole) or any(_FRACTION.search(text) for _, text in dotted):
+            self.suspect, self._settled = None, True
+        elif not self.suspect:
+            self._judge(block)
+
+    def _judge(self, block: list[Line]) -> None:
+        rows = [text.split(self.separator) for _, text in block]
+        dotted = np.array([["." in cell and len(cell) > 1 for cell in row] for row in rows])
+        if not dotted.any():
+            return
+        whole = np.array([[bool(_WHOLE.fullmatch(cell)) for cell in row] for row in rows])
+        among_dotted = whole & dotted.any(axis=0) & dotted.any(axis=1, keepdims=True)
+        if self._saw_whole_block or among_dotted.any() or whole.mean() > MIN_WHOLE_SHARE:
+            i, j = np.argwhere(dotted)[0]
+            self.suspect = block[i][0], rows[i][j].strip()
+        else:
+            self._settled = True

@@ -15,7 +15,6 @@ from .files import read_table, read_tables
 from .layout import not_genes
 from .options import Options
 from .sheets import attach, join, subset
-from .sheets.classes import edit_classes, named_classes
 from .sheets.genes import GeneTables
 from .sheets.labels import choose
 from .sheets.matching import key
@@ -130,9 +129,9 @@ def read(
         data, added = attach.cls_labels(data, cls_labels), ["class"]
     data = subset.subset(data.lift(*named), conditions, _as_list(drop_samples))
     merge, classes, drop_classes = _as_list(merge), _as_list(classes), _as_list(drop_classes)
-    meant = named_classes(merge, classes, drop_classes)
+    meant = subset.named_classes(merge, classes, drop_classes)
     data = choose(data, added, _as_list(annotations), label_column, label_pattern, lenient, meant)
-    data = not_genes.without_class_copies(edit_classes(data, merge, classes, drop_classes, drop_unlabelled))
+    data = not_genes.without_class_copies(subset.edit_classes(data, merge, classes, drop_classes, drop_unlabelled))
     if not expect_genes:
         data = platforms.collapsed(data, collapse)
     return platforms.limited_to(data, other, shared_with) if other and shared_with else data

@@ -10,7 +10,7 @@ from made import GENES, LABELS, ROWS, SAMPLES, SHEET, X, patients, text
 import rtlda_cli as rtlda
 from rtlda_cli.findings.patients import find_patients
 from rtlda_cli.io.sheets.genes import GeneTables
-from rtlda_cli.io.sheets.parts import match_parts
+from rtlda_cli.io.sheets.matching import match_parts
 
 IDS = ["s1", "s10", "s11", "s1_b", "s2", "s20", "s3", "s4", "s5"]
 

@@ -28,7 +28,6 @@ def matches(head: list[str]) -> bool:
 
 
 def read(lines: Lines, options: Options) -> Dataset:
-    lines.quoted = False
     attributes = _take_attributes(lines)
     header = [name for name, _ in attributes]
     numeric = [j for j, attribute in enumerate(attributes) if _is_number(*attribute, options)]

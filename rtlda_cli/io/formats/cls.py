@@ -7,7 +7,7 @@ from ...core.errors import listing
 from ...core.spelling import flag
 from ..formulas import unguard
 from ..lines import Lines
-from .genepattern import MAX_DIGITS
+from .gct import MAX_DIGITS
 
 
 def matches(head: list[str]) -> bool:

@@ -10,28 +10,15 @@ from ...data.dataset import Dataset
 from ..lines import Lines
 from ..options import Options
 from ..source import Source
-from . import (
-    arff,
-    delimited,
-    gct,
-    geo_series,
-    geo_soft,
-    h5ad,
-    measured,
-    one_sample,
-    orange,
-    parquet,
-    res,
-    top,
-    xlsx,
-)
+from . import arff, delimited, gct, geo_series, geo_soft, h5ad, measured, one_sample, orange, parquet, res, top, xlsx
 
 BinaryReader = Callable[[Source, Options], Dataset]
 
 HEAD_LINES = 5  # what a text format's `matches` is shown
 
 # Each has `matches(head)` and `read(lines, options)`. Text that matches none is read as delimited.
-TEXT_FORMATS = [gct, res, geo_series, geo_soft, arff, orange]
+TEXT_FORMATS = [gct, res, orange]
+OWN_QUOTES = [geo_series, geo_soft, arff]  # the same, for formats whose quotes do not work as in CSV
 # Each has a `SIGNATURE`, which its files start with, and `read(source, options)`.
 BINARY_FORMATS = [parquet, h5ad]
 # Kinds of delimited table. Each has `read(lines, top, options)`, which gives None for another kind and takes no line.
@@ -42,12 +29,11 @@ _SECTION = re.compile(r"\[[\w ]+\][\t,; ]*")  # Illumina's [Header], [Sample Pro
 
 
 def read_text(lines: Lines, options: Options) -> Dataset:
-    head = lines.peek(HEAD_LINES)
-    lines.quoted = True  # a format that is not like CSV clears it
-    for module in TEXT_FORMATS:
-        if module.matches(head):
+    for module in [*OWN_QUOTES, *TEXT_FORMATS]:
+        lines.quoted = module not in OWN_QUOTES
+        if module.matches(lines.peek(HEAD_LINES)):
             return module.read(lines, options)
-    if head[0].startswith("[Header]"):
+    if lines.peek(1)[0].startswith("[Header]"):
         lines = _first_section(lines)
     start = top.find(lines)
     for module in TABLE_KINDS:

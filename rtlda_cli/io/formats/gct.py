@@ -1,18 +1,21 @@
 """GCT 1.2 and 1.3: a version, a line of counts, a header, any rows of sample fields, and a row for each gene."""
 
 import re
+from dataclasses import replace
 
 from ...core import names
+from ...data.arrays import Array
 from ...data.dataset import Dataset, check_size
 from .. import body
 from ..annotations import Field, annotations
 from ..lines import Line, Lines
 from ..numbers import is_missing, is_number
 from ..options import Options
-from .genepattern import MAX_DIGITS, check_gene_count, read_rows
 
 MAX_SAMPLE_FIELDS = 10_000  # so that a damaged count does not pull the whole file into memory as text
 _NULL = "-666"  # the Broad's null in annotations, though not among the values
+MAX_DIGITS = 30  # a longer count is past every limit, and int() refuses very long ones
+DECIMAL_LINES = 5  # rows that show the decimal mark
 
 
 def matches(head: list[str]) -> bool:
@@ -34,9 +37,8 @@ def read(lines: Lines, options: Options) -> Dataset:
             f"declares {samples:,} samples, but its header has {len(header) - first:,}. Correct line 2.", number
         )
     fields = _take_sample_fields(lines, separator, first, len(header), sample_fields)
-    text, numeric = list(range(first)), list(range(first, len(header)))
-    (ids, *texts), values = read_rows(lines, options, header, text, numeric, separator)
-    check_gene_count(lines, genes, len(ids))
+    columns = body.Columns(lines.name, header, list(range(first)), list(range(first, len(header))), separator)
+    (ids, *texts), values = read_rows(lines, options, columns, genes)
     data = Dataset(values.T, header[first:], ids, annotations(fields), annotations(list(zip(header[1:], texts))))
     if len(fields) != sample_fields:
         return data.noting(f"{lines.name} declares {sample_fields} sample fields but has {len(fields)}.")
@@ -69,3 +71,14 @@ def _take_sample_fields(lines: Lines, separator: str, first: int, width: int, de
         fields.append((cells[0], ["" if cell == _NULL else cell for cell in cells[first:]]))
     lines.put_back(taken[len(fields) :])
     return fields
+
+
+def read_rows(lines: Lines, options: Options, columns: body.Columns, genes: int) -> tuple[list[list[str]], Array]:
+    """Each text column, and the values as genes x samples, of a GCT or RES file that declares so many `genes`."""
+    rows = [body.split(line, columns.separator) for line in lines.peek(DECIMAL_LINES)]
+    decimal = options.decimal_for(rows, columns.numeric, columns.separator)
+    texts, values = body.read(lines, replace(columns, decimal=decimal))
+    if len(values) != genes:
+        cause = "It may be cut off. If you removed genes" if len(values) < genes else "If you added genes"
+        raise lines.error(f"declares {genes:,} genes but has {len(values):,}. {cause}, correct the count at its top.")
+    return texts, values

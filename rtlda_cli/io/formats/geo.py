@@ -24,7 +24,6 @@ def take_entries(lines: Lines, last: str) -> Iterator[str]:
 
     Each starts with a mark. A line without one is the rest of a cell that held a line break.
     """
-    lines.quoted = False
     parts: list[str] = []
     for _, line in lines:
         start = line[:MARKER_LENGTH].replace('"', "").lower()

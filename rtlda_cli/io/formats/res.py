@@ -6,7 +6,7 @@ from ...data.dataset import Dataset, check_size
 from .. import body
 from ..lines import Lines
 from ..options import Options
-from .genepattern import MAX_DIGITS, check_gene_count, read_rows
+from .gct import MAX_DIGITS, read_rows
 
 
 def matches(head: list[str]) -> bool:
@@ -25,6 +25,6 @@ def read(lines: Lines, options: Options) -> Dataset:
         raise lines.error("names no samples on its first line.")
     width = 2 + 2 * len(samples)
     header = [*header, ""][:width]  # the last column of calls may have no heading
-    (descriptions, ids), values = read_rows(lines, options, header, [0, 1], list(range(2, len(header), 2)))
-    check_gene_count(lines, genes, len(ids))
+    columns = body.Columns(lines.name, header, [0, 1], list(range(2, len(header), 2)))
+    (descriptions, ids), values = read_rows(lines, options, columns, genes)
     return Dataset(values.T, samples, ids, gene_info={"description": descriptions})

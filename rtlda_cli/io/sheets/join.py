@@ -11,8 +11,7 @@ from ...core.spelling import flag
 from ..annotations import Field
 from ..source import PathLike
 from . import sdrf
-from .matching import match, unversioned
-from .parts import match_parts
+from .matching import match, match_parts, unversioned
 from .sheet import MAX_SAMPLE_ROWS, Sheet, read_sheet
 
 MAX_SIDEWAYS_ROWS = 20  # a sheet with one sample in each column has a row for each annotation, so it is short

@@ -1,4 +1,7 @@
-"""Match ids that a spreadsheet or R may have spelled differently."""
+"""Match ids that a spreadsheet or R has spelled differently, or that are a whole part of a longer name.
+
+`s08` is such a part of `/data/s08.sorted.bam`, but `s1` is none of `s10`.
+"""
 
 import re
 from collections import Counter
@@ -6,6 +9,8 @@ from collections import Counter
 from ...core import names
 
 _VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+")
+Words = tuple[str, ...]
+MOST_WORDS = 40  # a longer text is a description, not a name
 
 
 def key(name: str) -> str:
@@ -44,3 +49,51 @@ def match(ids: list[str], cells: list[str]) -> list[list[int]]:
             if uses[name] == 1:  # a spelling that makes two ids alike matches neither
                 found[i] = free.get(name, [])
     return found
+
+
+def _words(name: str) -> Words:
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"^x(?=\d)", "", names.same(name))))  # R puts X before a digit
+
+
+def _longest_parts(words: Words, known: dict[Words, str], lengths: list[int]) -> set[Words]:
+    """The runs of `words` that are known, but for those inside a longer one: `s1_b.bam` holds `s1_b`, not `s1`."""
+    found, reached = set(), 0
+    for start in range(len(words) if len(words) <= MOST_WORDS else 0):
+        for length in lengths:
+            end = start + length
+            if reached < end <= len(words) and words[start:end] in known:
+                found.add(words[start:end])
+                reached = end
+    return found
+
+
+def parts_of(wholes: list[str], parts: list[str], shared: bool = False) -> dict[str, str]:
+    """For each name in `wholes` that holds just one of `parts`, that part. Only if `shared` may two hold the same."""
+    spelled = {part: _words(part) for part in set(parts) if not names.has_role(part, "sample", "subject", "id")}
+    uses = Counter(spelled.values())
+    known = {words: part for part, words in spelled.items() if 0 < len(words) <= MOST_WORDS}
+    lengths = sorted(set(map(len, known)), reverse=True)
+    held = {}
+    for whole in set(wholes):
+        file_name = re.split(r"[/\\]", whole)[-1]  # it says more than the folders do
+        held[whole] = _longest_parts(_words(file_name), known, lengths) or _longest_parts(_words(whole), known, lengths)
+    holders = Counter(words for found in held.values() for words in found)
+    single = {whole: found.pop() for whole, found in held.items() if len(found) == 1}
+    return {
+        whole: known[words] for whole, words in single.items() if uses[words] == 1 and (shared or holders[words] == 1)
+    }
+
+
+def match_parts(ids: list[str], cells: list[str], shared: bool = False) -> list[list[int]]:
+    """For each id, the positions of the cell that is a part of it, or else of the cell that it is a part of."""
+    rows: dict[str, list[int]] = {}
+    for row, cell in enumerate(cells):
+        rows.setdefault(cell, []).append(row)
+    inside = parts_of(ids, list(rows), shared)
+    around = {name: cell for cell, name in parts_of(list(rows), ids).items()}
+    pairs = max(inside, around, key=len)
+    # Names are full of numbers that mean something else, so bare numbers must account for every sample.
+    by_number = all(name.isdecimal() or cell.isdecimal() for name, cell in pairs.items())
+    if by_number and len(pairs) < len(ids):
+        pairs = {}
+    return [rows[pairs[name]] if name in pairs else [] for name in ids]
