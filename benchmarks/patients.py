@@ -76,7 +76,7 @@ def _harmless_case(class_effect: float, batch_effect: float, seed: int) -> dict:
 
 def harmless() -> None:
     """Studies that are acted on, though they have no replicates, and batches are independent of the class."""
-    counts = each(_harmless_case, product([0.0, 0.5], [0.0, 0.5, 1.0], range(200)))
+    counts = each(_harmless_case, product([0.0, 0.5], [0.0, 0.5, 1.0], range(1000, 1200)))
     counts = counts.groupby(["class effect", "batch effect"]).sum()
     show(counts, 1)
     print(f"{counts.either.sum()} of {counts.studies.sum()}\n")

@@ -24,8 +24,10 @@ FALSE_ALARMS = 0.002  # for a table, shared among its columns; and as many among
 LEAST_GROUPS = 4  # and no group holds more than a third of the samples
 SMALL = 12  # samples in the usual group; a long time course has so many
 SMALL_IF_DOUBTED = 3
-# Limits on the typical rank, which is 1/e by chance. In a large study, even age passes a test of significance.
+BY_CHANCE = 1 / np.e  # the typical rank
+# Limits on the typical rank. In a large study, even age passes a test of significance.
 ALIKE, ALIKE_IF_DOUBTED = 0.2, 0.05
+DRIFT_LEVEL = 0.2  # of the test that neighbouring ids are alike, which has few pairs to go by
 MOST_LEVELS = 30  # of a factor that is allowed for
 EDGE = 5  # columns at each end of a table, where a numeric id may have been read as a gene
 MOST_TOKENS = 12  # from either end of an id
@@ -119,8 +121,11 @@ def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[Pa
         groups = number(one.groups[order])
         likeness = allowing_for(strong_factors(values, factors, groups))
         ranks = likeness.ranks(*_new_links(groups, known), related=[groups, known])
-        ranks = ranks if len(ranks) else np.ones(1)
-        return replace(one, rank=float(np.exp(np.log(ranks).mean())), p_value=fisher(ranks))
+        if not len(ranks):
+            return replace(one, rank=1.0, p_value=1.0)
+        if one.part:
+            ranks = np.minimum(ranks * _drift(likeness, groups, known), 1)
+        return replace(one, rank=_typical(ranks), p_value=fisher(ranks))
 
     so_far = number(found[0].groups[order]) if found else np.arange(len(order))
     rivals = Counter(bool(one.part) for one in candidates)
@@ -143,6 +148,20 @@ def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[Pa
         found.append(one)
         so_far = so_far if one.crosses else together
     return found
+
+
+def _typical(ranks: Array) -> float:
+    return float(np.exp(np.log(ranks).mean()))
+
+
+def _drift(likeness: Likeness, groups: Array, known: Array) -> float:
+    """By what factor samples are more alike just for being next to each other in order of id, as the rows are.
+
+    Ids often follow the order of processing, so any part of them groups samples from one unrecorded plate or day.
+    """
+    first = np.flatnonzero((groups[:-1] != groups[1:]) & (known[:-1] != known[1:]))
+    ranks = likeness.ranks(first, first + 1, related=[groups, known])
+    return BY_CHANCE / _typical(ranks) if len(ranks) and fisher(ranks) < DRIFT_LEVEL else 1.0
 
 
 def _parts_of_ids(data: Dataset, known: list[PatientColumn]) -> tuple[list[PatientColumn], list[PatientColumn]]:

@@ -130,6 +130,15 @@ def test_the_word_before_a_number_says_what_it_counts(form, each):
     assert len(set(rtlda.evaluate(table.set_axis(ids), "label", k=10, cv=2).study.groups)) == 6
 
 
+def test_an_unrecorded_plate_is_not_a_patient_and_hides_none():
+    rows = np.arange(96)
+    ids = [f"P{row // 3}_{row % 3}" for row in rows]
+    for effects, groups in [({}, 96), ({"hidden": rows // 3}, 32)]:
+        table = noise(0, rows // 3 % 2, **effects).drop(columns=list(effects)).set_axis(ids)
+        table.iloc[:, :200] += 0.3 * np.random.default_rng(1).normal(size=(8, 200))[rows // 12]
+        assert len(set(rtlda.evaluate(table, "label", k=10, cv=2).study.groups)) == groups
+
+
 SMALL_BATCHES = [(5, 1), (1, 5), (6, 0), (0, 6)] * 3
 
 
