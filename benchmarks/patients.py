@@ -103,12 +103,12 @@ def _batch_case(design: str, effect: float, seed: int) -> dict:
     y = np.concatenate([np.repeat(range(len(mix)), mix) for mix in mixes])
     batch = np.repeat(range(len(mixes)), np.sum(mixes, axis=1))
     data = table(expression(np.random.default_rng(seed), len(y), (batch, effect)), y, batch=batch)
-    return {"design": design, "effect": effect, "found": 100 * acted_on(data)["batch"]}
+    return {"design": design, "effect": str(effect), "found": 100 * acted_on(data)["batch"]}
 
 
 def batches() -> None:
     """Percent of studies whose leaning batch is found, by its effect in standard deviations of the noise."""
-    show(each(_batch_case, product(LEANS, [0.0, 0.25, 0.5], SEEDS)).pivot_table("found", "design", "effect"), 0)
+    show(each(_batch_case, product(LEANS, [0.0, 0.15, 0.25, 0.5], SEEDS)).pivot_table("found", "design", "effect"), 0)
 
 
 STUDIES = [harmless, patients, batches]

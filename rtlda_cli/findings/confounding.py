@@ -11,7 +11,7 @@ from ..data.dataset import Dataset
 from ..data.folds import fixed_order, group_table
 from .finding import Finding
 from .kinds import batch_readings, batches_in_ids
-from .likeness import variable_genes
+from .likeness import Likeness, variable_genes
 from .partitions import levels, partition
 
 DETERMINES = 0.85  # the balanced accuracy of calling each sample by the others in its batch
@@ -104,7 +104,7 @@ def _is_learnable(data: Dataset, rows: Array, batches: Array, codes: Array, unit
     if not _differ(members / np.sqrt(members.sum(axis=0)), batches, np.zeros_like(codes), level, rng):
         return False
     values = variable_genes(data, with_level=True)[rows[tested]]
-    return _differ(values - members @ np.linalg.pinv(members) @ values, batches, codes, level, rng)
+    return _differ(Likeness.of(values, [codes]).profiles, batches, codes, level, rng)
 
 
 def _differ(values: Array, batches: Array, strata: Array, level: float, rng: np.random.Generator) -> bool:

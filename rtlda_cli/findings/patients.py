@@ -24,7 +24,7 @@ FALSE_ALARMS = 0.002  # for a table, shared among its columns; and as many among
 LEAST_GROUPS = 4  # and no group holds more than a third of the samples
 SMALL = 12  # samples in the usual group; a long time course has so many
 SMALL_IF_DOUBTED = 3
-BY_CHANCE = 1 / np.e  # the typical rank
+BY_CHANCE = float(np.exp(-1))  # the typical rank
 # Limits on the typical rank. In a large study, even age passes a test of significance.
 ALIKE, ALIKE_IF_DOUBTED = 0.2, 0.05
 DRIFT_LEVEL = 0.2  # of the test that neighbouring ids are alike, which has few pairs to go by

@@ -58,6 +58,16 @@ def test_accuracy_is_balanced_and_a_patient_does_not_vouch_for_itself():
     assert find_confounding(table("run", ROWS // 2), patients=ROWS // 4) == []
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_strong_programmes_do_not_hide_a_weak_batch(seed):
+    rng, batch = np.random.default_rng(seed), Y ^ (ROWS % 5 == 0)
+    X = rng.normal(size=(40, 500)) + 0.7 * rng.normal(size=(40, 5)) @ rng.normal(size=(5, 500))
+    data = Dataset(
+        X + 0.45 * rng.normal(size=(2, 500))[batch], numbered(40), numbered(500), {"run": list(map(str, batch))}
+    )
+    assert [found.learnable for found in find_confounding(data.with_labels(list(map(str, Y))))] == [True]
+
+
 def test_holding_out_batches():
     with pytest.raises(rtlda.RtldaError, match="confounded with 'batch'.*tell class from batch"):
         made.leave_one_out(table("batch", Y), group="batch")
