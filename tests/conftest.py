@@ -15,10 +15,11 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=60,
+    max_examples=25,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("ci", settings.get_profile("seeded"), max_examples=60)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
@@ -78,4 +79,5 @@ def sh(tmp_path, warm_folder):
         return done
 
     run.env, run.real_env = first_on_path(warm_folder), first_on_path(Path(sys.executable).parent)
+    run.env["LOKY_MAX_CPU_COUNT"] = "1"  # the other cores run other tests, so only --jobs should start workers
     return run

@@ -1,7 +1,6 @@
 """Every example in the docs runs, and the layout is the documented one."""
 
 import re
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -33,8 +32,9 @@ def write_a_users_files(folder):
         labels[rows].to_csv(folder / f"{sheet}.csv", index_label="sample")
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_examples(page, sh, tmp_path, request):
+def test_examples(page, sh, tmp_path, request, monkeypatch, capsys):
     if page.name == "README.md":
         write_a_users_files(tmp_path)
     if page.name == "geo-example.md":
@@ -44,13 +44,16 @@ def test_examples(page, sh, tmp_path, request):
         data = request.getfixturevalue("shared") / "data"
         for path in [*data.glob("platforms/*"), *data.glob("files/all_aml_train.*")]:
             (tmp_path / path.name).symlink_to(path)
-    script = ""
+    monkeypatch.chdir(tmp_path)
+    session = {}  # later blocks build on earlier ones
     for language, code, output in examples(page):
         if language == "python":
-            script += code  # later blocks build on earlier ones
-            (tmp_path / "example.py").write_text(script)
-        done = sh(code if language == "bash" else f"'{sys.executable}' example.py")
-        shown = " ".join((done.stdout + done.stderr).split())
+            exec(code, session)
+            shown = "".join(capsys.readouterr())
+        else:
+            done = sh(code)
+            shown = done.stdout + done.stderr
+        shown = " ".join(shown.split())
         assert all(" ".join(line.split()) in shown for line in output.splitlines()), shown
 
 

@@ -115,7 +115,7 @@ def test_inspect_shows_the_dental_curves(sh, tmp_path, expected, index):
 @pytest.mark.parametrize("table", [1, 2, 3, 4])
 def test_simulated_tables(sh, shared, table):
     want = pd.read_csv(shared / "expected/simulation.tsv", sep="\t")[9 * table - 9 : 9 * table]
-    found = pd.DataFrame(json.loads(sh(f"rtlda reproduce table{table} --format json").stdout)["results"])
+    found = pd.DataFrame(json.loads(sh(f"rtlda reproduce table{table} --repeats 1000 --format json").stdout)["results"])
     assert found[want.columns].to_numpy() == approx(want.to_numpy(), abs=0.015)
     assert (found.misprint != "").sum() == {2: 1, 4: 6}.get(table, 0)
 

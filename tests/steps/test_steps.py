@@ -94,10 +94,10 @@ def test_preprocess_after_select_is_refused():
 def test_constant_genes_give_finite_output(rule, k):
     X, y = made.study((5, 4), 6)
     X[:, 0], X[:, 1:3] = y, 0.1
-    (result,) = rtlda.evaluate(X, y, k=k, rule=rule).results
+    (result,) = rtlda.evaluate(X, y, k=k, rule=rule, cv=4).results
     assert np.isfinite([*result.held.scores.ravel(), *result.epmc, result.brier]).all()
     assert k > 1 or result.error == 0
-    assert np.isfinite(rtlda.evaluate(np.ones((9, 4)), y, k=k, rule=rule).results[0].held.scores).all()
+    assert np.isfinite(rtlda.evaluate(np.ones((9, 4)), y, k=k, rule=rule, cv=2).results[0].held.scores).all()
 
 
 @pytest.mark.parametrize("rule", ["rtlda", "rda", "blend"])

@@ -47,7 +47,17 @@ def import_everything():
     for name in LIBRARIES:
         with suppress(ImportError):
             import_module(name)
+    parse_once()
     gc.freeze()  # a collection in a fork would copy every page
+
+
+def parse_once():
+    """Typer loads pydantic only when it meets a value, which would be most of the time of a small command."""
+    import typer
+
+    from rtlda_cli.cli.app import build
+
+    typer.main.get_command(build(["evaluate"])).commands["evaluate"].make_context("evaluate", ["--cv", "2"])
 
 
 def write_client(folder):
