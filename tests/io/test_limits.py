@@ -87,6 +87,16 @@ def test_cells_that_are_only_formatted_do_not_count(put):
     assert np.array_equal(rtlda.read(put("m", content)).values, X)
 
 
+def test_an_xls_workbook_is_read_up_to_its_last_column(put):
+    values, book, out = np.random.default_rng(0).normal(size=(260, 255)), xlwt.Workbook(), io.BytesIO()
+    page, table = book.add_sheet("a"), made.frame(values.T).T.rename_axis("gene").reset_index()
+    for i, row in enumerate([list(table.columns), *table.to_numpy().tolist()]):
+        for j, cell in enumerate(row):
+            page.write(i, j, cell)
+    book.save(out)
+    assert np.array_equal(rtlda.read(put("m", out.getvalue())).values, values.T)
+
+
 def test_a_gzip_file_is_read_up_to_the_limit(put, monkeypatch):
     path = put("m", gzip.compress(text(ROWS).encode()))
     monkeypatch.setattr(body, "MAX_CELLS", X.size)

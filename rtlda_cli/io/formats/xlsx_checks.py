@@ -7,6 +7,7 @@ that was never calculated as an empty cell.
 import posixpath
 import re
 import string
+import struct
 import zipfile
 from collections.abc import Iterator
 from typing import IO
@@ -21,13 +22,14 @@ MAX_ROW_BYTES = 1 << 24  # nearly a thousand for each column
 MAX_SHEET_BYTES = 64 * MAX_AREA
 MAX_PART_BYTES = 1 << 28  # of the parts that are read whole, such as the texts that sheets share
 PIECE = 1 << 20
+MAX_XLS_COLUMNS = 256
+
+# An .xls record starts with its kind and its length. A cell's goes on with its row and its column.
+_XLS_RECORD = struct.Struct("<4H")
+_XLS_CELLS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}
+_XLS_PASSWORD = 0x2F  # what follows it is encrypted
 
 _PLACE = re.compile(rb""" r=["']([A-Za-z]*+\d++)[^>/]*+>""")  # of a row or a cell that is not empty
-# An .xls record is its type, its length and its content. A cell's content starts with its row and its column.
-_XLS_CELLS = [rb"\x03\x02\x0e\0...[^\0].{10}", rb"\x7e\x02\x0a\0...[^\0].{6}", rb"\xfd\0\x0a\0...[^\0].{6}"]
-# The type of the next record must fit too, or else the bytes of some number could pass for a cell.
-_XLS_NEXT = rb"[\x01\x03\x05\x08\x3e\x7e]\x02|[\x06\x0a\xbd\xbe\xd7\xfd]\0"
-_PAST_XLS = re.compile(b"(?s)(?:%b)(?:%b)" % (b"|".join(_XLS_CELLS), _XLS_NEXT))
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c\b(?P<attributes>[^>]*+)>\s*+<(?:\w+:)?f\b[^>]*+>(?:[^<]*+</(?:\w+:)?f>)?\s*+"
     rb"(?:<(?:\w+:)?v\b[^>/]*+>(?P<value>[^<]*+))?"
@@ -35,9 +37,18 @@ _FORMULA = re.compile(
 
 
 def check_xls(file: IO[bytes], where: str) -> None:
-    """The format ends at column 256, and calamine would make room for up to 65,536 in each of as many rows."""
-    if _PAST_XLS.search(file.read()):
-        raise _too_large(where, "256 columns in an .xls file")
+    """Within the format's own rows and columns, a sheet is within the area too."""
+    from olefile import OleFileIO
+
+    archive = OleFileIO(file)
+    records, place = archive.openstream("Workbook" if archive.exists("Workbook") else "Book").read(), 0
+    while place + _XLS_RECORD.size <= len(records):
+        kind, length, _, column = _XLS_RECORD.unpack_from(records, place)
+        if kind == _XLS_PASSWORD:
+            return
+        if column >= MAX_XLS_COLUMNS and kind in _XLS_CELLS:
+            raise _too_large(f"{where} reaches column {column + 1:,}, so it", f"{MAX_XLS_COLUMNS} columns in .xls")
+        place += 4 + length
 
 
 def sheet_parts(file: IO[bytes], where: str) -> dict[str, str]:
