@@ -3,7 +3,9 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -52,13 +54,26 @@ def first_on_path(folder):
 
 
 @pytest.fixture(scope="session")
-def warm_folder():
-    """A folder with an `rtlda` that runs in a fork of a process that has done its imports."""
-    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
-        command = [sys.executable, Path(__file__).parent / "warm/server.py", folder]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+def start_warm():
+    """Gives a folder with an `rtlda` that runs in a fork of a process that has done its imports.
+
+    It serves the commands that have the same `variables` in their environment.
+    """
+    with ExitStack() as stack:
+
+        def start(**variables):
+            folder = stack.enter_context(tempfile.TemporaryDirectory())  # a socket's path must be short
+            command, env = [sys.executable, Path(__file__).parent / "warm/server.py", folder], os.environ | variables
+            server = stack.enter_context(subprocess.Popen(command, env=env, stdin=PIPE, stdout=PIPE))
             assert server.stdout.readline() == b"ready\n"
-            yield folder
+            return folder
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def warm_folder(start_warm):
+    return start_warm()
 
 
 @pytest.fixture

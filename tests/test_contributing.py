@@ -18,9 +18,9 @@ PIPE = "rtlda markers t.csv --each 5"
 RULE = "--rule medians --power 1 --cutoff priors"
 
 
-@pytest.fixture
-def extended(sh, tmp_path):
-    package = tmp_path / "copy/rtlda_cli"
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    package = tmp_path_factory.mktemp("copy") / "rtlda_cli"
     shutil.copytree(ROOT / "rtlda_cli", package)
     guide = (ROOT / "CONTRIBUTING.md").read_text()
     blocks = re.findall(r"`rtlda_cli/([\w/]+\.py)`:\n\n```(?:py\n|diff\n\+)(.*?)```", guide, re.S)
@@ -31,6 +31,16 @@ def extended(sh, tmp_path):
             assert len(code.splitlines()) == 1
             code = path.read_text().replace("_ALL = [\n", f"_ALL = [\n{code}")
         path.write_text(code)
+    return package
+
+
+@pytest.fixture(scope="module")
+def warm_folder(start_warm, package):
+    return start_warm(PYTHONPATH=str(package.parent))
+
+
+@pytest.fixture
+def extended(sh, tmp_path, package):
     sh.env["PYTHONPATH"] = str(package.parent)
     save(tmp_path, X, Y)
     return sh

@@ -80,11 +80,8 @@ def kill_for_good(cluster, pid):
     os.kill(pid, signal.SIGKILL)
 
 
-def test_a_cluster_gives_the_same_bits(cluster):
+def test_a_cluster_gives_the_same_bits_and_spells_errors_for_the_same_reader(monkeypatch, cluster):
     assert everything(scheduler=cluster.scheduler_address) == everything()
-
-
-def test_an_error_on_a_cluster_is_spelled_for_the_same_reader(monkeypatch, cluster):
     check_that_workers_spell_like_the_parent(monkeypatch, scheduler=cluster.scheduler_address)
 
 

@@ -63,11 +63,11 @@ def test_the_event_is_positive(case):
     assert json.loads(case("positive-class"))["positive"] == "1:DECEASED"
 
 
-@pytest.mark.parametrize("cohort", ["Sotiriou", "vantVeer"])
-def test_a_default_model_goes_to_cohorts_with_gaps(shared, sh, cohort):
-    train, new = (
+def test_a_default_model_goes_to_cohorts_with_gaps(shared, sh):
+    train, *cohorts = (
         f"{stem}.tsv.gz --labels {stem}.labels.tsv"
-        for stem in (shared / "data/cohorts/breast_er" / name for name in ("West", cohort))
+        for stem in (shared / "data/cohorts/breast_er" / name for name in ("West", "Sotiriou", "vantVeer"))
     )
     sh(f"rtlda preprocess {train} | rtlda fit -o m.json")
-    assert first(sh(f"rtlda validate m.json {new} --format json").stdout)["auc"] > 0.8
+    for cohort in cohorts:
+        assert first(sh(f"rtlda validate m.json {cohort} --format json").stdout)["auc"] > 0.8

@@ -17,7 +17,7 @@ import rtlda_cli as rtlda  # noqa: E402
 from rtlda_cli.sklearn import RDA, RTLDA, BlendedLDA, BWSelector, Preprocessor, PreselectedGenesWarning  # noqa: E402
 
 
-@pytest.mark.parametrize("estimator", [RTLDA(), RDA(), BlendedLDA(), BWSelector(), Preprocessor()], ids=repr)
+@pytest.mark.parametrize("estimator", [RTLDA(), RDA(nu=0.5), BlendedLDA(), BWSelector(), Preprocessor()], ids=repr)
 def test_check_estimator(estimator):
     statuses = [check["status"] for check in check_estimator(estimator, on_skip=None)]
     assert statuses.count("passed") > 35 and set(statuses) <= {"passed", "skipped"}

@@ -61,9 +61,12 @@ def test_the_flow_of_samples_crosses_a_pipe(sh):
     ("settings", "said"),
     [
         ({"k": [5, 10]}, "the top 5 and 10 of the 60 genes"),
-        ({"k": "auto", "rule": "panel"}, "within one standard error"),
-        ({"rule": "rda", "lam": 0.5, "cutoff": "balanced"}, "lambda parameter to 0.5. The nu parameter was chosen"),
-        ({"rule": "blend,rtlda", "ridge": 2.0}, "ridge parameter to 2"),
+        ({"k": "auto", "rule": "panel", "cv": 2}, "within one standard error"),
+        (
+            {"rule": "rda", "lam": 0.5, "cutoff": "balanced", "cv": 2},
+            "lambda parameter to 0.5. The nu parameter was chosen",
+        ),
+        ({"rule": "blend,rtlda", "ridge": 2.0, "cv": 2}, "ridge parameter to 2"),
         ({"loo": True, "epmc": "hyodo", "k": 5}, "optimistic after gene selection"),
         ({"priors": [0.9, 0.1], "calibrate": False}, "0.9 for 0 and 0.1 for 1"),
         ({"priors": "sample", "cutoff": "equal-error", "cv": 2}, "equal error rates"),

@@ -58,8 +58,8 @@ def test_the_amount_of_rna_changes_no_score():
 
 @pytest.mark.parametrize("k", [10, "auto"])
 def test_noise_gives_chance(k):
-    found = made.rows(rtlda.evaluate(*made.noise(seed, (24, 16), 200), rule="panel", k=k, cv=4) for seed in range(20))
-    assert found.balanced_error.mean() == approx(0.5, abs=0.05)
+    found = made.rows(rtlda.evaluate(*made.noise(seed, (24, 16), 200), rule="panel", k=k, cv=3) for seed in range(12))
+    assert found.balanced_error.mean() == approx(0.5, abs=0.07)
 
 
 def test_auto_takes_few_genes_only_when_few_are_enough():

@@ -170,5 +170,5 @@ def test_select_leaves_missed_visits_to_the_rule(sh, tmp_path, told):
     values = np.random.default_rng(0).normal(size=(12, 9, 4)) + 3 * np.arange(4)
     values[2, :3, 1] = values[7, 4:, 3] = np.nan
     made.visits(values, [0, 1] * 6, range(4)).to_csv(tmp_path / "t.csv", index_label="sample")
-    direct = sh(f"rtlda evaluate t.csv --k 4 {FIXED} --predictions -").stdout
-    assert sh(f"rtlda select t.csv --k 4 {told} | rtlda evaluate {FIXED} --predictions -").stdout == direct
+    direct = sh(f"rtlda evaluate t.csv --k 4 {FIXED} --cv 3 --predictions -").stdout
+    assert sh(f"rtlda select t.csv --k 4 {told} | rtlda evaluate {FIXED} --cv 3 --predictions -").stdout == direct

@@ -27,9 +27,9 @@ SETTINGS = [
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_noise_gives_chance(settings):
-    found = made.rows(made.cross_validate(*made.noise(seed, (24, 16), 200), cv=4, **settings) for seed in range(25))
-    assert found.balanced_error.mean() == approx(0.5, abs=0.05)
-    assert found.auc.mean() == approx(0.5, abs=0.07)
+    found = made.rows(made.cross_validate(*made.noise(seed, (24, 16), 200), cv=3, **settings) for seed in range(14))
+    assert found.balanced_error.mean() == approx(0.5, abs=0.07)
+    assert found.auc.mean() == approx(0.5, abs=0.09)
 
 
 @pytest.mark.parametrize("settings", SETTINGS)

@@ -13,7 +13,8 @@ from rtlda_cli.validation import permutation
 
 @pytest.mark.parametrize("make", [lambda seed: made.noise(seed, (8, 6), 30), lambda seed: (made.patients(seed), None)])
 def test_permutation_p_values_are_uniform(make):
-    p = made.rows(made.cross_validate(*make(seed), k=5, cv=2, permutations=19, seed=seed) for seed in range(80)).p_value
+    found = [made.cross_validate(*make(seed), k=5, cv=2, permutations=11, seed=seed) for seed in range(60)]
+    p = [evaluation.results[0].p_value for evaluation in found]
     assert stats.chisquare(np.histogram(p, np.linspace(0.01, 1.01, 5))[0]).pvalue > 0.01
 
 

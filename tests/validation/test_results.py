@@ -35,7 +35,10 @@ def rounded(text):
 @pytest.mark.parametrize(
     ("flags", "settings"),
     [
-        ("--k 5,all --learning-curve --permutations 3", {"k": [5, "all"], "learning_curve": True, "permutations": 3}),
+        (
+            "--k 5,all --learning-curve --permutations 3 --cv 3",
+            {"k": [5, "all"], "learning_curve": True, "permutations": 3, "cv": 3},
+        ),
         (
             "--rule rda --lambda 0.5 --cutoff balanced --cv 2",
             {"rule": "rda", "lam": 0.5, "cutoff": "balanced", "cv": 2},
