@@ -9,6 +9,8 @@ from pytest import approx
 
 import rtlda_cli as rtlda
 from rtlda_cli.data.dataset import numbered
+from rtlda_cli.data.folds import fixed_order
+from rtlda_cli.io.frames import as_dataset
 from rtlda_cli.training.study import Study
 
 seeds = st.integers(0, 10**6)
@@ -20,6 +22,12 @@ def study(sizes=(12, 10), genes=60, shift=1.0, seed=0, marked=8):
     X = rng.normal(size=(len(y), genes))
     X[:, :marked] += shift * rng.normal(size=(len(sizes), min(marked, genes)))[y]
     return X, y
+
+
+def in_order(X, y):
+    """The rows in the order that folds start from, for a test that deals the same folds by hand."""
+    rows = fixed_order(as_dataset(X))
+    return X[rows], y[rows]
 
 
 def resampling(X, y):

@@ -31,7 +31,7 @@ def test_the_temperature_is_the_slope_of_a_normal_discriminant(sizes, seed, scal
 @pytest.mark.parametrize("sizes", [(18, 12), (14, 10, 12)])
 @pytest.mark.parametrize("arrays_each", [1, 2])
 def test_a_models_temperature_comes_from_inner_folds_that_keep_patients_whole(sizes, arrays_each):
-    X, y = made.study(sizes)
+    X, y = made.in_order(*made.study(sizes))
     patient, genes = np.arange(len(y)) // arrays_each, literal.top_genes(X, y, 10)
     (fold_of,) = folds.inner(y, patient, 10, 0)
     temperature = literal.temperature(literal.held_out(literal.rtlda, X, y, 10, fold_of), y)

@@ -42,7 +42,7 @@ def corrected(X, y, k, new, share):
 
 @pytest.mark.parametrize("k", [3, 40])
 def test_the_boundary_of_a_model_and_of_every_fold(k):
-    X, y = made.study((9, 20), 70)
+    X, y = made.in_order(*made.study((9, 20), 70))
     found = rtlda.evaluate(X, y, k=k, cv=4).predictions()
     for fold in range(1, 5):
         test = (found.fold == fold).to_numpy()
@@ -58,7 +58,7 @@ def test_the_boundary_of_a_model_and_of_every_fold(k):
 def test_leave_one_out_takes_each_parts_correction_from_the_other_parts(monkeypatch, closed_form):
     if not closed_form:
         monkeypatch.setattr(Rtlda, "leave_one_out", lambda *_: None)
-    X, y = made.study((28, 14), 70)
+    X, y = made.in_order(*made.study((28, 14), 70))
     part_of = np.random.default_rng([0, 2]).permutation(42) % 6
     shares = [excess(X[part_of != p], y[part_of != p], 10, part_of[part_of != p], 6 / 4) for p in range(6)]
     want = [corrected(np.delete(X, i, 0), np.delete(y, i), 10, X[[i]], shares[part_of[i]])[0] for i in range(42)]
@@ -157,7 +157,7 @@ def test_the_growth_rule_does_not_lean_on_all_visits_or_half(lam, seen):
 
 
 def test_a_large_study_measures_its_correction_on_one_inner_fold():
-    X, y = made.study((150, 100), 70)
+    X, y = made.in_order(*made.study((150, 100), 70))
     (inner,) = folds.inner(y, np.arange(250), 5, 0)
     first, second, W = margins_of(X[inner > 0], y[inner > 0], 20, X[inner == 0])
     share = np.clip(1 - (W[y[inner == 0] == 0].mean() - W[y[inner == 0] == 1].mean()) / (first - second), 0, 1)

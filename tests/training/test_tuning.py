@@ -20,7 +20,7 @@ def final(evaluation):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("genes", "grid"), [(30, [1, 2, 5, 10, 20, 30]), (120, [10, 20, 50, 100, 120])])
 def test_tuning_takes_the_k_with_the_lowest_inner_balanced_error(seed, genes, grid):
-    X, y = made.study((22, 10, 8), genes, shift=0.6, seed=seed, marked=25)
+    X, y = made.in_order(*made.study((22, 10, 8), genes, shift=0.6, seed=seed, marked=25))
     errors = [inner_error(literal.rtlda, X, y, np.arange(40), k) for k in grid]
     assert min(errors) < max(errors)
     assert final(made.cross_validate(X, y, k="auto", cv=2)) == {"k": grid[np.argmin(errors)]}
@@ -30,6 +30,7 @@ def test_tuning_takes_the_k_with_the_lowest_inner_balanced_error(seed, genes, gr
 def test_tuning_takes_the_best_lambda_and_nu(seed):
     X, y = made.study((24, 16), 6, shift=0.5, seed=seed)
     X[y == 1] *= np.linspace(0.4, 2, 6)
+    X, y = made.in_order(X, y)
     grid = [{"lam": lam, "nu": nu} for nu in (1, 0.75, 0.5, 0.25, 0.1, 0.01) for lam in (1, 0.75, 0.5, 0.25, 0)]
     best = min(grid, key=lambda setting: inner_error(literal.rda, X, y, np.arange(40), 6, **setting))
     assert final(made.cross_validate(X, y, rule="rda", cv=2)) == {"lambda": best["lam"], "nu": best["nu"]}
@@ -54,6 +55,6 @@ def test_tuning_ties_go_to_the_most_regularized_setting():
 
 @pytest.mark.parametrize(("lam", "grid"), [(0, [1, 2, 5]), (1, [1, 2, 5, 10, 20])])
 def test_without_shrinkage_only_the_k_that_an_inner_fold_can_fit_are_tried(lam, grid):
-    X, y = made.study((20, 12), 40, shift=0.7, marked=40)
+    X, y = made.in_order(*made.study((20, 12), 40, shift=0.7, marked=40))
     best = min(grid, key=lambda k: inner_error(literal.rda, X, y, np.arange(32), k, lam=lam, nu=0))
     assert len(made.fit(X, y, rule="rda", k="auto", lam=lam, nu=0, calibrate=False).genes) == best

@@ -49,7 +49,7 @@ def test_noise_in_batches_with_different_mixes_gives_chance():
     tables = [batches(seed=seed, signal=0).iloc[:, -302:] for seed in range(15)]
     found = made.rows(rtlda.evaluate(table, "label", batch="site", k=50) for table in tables)
     assert found.balanced_error.mean() == approx(0.5, abs=0.06)
-    ignored = made.rows(rtlda.evaluate(table, "label", k=50, cv=3) for table in tables)
+    ignored = made.rows(rtlda.evaluate(table, "label", k=50, cv=3, batch="none") for table in tables)
     assert ignored.balanced_error.mean() < 0.4
 
 

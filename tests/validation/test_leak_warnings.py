@@ -13,7 +13,7 @@ from rtlda_cli.training.study import Study
 
 
 def warnings(X, y):
-    return prepare(as_dataset(X, y), Request.from_keywords("fit", {})).warnings
+    return [finding.message for finding in prepare(as_dataset(X, y), Request.from_keywords("fit", {})).findings]
 
 
 @pytest.mark.parametrize(("genes", "warned"), [(9, False), (10, True), (60, True)])
@@ -58,7 +58,8 @@ def test_genes_that_all_differ_only_a_little_still_look_chosen():
 
 
 def looks_chosen(X, y):
-    return leaks.looks_preselected(Study.of(as_dataset(X, y)))
+    study = Study.of(as_dataset(X, y))
+    return leaks.looks_preselected(study.sums, study.ratios)
 
 
 @pytest.mark.parametrize("sizes", [(20, 20), (200, 200), (20,) * 5])
