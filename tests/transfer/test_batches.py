@@ -90,6 +90,8 @@ def test_files_as_batches_through_a_pipe(sh, tmp_path):
 
 def test_batches_may_be_given_as_values():
     frame = batches()
+    _, rows = made.in_order(frame.drop(columns=["label", "site"]).to_numpy(), np.arange(len(frame)))
+    frame = frame.iloc[rows].set_axis(frame.index)  # so that the ids give the folds that the bare values do
     named = rtlda.evaluate(frame, "label", batch="site", k=20).results[0]
     genes = frame.drop(columns=["label", "site"])
     for data, batch in [(genes, frame.site[::-1]), (genes.to_numpy(), frame.site.to_numpy())]:
