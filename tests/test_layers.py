@@ -55,8 +55,7 @@ def test_modules_import_only_from_the_rows_above():
 
 
 def test_there_is_no_circle():
-    known = {f"{PACKAGE}.training.checks": {f"{PACKAGE}.training.model"}}
-    assert circle_in({module: IMPORTS[module] - known.get(module, set()) for module in IMPORTS}) == []
+    assert circle_in(IMPORTS) == []
 
 
 def test_a_hidden_circle_is_seen(tmp_path):
