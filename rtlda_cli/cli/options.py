@@ -27,7 +27,6 @@ Positive = Annotated[
     Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
 ]
 ModelFile = Annotated[str, typer.Argument(help="A file written by rtlda fit.")]
-Cycles = Annotated[bool, flag(NEW_SAMPLES, "", "The values are qPCR cycles: minus log2.", "--ct")]
 ImputeMissing = Annotated[
     bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
 ]
@@ -45,6 +44,7 @@ class Input(NamedTuple):
     measure: Annotated[
         Text, flag(INPUT, "NAME", "Which column to take when each sample has several. The usual one by default.")
     ] = None
+    ct: Annotated[bool, flag(INPUT, "", "The values are qPCR cycles (Ct or delta Ct).", "--ct")] = False
     genes: Annotated[
         Texts,
         flag(INPUT, "FILE", "Symbols or descriptions by gene id, such as a GEO platform table. Repeatable."),

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from .flags import NEW_SAMPLES, flag
-from .options import Cycles, ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
+from .options import ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
 
 
 def command(
@@ -15,7 +15,6 @@ def command(
     together: Annotated[
         Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
     ] = None,
-    ct: Cycles = False,
     impute_missing: ImputeMissing = False,
     any_scale: Annotated[
         bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale, or shifted.", "--any-scale")
@@ -44,7 +43,7 @@ def command(
     fitted = load_model(model)
     lenient = bool(fitted.clinical)  # the sheet is then there for its variables, and may have no class
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes, lenient=lenient)
-    guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": ct}
+    guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": source.ct}
     with progress.task("Predicting"):
         prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)
     default = "text" if emit.to_terminal(report.output) else "tsv"

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
-from .options import Cycles, ImputeMissing, Input, ModelFile, Positive, Report, Subject, Text, Time
+from .options import ImputeMissing, Input, ModelFile, Positive, Report, Subject, Text, Time
 
 
 def command(
@@ -12,7 +12,6 @@ def command(
         Literal["none", "cohort"] | None,
         flag(NEW_SAMPLES, None, "Show the model only as it is, or only moved. By default both, if there is a shift."),
     ] = None,
-    ct: Cycles = False,
     impute_missing: ImputeMissing = False,
     any_scale: Annotated[
         bool, flag(NEW_SAMPLES, "", "Use the model as it is even on another scale.", "--any-scale")
@@ -56,7 +55,7 @@ def command(
             positive=positive,
             impute_missing=impute_missing,
             any_scale=any_scale,
-            ct=ct,
+            ct=source.ct,
             subject=subject,
             time=time,
         )

@@ -6,8 +6,8 @@ import numpy as np
 
 from .arrays import Array, glimpse
 
-Kind = Literal["counts", "raw intensities", "unlogged ratios", "logged or ratios", "standardized", "unknown"]
-KINDS = get_args(Kind)
+Kind = Literal["counts", "raw intensities", "unlogged ratios", "logged or ratios", "standardized", "cycles", "unknown"]
+KINDS = get_args(Kind)  # values alone never show "cycles": the file or the user says so
 UNLOGGED = ("counts", "raw intensities")  # "counts" also stands for what is made of them: CPM, TPM and FPKM
 
 LARGEST_LOG = 25  # 2^25 is more than any scanner or library gives, so 99% of logged values stay below it

@@ -54,6 +54,7 @@ class Columns:
     numeric: list[int]
     separator: str = "\t"
     decimal: numbers.Decimal | None = field(default_factory=numbers.Decimal)
+    says_cycles: bool = False  # set once a cell such as Undetermined has been read
 
     def cells(self, number: int, line: str) -> list[str] | None:
         """Exactly one cell for each column, or None for a comment or an empty row."""
@@ -233,6 +234,7 @@ def _convert(block: list[Line], columns: Columns) -> Array:
 
 
 def _number(cell: str, line: int, column: int, columns: Columns) -> float:
+    columns.says_cycles = columns.says_cycles or numbers.says_cycles(cell)
     try:
         return numbers.number(cell, columns.decimal or numbers.Decimal(mark=""))
     except ValueError as error:

@@ -12,6 +12,7 @@ from ..core import spelling
 from ..core.errors import RtldaError
 from ..core.names import FILE
 from ..core.spelling import command, flag
+from ..data import wells
 from ..data.dataset import MAX_CELLS, Dataset, numbered
 from . import table, tidy
 from .formats import cls, detect
@@ -42,7 +43,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
         lines, notes = detect.lines_of(source, options.sheet)
         head = lines.peek(detect.HEAD_LINES)
         if table.is_table(head):
-            return table.read(lines)
+            return wells.as_cycles(table.read(lines)) if options.ct else table.read(lines)
         if cls.matches(head):
             return _labels_alone(cls.read(lines, cls_order))
         if source.is_json:
@@ -58,7 +59,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
 def _tidied(data: Dataset, options: Options, where: str) -> Dataset:
     if options.samples_in != "rows":
         data = measures.of_dataset(data, options.measure, where)
-    return tidy.tidy(totals.without_tallies(data, keep=options.gene_ids), where)
+    return tidy.tidy(totals.without_tallies(data, keep=options.gene_ids), where, options.ct)
 
 
 def _labels_alone(labels: list[str]) -> Dataset:

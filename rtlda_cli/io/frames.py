@@ -10,6 +10,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, listing
 from ..core.spelling import flag
+from ..data import wells
 from ..data.arrays import Array
 from ..data.dataset import Dataset, numbered
 from .layout import arrange, not_genes
@@ -27,15 +28,19 @@ def _is_pandas(value: Any, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
 
 
-def as_dataset(data: Any, labels: Any = None, group: Any = None) -> Dataset:
-    """`labels` is one value for each sample, or the name of a column. `group` is one value for each sample."""
+def as_dataset(data: Any, labels: Any = None, group: Any = None, ct: bool = False) -> Dataset:
+    """`labels` is one value for each sample, or the name of a column. `group` is one value for each sample.
+
+    With `ct`, the values are qPCR cycles.
+    """
     if isinstance(data, Dataset) and labels is None and group is None:
-        return data
+        return wells.as_cycles(data) if ct else data
     has_ids = True
     if _is_pandas(data, "DataFrame"):
-        data = _from_frame(data, labels)
+        data = _from_frame(data, labels, ct)
     elif not isinstance(data, Dataset):
         data, has_ids = _from_array(data), False
+    data = wells.as_cycles(data) if ct else data
     if not data.genes:
         raise RtldaError(f"{_WHERE} has no numeric columns.")
 
@@ -60,11 +65,11 @@ def _from_array(array: Any) -> Dataset:
     return tidy(Dataset(values, numbered(samples), numbered(genes), samples_numbered=True, genes_numbered=True), _WHERE)
 
 
-def _from_frame(frame: Any, labels: Any) -> Dataset:
-    options = Options(samples_in="rows", annotations=[labels] if isinstance(labels, str) else [])
+def _from_frame(frame: Any, labels: Any, ct: bool) -> Dataset:
+    options = Options(samples_in="rows", ct=ct, annotations=[labels] if isinstance(labels, str) else [])
     # Even 0, 1, 2, ... are ids here: a Series of labels is aligned on them.
     grid = replace(to_grid(frame, _WHERE, options, index_has_ids=True), index_is_ids=True)
-    return tidy(arrange.to_dataset(grid, options), _WHERE)
+    return tidy(arrange.to_dataset(grid, options), _WHERE, ct)
 
 
 def _aligned(values: Any, samples: list[str], what: str) -> list[str]:

@@ -15,7 +15,8 @@ from .lines import Line
 MISSING = NO_VALUE | {".", "-"}
 _SPELLINGS = sorted({case(word) for word in MISSING for case in (str.lower, str.upper)} | {"NaN", " "})
 # What qPCR instruments write for a well without a cycle. A bare ND is left out, since it also names a normal donor.
-_NO_CYCLE = re.compile(r"undet\w*\.?|not?[ _-]?(c[tqp]|amp\w*|detect\w+|determined)|n\.d\.?")
+_ONLY_QPCR = re.compile(r"undet(erm\w*)?\.?|not?[ _-]?(c[tqp]|amp\w*)")
+_NO_CYCLE = re.compile(rf"{_ONLY_QPCR.pattern}|undet\w*|not?[ _-]?(detect\w+|determined)|n\.d\.?")
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # With separators between thousands: 1,234,567.8 or 1 234,5.
 _GROUPED = re.compile(
@@ -48,6 +49,11 @@ def _normal(cell: str) -> str:
 def is_missing(cell: str) -> bool:
     word = cell.strip().lower()
     return word in MISSING or bool(_NO_CYCLE.fullmatch(word))
+
+
+def says_cycles(cell: str) -> bool:
+    """Whether a cell has a word for a missing value that other assays do not use."""
+    return bool(_ONLY_QPCR.fullmatch(cell.strip().lower()))
 
 
 def is_number(cell: str) -> bool:

@@ -17,6 +17,7 @@ class Options:
     decimal: str | None = None
     annotations: list[str] = field(default_factory=list)  # columns that the user named, so they are not genes
     measure: str | None = None  # which of each sample's several columns to take
+    ct: bool = False  # the values are qPCR cycles
     # Evidence on which way round a table is:
     sample_ids: set[str] = field(default_factory=set)  # from label sheets, as keys
     label_count: int = 0  # from CLS files

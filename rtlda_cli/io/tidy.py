@@ -9,7 +9,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..core.spelling import flag
-from ..data import missing
+from ..data import missing, wells
 from ..data.arrays import glimpse, positions
 from ..data.dataset import Dataset, check_size, numbered
 from ..data.kinds import UNLOGGED, kind_of
@@ -26,11 +26,12 @@ _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"(?im)^(\d\d?[-.] ?{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}})$")
 
 
-def tidy(data: Dataset, where: str) -> Dataset:
+def tidy(data: Dataset, where: str, ct: bool = False) -> Dataset:
     """The table with distinct ids for its samples and genes, and notes on what that took."""
     check_size(len(data.samples), len(data.genes), where)
+    data = wells.as_cycles(data) if ct and data.values.size else data
     if not data.samples:
-        raise RtldaError(f"{where} has no samples.")
+        raise RtldaError(f"{where} has no samples{', only controls and standards' if data.left_out else ''}.")
     data = unguarded(data)
     _refuse_repeated_samples(data.samples, where)
     if dates := [match[0] for match in _DATE.finditer("\n".join(data.genes))]:
@@ -55,8 +56,8 @@ def _refuse_repeated_samples(samples: list[str], where: str) -> None:
     if repeated := [name for name, times in Counter(samples).items() if times > 1]:
         raise RtldaError(
             f"{where}: sample ids are repeated ({listing(repeated)}). Give each sample its own id. "
-            f"If these are genes, check {flag('--samples-in')}. A long table, with a row for each gene of each sample, "
-            "must first be pivoted to genes by samples."
+            f"If these are genes, check {flag('--samples-in')}. "
+            f"If they are replicate wells of qPCR, give {flag('--ct', True)}."
         )
 
 
@@ -91,6 +92,8 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         return first
     if any(table.is_transformed for table in tables):
         raise RtldaError(f"{where}: tables that went through separate steps cannot be joined. Join the raw files.")
+    if any(table.known_kind == "cycles" for table in tables):  # a plate on which every well rose may not say so
+        tables = list(map(wells.as_cycles, tables))
     genes = _shared_genes(tables, where)
     steps = _joined_collapse(tables, genes)
     _refuse_mixed_scales(tables, where)
@@ -117,6 +120,7 @@ def join(tables: list[Dataset], files: list[str]) -> Dataset:
         genes_numbered=all(table.genes_numbered for table in tables),
         set_aside=list(dict.fromkeys(one for table in tables for one in table.set_aside)),
         left_out=_all_left_out(tables),
+        known_kind=tables[0].known_kind if len({table.known_kind for table in tables}) == 1 else None,
     )
     if missing.IMPUTED not in joined.gene_info:
         return joined

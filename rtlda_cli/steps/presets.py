@@ -97,7 +97,7 @@ def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
         return "counts", {}
     if kind == "unlogged ratios":
         return "none", {"log": "2"}
-    if kind in ("logged or ratios", "standardized"):
+    if kind in ("logged or ratios", "standardized", "cycles"):
         return ("logged" if values.shape[1] >= LEAST_TO_STANDARDIZE else "none"), {}
     if kind == "unknown":
         return None

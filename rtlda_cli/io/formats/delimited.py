@@ -8,6 +8,7 @@ import numpy as np
 from ...core import names
 from ...core.errors import RtldaError
 from ...core.spelling import flag
+from ...data import wells
 from ...data.arrays import Array
 from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
@@ -42,7 +43,11 @@ def read_columns(lines: Lines, top: Top, text: list[int], numeric: list[int], op
     if len(numeric) > MAX_SAMPLES and rows:
         _refuse_as_samples(grid([[row[j] for row in rows] for j in text], np.zeros((len(rows), len(numeric)))), options)
     decimal = options.decimal_for(rows, numeric, top.separator)
-    texts, values = body.read(lines, body.Columns(lines.name, found.names, text, numeric, top.separator, decimal))
+    layout = body.Columns(lines.name, found.names, text, numeric, top.separator, decimal)
+    texts, values = body.read(lines, layout)
+    # Quantities that were worked out from cycles keep their words, so the level must agree.
+    if layout.says_cycles and wells.are_measured(values):
+        options = replace(options, ct=True)
     data = arrange.to_dataset(grid(texts, values), options)
     data = data.noting(*(f"Ignored {one.name}: {one.reason}." for one in found.skipped))
     return replace(data, set_aside=found.skipped + data.set_aside)

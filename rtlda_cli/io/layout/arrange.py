@@ -8,6 +8,7 @@ import numpy as np
 from ...core import names
 from ...core.errors import RtldaError, listing
 from ...core.spelling import flag
+from ...data import wells
 from ...data.dataset import Dataset, SetAside, numbered
 from ..annotations import Field, annotations
 from ..options import Options
@@ -16,11 +17,12 @@ from . import columns, ids, not_genes, not_samples, orientation, totals
 from .grid import Grid
 
 MIN_SAMPLES_PER_CLASS = 3  # on average, for a header of three or more names to be classes and not repeated ids
+MAX_REPLICATES = 4  # wells of one sample; a name that repeats more often is a class
 
 
 def to_dataset(grid: Grid, options: Options) -> Dataset:
     skipped = _skipped(grid)
-    grid, notes = _without_empty_columns(grid)
+    grid, notes = _without_empty_columns(grid, options.ct)
     id_column = ids.id_column(grid)
     if options.samples_in:
         in_rows = options.samples_in == "rows"
@@ -30,6 +32,7 @@ def to_dataset(grid: Grid, options: Options) -> Dataset:
             notes.append(f"Read with samples in rows. {flag('--samples-in', 'columns')} reads it the other way.")
     arrange = _by_rows if in_rows else _by_columns
     data = arrange(grid, id_column, options).noting(*notes)
+    data = wells.as_cycles(data) if options.ct and data.values.size else data
     return replace(data, set_aside=skipped + data.set_aside)
 
 
@@ -40,10 +43,10 @@ def _skipped(grid: Grid) -> list[SetAside]:
     return [SetAside(name, "calls or p-values, not measurements") for name in unread]
 
 
-def _without_empty_columns(grid: Grid) -> tuple[Grid, list[str]]:
-    """Drop blank text columns, and a stray heading over an empty last column, which gets a note."""
+def _without_empty_columns(grid: Grid, ct: bool) -> tuple[Grid, list[str]]:
+    """Drop blank text columns, and a stray heading over an empty last column. In qPCR, that gene never rose."""
     grid = replace(grid, text={j: cells for j, cells in grid.text.items() if grid.header[j] or any(cells)})
-    if len(grid.numeric) < 2 or not np.isnan(grid.values[:, -1]).all():
+    if ct or len(grid.numeric) < 2 or not np.isnan(grid.values[:, -1]).all():
         return grid, []
     note = f"Ignored the last column, {grid.numeric_names[-1]!r}, which is empty."
     return grid.without_columns([len(grid.numeric) - 1]), [note]
@@ -80,7 +83,10 @@ def _row_samples(grid: Grid, id_column: int | None, options: Options) -> tuple[l
         return None, grid.fields(None)
     repeated = len(set(cells)) < len(cells)
     # In a long table the first column names the subject, once for each visit.
-    is_long = repeated and any(names.has_role(name, "time") for name, _ in fields)
+    times = [times for name, times in fields if names.has_role(name, "time")]
+    if options.ct and repeated and len(set(zip(cells, *times))) == len(set(cells)):
+        return cells, fields  # replicate wells
+    is_long = repeated and bool(times)
     if is_long or names.has_role(corner, "subject") or names.same(corner) in options.named:
         return (None if repeated else cells), [(corner or "subject", cells), *fields]
     return cells, fields
@@ -96,7 +102,7 @@ def _by_columns(grid: Grid, id_column: int | None, options: Options) -> Dataset:
     if id_column is not None and not names.are_positions(grid.text[id_column]):
         grid, summaries = totals.without_rows(grid, id_column, "genes", options.gene_ids)
     samples, sample_fields, gene_fields = grid.numeric_names, _named_rows(grid.above), grid.fields(id_column)
-    header_is_classes = _are_class_names(samples)
+    header_is_classes = _are_class_names(samples, options.ct)
     if header_is_classes:
         sample_fields.insert(0, ("class", samples))
         samples = numbered(len(samples))
@@ -144,9 +150,11 @@ def _named_rows(above: list[Field]) -> list[Field]:
     return fields
 
 
-def _are_class_names(header: list[str]) -> bool:
+def _are_class_names(header: list[str], ct: bool) -> bool:
     """Whether a header is a few names that all repeat, in place of sample ids."""
     sizes = Counter(map(names.same, header))
+    if ct and max(sizes.values(), default=0) <= MAX_REPLICATES:
+        return False
     return 1 < len(sizes) <= max(2, len(header) // MIN_SAMPLES_PER_CLASS) and min(sizes.values()) > 1
 
 
