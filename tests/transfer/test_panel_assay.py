@@ -155,4 +155,7 @@ def test_an_instruments_word_for_an_empty_well_is_no_measurement(put, word):
         put("ct.csv", f"gene,s1,s2,s3\nTP53,{word},24.5,25.1\nMYC,28.2,27.9,{word}\nKRAS,30.1,31.2,30.4\n")
     )
     assert data.genes == ["TP53", "MYC", "KRAS"]
-    assert np.argwhere(data.values == 40 if data.kind == "cycles" else np.isnan(data.values)).tolist() == [[0, 0], [2, 1]]
+    assert np.argwhere(data.values == 40 if data.kind == "cycles" else np.isnan(data.values)).tolist() == [
+        [0, 0],
+        [2, 1],
+    ]
