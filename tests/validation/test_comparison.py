@@ -46,7 +46,8 @@ def test_the_interval_counts_the_patients_on_whom_the_rules_disagree(arrays):
 
 
 def test_a_learning_curve_ends_at_the_rows_own_error():
-    row = made.row(rtlda.evaluate(*made.study((60, 60), 1000, 0.4, marked=60), k=50, cv=5, learning_curve=True))
+    X, y = made.study((60, 60), 1000, 0.4, marked=60)
+    row = made.row(rtlda.evaluate(made.frame(X), y, k=50, cv=5, learning_curve=True))
     sizes, errors = ([point[key] for point in row["learning_curve"]] for key in ("samples", "balanced_error"))
     assert sizes == [24, 34, 48, 68, 96] and errors[-1] == approx(row["balanced_error"])
     assert errors[0] > errors[-1] + 0.1 and row["still_falling"]

@@ -42,7 +42,7 @@ def statistic(X, y, fold_of):
 @pytest.mark.parametrize(("sizes", "shift", "n_folds"), [((4, 4), 2, 8), ((4, 4), 2, 3), ((7, 4), 0.5, 3)])
 def test_the_p_value_equals_that_of_refitting_every_shuffle_in_full(sizes, shift, n_folds):
     """With a strong signal most shuffles are stopped early, which must change nothing."""
-    X, y = made.study(sizes, 8, shift=shift, seed=1)
+    X, y = made.in_order(*made.study(sizes, 8, shift=shift, seed=1))
     samples = np.arange(len(y))
     fold_of, as_good = samples % n_folds, 1
     observed = statistic(X, y, fold_of)
