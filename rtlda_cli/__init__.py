@@ -8,7 +8,7 @@ TYPE_CHECKING = False  # importing typing would lengthen the moment in which Ctr
 if TYPE_CHECKING:
     from typing import Any
 
-    from .api import check, evaluate, fit, predict, preprocess, select, validate
+    from .api import adapt, check, evaluate, fit, predict, preprocess, select, validate
     from .core.errors import RtldaError
     from .data.dataset import Dataset
     from .io.bundled import load_dataset
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Dataset",
     "RtldaError",
+    "adapt",
     "check",
     "evaluate",
     "fit",

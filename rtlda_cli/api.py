@@ -154,6 +154,17 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
     return Model.fit(study, pipeline)
 
 
+def adapt(model: "Model", data: Any, labels: Any = None, *, genes: Any = None, ct: bool = False) -> "Model":
+    """The model for one laboratory, from its raw reference samples: a few of known class, or a cohort without labels.
+
+    `genes` and `ct` are as in `predict`. The result's `notes` say what was done.
+    """
+    from .prediction.laboratory import adapt
+    from .steps.replay import Replay
+
+    return adapt(_model(model), _with_symbols(as_dataset(data, labels), genes, model), Replay(ct=ct))
+
+
 def predict(
     model: "Model",
     data: Any,
@@ -165,19 +176,21 @@ def predict(
     impute_missing: bool = False,
     any_scale: bool = False,
     ct: bool = False,
+    min_probability: float | None = None,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Prediction":
     """Replay the model's steps on raw samples and classify them. Genes are matched by id, or else by symbol.
 
     `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
-    With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from.
+    With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from. With "sample",
+    each is judged alone, as from an unknown laboratory. `min_probability` replaces the model's own.
     With `ct`, the values are qPCR cycles. `together` is the name of an annotation, or one value for each sample.
     """
     from .prediction.predict import predict
     from .steps.replay import Replay
 
-    _check_model(model)
+    model = _model(model, min_probability)
     table, together = _with_column(_with_symbols(as_dataset(data, labels), genes, model), "together", together)
     return predict(model, table, Replay(impute_missing, any_scale, subject, time, ct), together, adjust)
 
@@ -195,6 +208,7 @@ def validate(
     impute_missing: bool = False,
     any_scale: bool = False,
     ct: bool = False,
+    min_probability: float | None = None,
     subject: str | None = None,
     time: str | None = None,
 ) -> "Validation":
@@ -206,7 +220,7 @@ def validate(
     from .steps.replay import Replay
     from .validation.external import validate
 
-    _check_model(model)
+    model = _model(model, min_probability)
     table, column = _with_groups(data, labels, group)
     replay = Replay(impute_missing, any_scale, subject, time, ct)
     return validate(model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive)
@@ -237,11 +251,16 @@ def _with_column(table: Dataset, name: str, given: Any) -> tuple[Dataset, str | 
     return replace(table, sample_info={**table.sample_info, name: cells}), name
 
 
-def _check_model(model: Any) -> None:
+def _model(model: Any, min_probability: float | None = None) -> "Model":
     from .prediction.model import Model
+    from .stages.decision import check_min_probability
 
     if not isinstance(model, Model):
         raise RtldaError("The first argument must be a model, from fit() or load_model().")
+    if min_probability is None:
+        return model
+    decision = replace(model.classifier.decision, min_probability=check_min_probability(min_probability))
+    return replace(model, classifier=replace(model.classifier, chain=(*model.classifier.chain[:-1], decision)))
 
 
 def _set_up(

@@ -23,6 +23,7 @@ COMMANDS = [
     "select",
     "evaluate",
     "fit",
+    "adapt",
     "predict",
     "validate",
     "simulate",

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
+import typer
+
 from ..core.errors import require
 from ..data.dataset import Dataset
 from ..io import export
@@ -38,6 +40,14 @@ def check_table(output: str | None, inputs: Iterable[str | None], lists: Sequenc
     """As `check_report`, for a command that writes a table."""
     _check_lists(lists)
     check_paths([output, *lists], inputs, never_replaced=export.companion(output))
+
+
+def check_model(output: str | None, inputs: Iterable[str | None]) -> None:
+    """As `check_report`, for a command that writes a model."""
+    check_suffix(output, ["json"], "models")
+    check_paths([output], inputs)
+    if to_terminal(output):
+        raise typer.BadParameter("Say where to save the model, as in -o model.json.")
 
 
 def _check_lists(paths: Sequence[str | None]) -> None:

@@ -1,7 +1,5 @@
 from typing import Annotated
 
-import typer
-
 from .flags import GENES, OUTPUT, flag
 from .options import Input, Text, gene_counts
 from .rule_options import RuleOptions, RuleSettings, named_columns
@@ -30,14 +28,10 @@ def command(
     from ..core.errors import count, listing
     from ..core.settings import declared, public_name
     from ..io.model_file import save_model
-    from ..io.output import check_paths, check_suffix
     from . import emit
     from .terminal import say
 
-    check_suffix(output, ["json"], "models")
-    check_paths([output], source.paths)
-    if emit.to_terminal(output):
-        raise typer.BadParameter("Say where to save the model, as in -o model.json.")
+    emit.check_model(output, source.paths)
     data = source.read(*named_columns(rule, settings))
     with progress.task("Fitting"):
         model = api.fit(data, k=k, **rule._asdict(), **settings._asdict())

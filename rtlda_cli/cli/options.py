@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 import typer
 
 from ..core.names import FILE
-from .flags import CLASSES, ESTIMATES, FOLDS, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
+from .flags import CLASSES, DECISION, ESTIMATES, FOLDS, INPUT, NEW_SAMPLES, OUTPUT, RUNNING, VISITS, flag
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -27,6 +27,9 @@ Positive = Annotated[
     Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
 ]
 ModelFile = Annotated[str, typer.Argument(help="A file written by rtlda fit.")]
+MinProbability = Annotated[
+    float | None, flag(DECISION, "P", "Give no call unless some class has this probability.", min=0, max=1)
+]
 ImputeMissing = Annotated[
     bool, flag(NEW_SAMPLES, "", "Fill genes that the samples lack from the training set.", "--impute-missing")
 ]

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from .flags import NEW_SAMPLES, flag
-from .options import ImputeMissing, Input, ModelFile, Report, Subject, Text, Time
+from .options import ImputeMissing, Input, MinProbability, ModelFile, Report, Subject, Text, Time
 
 
 def command(
@@ -9,15 +9,16 @@ def command(
     model: ModelFile,
     source: Input,
     adjust: Annotated[
-        Literal["none", "cohort"],
-        flag(NEW_SAMPLES, None, "Use the model as it is, or move it to the laboratory that these samples came from."),
+        Literal["none", "cohort", "sample"],
+        flag(NEW_SAMPLES, None, "For another laboratory: move the model to this cohort, or judge each sample alone."),
     ] = "none",
     together: Annotated[
         Text, flag(NEW_SAMPLES, "COLUMN", "Classify as one the subjects that are known to share a class.")
     ] = None,
+    min_probability: MinProbability = None,
     impute_missing: ImputeMissing = False,
     any_scale: Annotated[
-        bool, flag(NEW_SAMPLES, "", "Accept samples that seem to be on another scale, or shifted.", "--any-scale")
+        bool, flag(NEW_SAMPLES, "", "Call samples that are unlike the training samples, too.", "--any-scale")
     ] = False,
     subject: Subject = None,
     time: Time = None,
@@ -26,8 +27,8 @@ def command(
     """Classify new, raw samples with a saved model.
 
     The model repeats its own preprocessing, and matches genes by id, or else by
-    symbol. Labelled samples are scored. A terminal gets text, and a pipe or a
-    file gets TSV.
+    symbol. A sample that is unlike the training samples gets no call. Labelled
+    samples are scored. A terminal gets text, and a pipe or a file gets TSV.
 
     Example:
       rtlda predict model.json new_patients.gct
@@ -41,11 +42,20 @@ def command(
 
     emit.check_report(report, [model, *source.paths])
     fitted = load_model(model)
-    lenient = bool(fitted.clinical)  # the sheet is then there for its variables, and may have no class
+    lenient = bool(fitted.stage_columns)  # the sheet is then there for its variables, and may have no class
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes, lenient=lenient)
     guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": source.ct}
     with progress.task("Predicting"):
-        prediction = api.predict(fitted, data, adjust=adjust, together=together, subject=subject, time=time, **guards)
+        prediction = api.predict(
+            fitted,
+            data,
+            adjust=adjust,
+            together=together,
+            subject=subject,
+            time=time,
+            min_probability=min_probability,
+            **guards,
+        )
     default = "text" if emit.to_terminal(report.output) else "tsv"
     say(*prediction.notes)
     if emit.format_of(report, default) != "text":  # the text holds the verdict itself

@@ -9,7 +9,7 @@ from ..rules import RULES, owners
 from ..stages import stage_settings
 from ..stages.cutoffs import CutoffName
 from .flags import DECISION, FOLDS, RULE, VISITS, flag, group_of, setting_flag
-from .options import Seed, Subject, Text
+from .options import MinProbability, Seed, Subject, Text
 
 _RULE_HELP = "; ".join(f"{name}: {rule.title}" for name, rule in RULES.items()) + ". evaluate takes several, as in A,B."
 
@@ -31,6 +31,7 @@ class RuleOptions(NamedTuple):
         flag(DECISION, "WHICH", "Where to draw the boundary: corrected (the default), priors, balanced, equal-error."),
     ] = None
     calibrate: Annotated[bool, flag(DECISION, "", "Calibrate scores before priors act on them.")] = True
+    min_probability: MinProbability = None
     group: Annotated[
         Text, flag(FOLDS, "COLUMN", "Keep these samples in one fold. A patient id by default; or none.")
     ] = None

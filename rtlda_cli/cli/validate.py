@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
-from .options import ImputeMissing, Input, ModelFile, Positive, Report, Subject, Text, Time
+from .options import ImputeMissing, Input, MinProbability, ModelFile, Positive, Report, Subject, Text, Time
 
 
 def command(
@@ -9,9 +9,10 @@ def command(
     model: ModelFile,
     source: Input,
     adjust: Annotated[
-        Literal["none", "cohort"] | None,
+        Literal["none", "cohort", "sample"] | None,
         flag(NEW_SAMPLES, None, "Show the model only as it is, or only moved. By default both, if there is a shift."),
     ] = None,
+    min_probability: MinProbability = None,
     impute_missing: ImputeMissing = False,
     any_scale: Annotated[
         bool, flag(NEW_SAMPLES, "", "Use the model as it is even on another scale.", "--any-scale")
@@ -56,6 +57,7 @@ def command(
             impute_missing=impute_missing,
             any_scale=any_scale,
             ct=source.ct,
+            min_probability=min_probability,
             subject=subject,
             time=time,
         )

@@ -1,26 +1,27 @@
 """Ways to split samples. Folds are a repeats x samples array of fold numbers; -1 is never held out."""
 
-import re
 from collections.abc import Iterator
+from heapq import nsmallest
 
 import numpy as np
 
-from .arrays import Array, flat, spaced
+from .arrays import Array, flat
 from .dataset import Dataset
 
-ORDERING_GENES = 256  # enough to tell any two samples apart that are not copies
+ORDERING_GENES = 8  # for samples with one range, as after quantile normalization
+ORDERING_DIGITS = 9  # ranges that agree this far differ only by rounding
 
 
 def fixed_order(data: Dataset) -> Array:
-    """The rows in an order that owes nothing to the file's: by id, or by their values if rtlda made up the ids.
+    """The rows by the range of their values, which owes nothing to the order of rows or genes, nor to ids or units.
 
     Whatever is random starts from this order, so the same samples and seed give one result however they are sorted.
     """
-    if data.samples_numbered:
-        by_id = np.argsort(data.genes)
-        return np.lexsort(flat(data.values[:, by_id[spaced(len(by_id), ORDERING_GENES)]]).T)
-    keys = [(re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name) for name in data.samples]  # 2 before 10
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=int)
+    values = flat(data.values)
+    ranges = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
+    ranges = np.round(ranges / (np.fmax.reduce(ranges) or 1), ORDERING_DIGITS)
+    first = nsmallest(ORDERING_GENES, range(len(data.genes)), key=lambda j: (len(data.genes[j]), data.genes[j]))
+    return np.lexsort((np.array(data.samples), *flat(data.values[:, first]).T[::-1], ranges))
 
 
 def renumbered(groups: Array) -> Array:

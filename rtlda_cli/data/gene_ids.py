@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 class Link:
     columns: Array  # for each wanted gene, its column in the table, or -1
     by_symbol: bool = False
+    rivals: dict[int, list[int]] = field(default_factory=dict)  # by wanted gene: all its columns, if it has several
 
     @property
     def found(self) -> int:
@@ -95,7 +96,9 @@ def link(wanted: list[str], symbols: dict[str, str], data: Dataset, by_id: bool 
     direct = Link(columns)
     if direct.found == len(wanted):
         return direct
-    through_symbols = Link(np.where(columns >= 0, columns, _by_symbol(wanted, symbols, data)), by_symbol=True)
+    rows = [own if j < 0 else [j] for j, own in zip(columns.tolist(), _by_symbol(wanted, symbols, data))]
+    rivals = {place: own for place, own in enumerate(rows) if len(own) > 1}
+    through_symbols = Link(np.array([own[0] if own else -1 for own in rows], dtype=int), True, rivals)
     return direct if direct.found >= SAME_PLATFORM * through_symbols.found else through_symbols
 
 
@@ -109,18 +112,21 @@ def _are_other_genes(wanted: list[str], symbols: dict[str, str], data: Dataset, 
     return 2 * sum(agree) < len(agree)
 
 
-def _by_symbol(wanted: list[str], symbols: dict[str, str], data: Dataset) -> Array:
+def _by_symbol(wanted: list[str], symbols: dict[str, str], data: Dataset) -> list[list[int]]:
+    """For each wanted gene, the columns with its symbol."""
     aliases = zip(data.gene_info.get(ALIASES, []), data.gene_info.get("symbol", data.genes))
     known = {gene: symbol for cell, symbol in aliases for gene in cell.split("\t") if symbol} | symbols
     ours = [one_symbol(known.get(gene, gene)) for gene in wanted]
     distinct = list(dict.fromkeys(filter(None, ours)))
     # Whichever holds the most of our symbols holds symbols. A GCT file often has them as its descriptions.
     holders = [data.gene_info[name] for name in ("symbol", "description") if name in data.gene_info]
-    best: dict[str, int] = {}
+    best: dict[str, list[int]] = {}
     for cells in [*holders, data.genes]:
-        rows = best_rows(cells, data.values)
+        rows: dict[str, list[int]] = {}
+        for j, symbol in enumerate(map(one_symbol, cells)):
+            rows.setdefault(symbol, []).append(j)
         theirs = list(rows)
         places = spelled_alike(distinct, theirs).tolist()
         found = {symbol: rows[theirs[place]] for symbol, place in zip(distinct, places) if place >= 0}
         best = max(best, found, key=len)
-    return np.array([best.get(symbol, -1) for symbol in ours], dtype=int)
+    return [best.get(symbol, []) for symbol in ours]

@@ -9,6 +9,7 @@ from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.kinds import UNLOGGED, kind_of
 from ..data.ranking import LARGEST, ClassSums, chi_squared_quantile
+from ..steps.base import kind_before
 from ..steps.scale import FEW_GENES
 from .finding import Finding
 
@@ -32,7 +33,7 @@ PRESELECTED = Finding(
 
 
 def unlogged(data: Dataset) -> Iterator[Finding]:
-    if any(step.checks_scale for step in data.steps) or len(data.genes) < FEW_GENES:
+    if kind_before(data.steps) or len(data.genes) < FEW_GENES:
         return
     if (kind := kind_of(data.values)) in UNLOGGED:
         cure = f"Pipe them through {command('preprocess')} first."

@@ -1,6 +1,6 @@
 """Models as versioned JSON. docs/saved-files.md describes the format."""
 
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from typing import IO
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..findings.finding import Record
 from ..prediction.fingerprints import SUMS, Fingerprints
 from ..prediction.gene_matching import Numbering, inferred_numbering
 from ..prediction.model import Model
+from ..prediction.profile import View
 from ..rules import RULES, make_rule
 from ..rules.base import Shape
 from ..stages import FITTED
@@ -50,6 +51,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
             "cutoff": pipeline.cutoff.name,
             "calibrate": pipeline.calibrate,
             "seed": pipeline.seed,
+            "batch": pipeline.batch,
         },
         "findings": model.findings,
         "genes": model.genes,
@@ -60,12 +62,13 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "steps": saved_steps.of_fitted(model.steps),
         "learned_steps": saved_steps.of_fitted(model.learned_steps),
         "fill": model.fill,
-        "levels": model.levels,
         "centre": classifier.centre,
         "rule": classifier.rule.saved(),
         "stages": [{"stage": stage.name, **stage.saved()} for stage in classifier.chain],
         "reference": classifier.reference,
         "fingerprints": model.fingerprints,
+        "profile": model.profile,
+        "takes_cycles": model.takes_cycles,
         **({} if stream.seekable() else inputs.passed_on()),  # only the next stage of a pipe needs them
     }
     stream.write(saved.encode(document))
@@ -128,12 +131,13 @@ def _model(document: Saved) -> Model:
         genes,
         gene_info,
         array(document["fill"], len(intake), *gene_shape),
-        array(document["levels"], 2, 2).tolist(),
         classifier,
         fingerprints,
+        [View.load(entry, len(classes), int(np.prod(gene_shape))) for entry in document["profile"]],
         [Record.load(entry) for entry in document["findings"]],
         numbering=numbering,
         symbols=symbols,
+        takes_cycles=bool(document["takes_cycles"]),
         class_means=ClassMeans.load(class_means, len(classes), len(genes)) if class_means else None,
     )
 
@@ -161,7 +165,7 @@ def _pipeline(method: Saved, classes: int) -> Pipeline:
         rule, method["k"], (), priors, cutoff_named(method["cutoff"]), method["calibrate"], method["seed"]
     )
     pipeline.check(classes)
-    return pipeline
+    return replace(pipeline, batch=method["batch"] and texts([method["batch"]])[0])
 
 
 def _chain(entries: list[Saved], classes: int, genes: int) -> Chain:
@@ -176,4 +180,4 @@ def _fingerprints(entry: Saved, values_per_gene: int) -> Fingerprints:
     sums = array(entry["sums"], -1, -1)
     expect(genes and spread.min() > 0 and sums.shape[1] in (0, SUMS))
     summed = array(entry["summed"], len(centre))
-    return Fingerprints(genes, centre, spread, sums, summed, array(entry["levels"], 2, 2).tolist())
+    return Fingerprints(genes, centre, spread, sums, summed)

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.saved import Saved, array, expect, texts
 from ..findings.finding import WITHOUT_NAMES
 from ..prediction.fingerprints import in_order
+from ..prediction.profile import UNMEASURED, moderated
 from ..rules.rda import factors
 
 # How the warnings of versions 1 and 2 begin. Those of the first two kinds may name samples.
@@ -32,9 +33,31 @@ def _from_version_2(document: Saved) -> Saved:
     evening = (offsets - middle) / temperature
     if clinical := document.get("clinical"):
         stages.append({"stage": "clinical", **clinical, "gene_weight": clinical["gene_weight"] * temperature})
-    stages.append({"stage": "decision", "offsets": evening, "log_priors": old["log_priors"]})
+    stages.append({"stage": "decision", "offsets": evening, "log_priors": old["log_priors"], "min_probability": 0})
     findings = [_finding(warning) for warning in texts(document["warnings"])]
-    return document | {"findings": findings, "stages": stages, "reference": reference}
+    added = {"method": document["method"] | {"batch": None}, "profile": _profile(document), "takes_cycles": False}
+    return document | added | {"findings": findings, "stages": stages, "reference": reference}
+
+
+def _profile(document: Saved) -> list[Saved]:
+    """What the fingerprints and the reference hold of the training samples. No held-out distances were measured."""
+
+    def view(genes: list[str], means: list, spread: list, is_spare: bool) -> Saved:
+        spreads = moderated(array(spread, -1), array(means, -1, -1))
+        return {
+            "genes": genes,
+            "means": means,
+            "spread": spreads,
+            "factors": [],
+            "usual": UNMEASURED,
+            "is_spare": is_spare,
+        }
+
+    prints, reference = document["fingerprints"], document["reference"]
+    views = [view(prints["genes"], [prints["centre"]], prints["spread"], False)]
+    if reference and not document["learned_steps"]:
+        views.append(view(document["genes"], reference["means"], reference["spread"], True))
+    return views
 
 
 def _finding(warning: str) -> Saved:

@@ -49,3 +49,11 @@ def margins(scores: Array, codes: Array) -> Array:
     """Each sample's own-class score less the best other class's: positive when the call is right."""
     own = np.arange(scores.shape[1]) == codes[:, None]
     return scores[own] - np.where(own, -np.inf, scores).max(axis=1)
+
+
+def without_calls(uncalled: Array, wrong: Array) -> dict[str, float | None]:
+    """The share without a call, and the error among the others. Every other measure is of all samples."""
+    return {
+        "no_call": float(uncalled.mean()),
+        "error_of_calls": None if uncalled.all() else float(wrong[~uncalled].mean()),
+    }

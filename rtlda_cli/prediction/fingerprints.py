@@ -10,7 +10,7 @@ from ..data.arrays import Array, flat, positions, spaced
 from ..data.dataset import Dataset
 from ..findings.twins import close_pairs
 from ..rules.base import Samples
-from ..steps import level, scale
+from ..steps import level
 
 WATCHED_GENES = 256
 SUMS = 16
@@ -38,7 +38,6 @@ class Fingerprints:
     spread: Array
     sums: Array
     summed: Array
-    levels: list[list[float]]
 
     @classmethod
     def of(cls, data: Dataset, unsummed: set[str], any_level: bool = False) -> "Fingerprints":
@@ -48,7 +47,7 @@ class Fingerprints:
         summed = np.repeat([float(gene not in unsummed) for gene in watched.genes], len(centre) // len(watched.genes))
         enough = summed.sum() >= LEAST_IN_A_SUM * SUMS
         sums = _sums((values - centre) / spread, summed) if enough else np.empty((len(values), 0))
-        return cls(watched.genes, centre, spread, in_order(sums), summed, scale.level_range(values))
+        return cls(watched.genes, centre, spread, in_order(sums), summed)
 
     def watched(self, data: Dataset, any_level: bool = False) -> Array | None:
         """The new samples' values for these genes, if they have them all."""
@@ -66,9 +65,9 @@ class Fingerprints:
         return sorted({i for i, _ in close_pairs(sums, self.sums)}) if self.sums.size else []
 
 
-def repeat_warnings(samples: list[str], rows: list[int]) -> list[str]:
+def repeat_warnings(samples: list[str], rows: list[int], source: str = "training") -> list[str]:
     named = listing(samples[i] for i in rows)
-    return [f"Some new samples repeat a training sample, so they do not test the model: {named}."] if rows else []
+    return [f"Some new samples repeat a {source} sample, so they do not test the model: {named}."] if rows else []
 
 
 def in_order(sums: Array) -> Array:

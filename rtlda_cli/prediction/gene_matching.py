@@ -82,13 +82,14 @@ class Sought:
     """The ids that a model has use for, as the training file had them."""
 
     needed: list[str]
-    watched: list[str]  # only for its checks
+    watched: list[str]  # only for its fingerprints, in the order of the training file
+    profiled: list[str]  # only for the verdict
     symbols: dict[str, str]
     numbering: Numbering | None
 
     @property
     def genes(self) -> list[str]:
-        return list(dict.fromkeys(self.needed + self.watched))
+        return list(dict.fromkeys(self.needed + self.watched + self.profiled))
 
 
 def matched(data: Dataset, sought: Sought) -> Dataset:
@@ -107,10 +108,14 @@ def matched(data: Dataset, sought: Sought) -> Dataset:
     matches = f"Matched {found:,} of the model's {count(len(sought.needed), 'gene')}"
     example = next((f", such as {new} for {own}" for own, new in zip(genes, theirs) if own != new), "")
     if link.by_symbol:
-        note = f"{matches} by symbol{example}. Of several rows for a symbol, the one with the highest mean was taken."
+        note = f"{matches} by symbol{example}. Of several rows for a symbol, each sample's highest was taken."
     else:
         note = f"{matches} by id, allowing for other spellings{example}."
-    return replace(data.take_genes(link.columns[kept]), genes=genes, genes_numbered=False).noting(note)
+    taken = data.take_genes(link.columns[kept])
+    for j, place in enumerate(kept.tolist()):
+        if rows := link.rivals.get(place):  # a choice by their means would make a call depend on the other samples
+            taken.values[:, j] = np.fmax.reduce(data.values[:, rows], axis=1)
+    return replace(taken, genes=genes, genes_numbered=False).noting(note)
 
 
 def _with_positions_checked(data: Dataset, sought: Sought) -> Dataset:

@@ -1,122 +1,240 @@
-"""Bring another laboratory's raw values to a log scale like the model's, whatever kind of values they are."""
+"""Another laboratory's raw samples, whatever kind of values they are: a model for it, or each sample on its own."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.errors import RtldaError, listing
+from ..core import names
+from ..core.errors import RtldaError, count, listing
 from ..core.spelling import command, flag
 from ..data import missing
-from ..data.arrays import Array, positions
+from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
-from ..data.kinds import LARGEST_LOG
-from ..steps import level, presets
+from ..data.kinds import BRIGHT, LARGEST_LOG, kind_of
+from ..stages.reference import Reference
+from ..stages.site import LEAST_FOR_SPREADS, Site, Stranger, share_of_rule
+from ..steps import level, scale
 from ..steps.base import FittedStep
-from ..steps.collapse import Collapsed
+from ..steps.collapse import collapse_of
 from ..steps.preprocess import Preprocessed, transform_arrays
+from ..steps.presets import PRESETS, Recipe
+from ..steps.replay import MOSTLY_MISSING, Replay
 from ..steps.restore import HALF_A_READ
+from . import cycles
+from .fingerprints import Fingerprints
+from .gene_matching import with_genes_restored
+from .model import Model
+from .profile import UNMEASURED, View, moderated
+from .replay import check_direction, repeats_among
+from .verdict import LEAST_COHORT
 
 PANEL_GENES = 200  # so few do not show what kind of values they are
+LEAST_SHARE, LEAST_GENES = 0.03, 5  # of the rule, that the samples must have
+LEAST_REFERENCES = 2  # the mean of one would be that patient's values
+UNSETTLED = 0.15  # of the calls; simulated cohorts with every class seldom exceed it
 
 
-def logged(data: Dataset, steps: list[FittedStep], are_logs: bool, any_level: bool) -> Dataset:
-    """The cohort, clipped and logged as its own values need. A gene that is mostly missing becomes wholly so.
-
-    This comes before genes are matched, so that counts per million are of the whole library. Gaps take the cohort's
-    own medians, since the training ones are on another scale. For a rule that takes `any_level`, they are left
-    to `at_own_levels`.
-    """
-    measured = np.isnan(data.values).mean(axis=0) <= 0.5
-    values = data.values.T[measured].T  # a copy
-    if missing.has_missing(values) and not any_level:
-        _refuse_empty(values, data.samples)
-        missing.fill_in(values, missing.medians(values))
-    if values.size and not (data.is_transformed or are_logs):
-        own = [step for step in steps if isinstance(step, Preprocessed)]
-        transform_arrays(values, (_recipe_at_any_level if any_level else _recipe)(values, own), data.samples)
-    if measured.all():
-        return replace(data, values=values)
-    whole = np.full_like(data.values, np.nan)
-    whole[:, measured] = values
-    return replace(data, values=whole)
-
-
-def _refuse_empty(values: Array, samples: list[str]) -> None:
-    if (empty := np.isnan(values).mean(axis=1) > 0.5).any():
-        named = listing(np.array(samples)[empty])
-        raise RtldaError(f"Most genes have no value in sample {named}. Leave it out with {flag('--drop-sample')}.")
-
-
-def at_own_levels(values: Array, trained: Array, samples: list[str]) -> Array:
-    """`values` with each gap filled by the cohort's median, moved to the level of its sample."""
-    if not missing.has_missing(values):
-        return values
-    _refuse_empty(values, samples)
-    typical = missing.medians(values - level.of(values, trained))
-    return np.where(np.isnan(values), typical + level.of(values, typical), values)
-
-
-def cohort_values(data: Dataset, steps: list[FittedStep], genes: list[str]) -> tuple[Array, Array]:
-    """Which of the rule's `genes` a `logged` cohort measured (their positions), and samples x those genes.
-
-    They are standardized as the model's `steps` were. `data` may be overwritten, which spares copies of it.
-    """
-    data = _only(data, np.flatnonzero(~np.isnan(data.values).all(axis=0)))
-    for step in steps:
-        if isinstance(step, Collapsed):
-            data = step.apply(data)
-        elif isinstance(step, Preprocessed):
-            data = _standardized(data, step)
-    found = positions(genes, data.genes)
-    present = np.flatnonzero(found >= 0)
-    varies = np.fmax.reduce(data.values, axis=0) > np.fmin.reduce(data.values, axis=0)
-    present = present[varies[found[present]]]
-    return present, data.values.T[found[present]].T
-
-
-def _only(data: Dataset, columns: Array) -> Dataset:
-    """`take_genes`, without a copy if that would change nothing."""
-    return data if np.array_equal(columns, np.arange(len(data.genes))) else data.take_genes(columns)
-
-
-def _standardized(data: Dataset, step: Preprocessed) -> Dataset:
-    """Those of the step's genes that the cohort has."""
-    found = positions(step.genes, data.genes)
-    present = found >= 0
-    data = _only(data, found[present])
-    values = data.values
-    if step.recipe.standardize == "arrays" and present.any():
-        if missing.has_missing(values):
-            values[:] = at_own_levels(values, missing.medians(values), data.samples)
-        values -= values.mean(axis=1, keepdims=True)
-        spread = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
-        values /= np.where(spread > 0, spread, 1.0)[:, None]
-    if step.centre is not None and step.spread is not None:
-        values -= step.centre[present]
-        values /= step.spread[present]
-    return data
-
-
-def _recipe_at_any_level(values: Array, steps: list[Preprocessed]) -> presets.Recipe:
-    """Logs are known by how close a sample's genes lie, since a large level would pass for raw intensities."""
-    ranges = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
-    is_panel = values.shape[1] <= PANEL_GENES
-    if np.nanmedian(ranges) <= LARGEST_LOG and (is_panel or np.nanmax(values) > LARGEST_LOG):
-        return presets.Recipe()
-    if not is_panel:
-        return _recipe(values, steps)
-    return next((step.recipe for step in steps if step.recipe.log != "none"), presets.Recipe(HALF_A_READ, log="2"))
-
-
-def _recipe(values: Array, steps: list[Preprocessed]) -> presets.Recipe:
-    """The model's own way to log such values, if it had any, or else the usual one."""
-    if presets.auto_preset(values) is None:
+def adapt(model: Model, data: Dataset, replay: Replay) -> Model:
+    """The model for the laboratory of these raw reference samples. Its `notes` say what was done."""
+    labels = known_labels(data, model.classes)
+    if unknown := sorted(set(labels) - {"", *model.classes}):
         raise RtldaError(
-            f"The new values are not plainly intensities, counts or logs. Give them to {command('preprocess')} first."
+            f"The model has no class {listing(unknown)}. Its classes are {listing(model.classes, 20)}. Rename labels "
+            f"with {flag('--merge')}, or leave those samples out with {flag('--drop-class')}."
         )
-    preset, recipe = presets.resolve(values, "auto", {})
-    if steps and steps[0].preset == preset and steps[0].recipe.log != "none" and recipe.log != "none":
-        recipe = steps[0].recipe
-    elif recipe.floor is not None:  # the lower floor keeps more of an unknown scanner's range
-        recipe = presets.PRESETS["genepattern"]
-    return replace(recipe, standardize="none")
+    if data.is_transformed:
+        raise RtldaError(f"{command('adapt')} takes raw samples, in the form in which patients will come later.")
+    codes = positions(labels, model.classes)
+    if len(codes) < (LEAST_REFERENCES if codes.max() >= 0 else LEAST_COHORT):
+        raise RtldaError(
+            f"{command('adapt')} needs at least {LEAST_REFERENCES} samples of known class, or {LEAST_COHORT} without "
+            f"labels, and got {len(codes)}. {flag('--labels')} gives their classes."
+        )
+    adapted, seen = moved(model, data, codes, replay, command("adapt"))
+    assert adapted.site
+    calls = adapted.site.ratios(seen.values[:, positions(adapted.genes, seen.genes)]).argmax(axis=1)
+    if 2 * (wrong := (codes >= 0) & (calls != codes)).sum() >= (codes >= 0).sum() > 0:
+        replay.warnings.append(
+            f"The adapted model calls {wrong.sum()} of the {(codes >= 0).sum()} labelled reference samples wrongly. "
+            "Check their labels. If those are right, the rule may not work in this laboratory."
+        )
+    done = (
+        f"The model was {adapted.site.describe()}. Their genes carry {adapted.site.share_of_rule:.0%} of the rule, and "
+        f"the boundary is known to within {adapted.site.boundary_doubt:.2f} standard deviations of a class."
+    )
+    left_out = [f"{sample} was left out: {reason}." for sample, reason in replay.unscored.items()]
+    return replace(adapted, notes=[*seen.notes, *left_out, *(f"Warning: {one}" for one in replay.warnings), done])
+
+
+def moved(model: Model, data: Dataset, codes: Array, replay: Replay, option: str) -> tuple[Model, Dataset]:
+    """The model with this laboratory's steps, site and profile, and the samples after those steps.
+
+    `codes` are the samples' classes, where -1 is unknown. `option` is what asked for this.
+    """
+    weights, reference = _movable(model, option)
+    raw = _checked(model, data, replay)
+    recipe = Recipe() if data.is_transformed or replay.ct else _log_recipe(model, raw.values)
+    if recipe is None:
+        raise RtldaError("The new values are not plainly intensities, counts or logs. Give them as logs.")
+    steps, seen = _own_steps(model, model.matched(raw), recipe, replay)
+    del raw  # it is as large as the table
+
+    found = positions(model.genes, seen.genes)
+    values = seen.values[:, found]
+    values[:, found < 0] = 0
+    usable = ~np.isin(seen.samples, list(replay.unscored))
+    present = np.flatnonzero(np.ptp(values[usable], axis=0) > 0) if usable.any() else found[:0]
+    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option)
+    site = Site.learn(weights, reference, values[usable], codes[usable])
+    if site.unsettled > UNSETTLED:
+        replay.warnings.append(
+            "These samples do not show where the boundary between the classes lies, and the doubt about it could "
+            f"change {site.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
+            "class, or the classes may overlap here. Reference samples of known class would help."
+        )
+    codes = np.where(codes < 0, site.ratios(values).argmax(axis=1), codes)
+    references = seen if usable.all() else seen.take_samples(np.flatnonzero(usable))
+    adapted = replace(model.on_genes(present), steps=steps, takes_cycles=replay.ct)
+    return _with_site(adapted, replace(site, weights=site.weights[:, present]), references, codes[usable]), seen
+
+
+def _with_site(model: Model, site: Site, references: Dataset, codes: Array) -> Model:
+    """All that the model knew of its training laboratory is replaced by what the references show of theirs."""
+    classifier, any_level = model.classifier, level.is_ignored_by(site.weights)
+    assert classifier.reference
+    means, spread = classifier.reference.means, classifier.reference.spread
+    own = View(model.genes, means, moderated(spread, means), np.empty((0, len(spread))), UNMEASURED, is_spare=True)
+    of_rule = own.moved(references, codes, any_level)
+    assert of_rule
+    profile = [view for view in (one.moved(references, codes, any_level) for one in model.profile) if view]
+    reference = Reference(of_rule.means, of_rule.spread, of_rule.spread, len(codes))
+    fingerprints = Fingerprints.of(references, set(), any_level) if len(codes) >= LEAST_FOR_SPREADS else None
+    return replace(
+        model,
+        classifier=replace(classifier.at(site), reference=reference),
+        fill=reference.middle,
+        profile=profile or [of_rule],
+        fingerprints=fingerprints or model.fingerprints,
+    )
+
+
+def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> tuple[list[FittedStep], Dataset]:
+    """Steps that take this laboratory's values to logs by `recipe`, and standardize them as the model's steps did.
+
+    They are for the genes that it measures. Means stand in for medians, which among few would be a patient's values.
+    """
+    data = replace(data, steps=[], deferred=[], selection=None)
+    if collapse := collapse_of(model.steps):
+        data = collapse.apply(data)
+    own = [step for step in model.steps if isinstance(step, Preprocessed)]
+    rescales = any(step.recipe.standardize == "arrays" for step in own)
+    wanted = model.genes + model.profile_genes + model.fingerprints.genes
+    if own and (rescales or recipe.counts):
+        wanted = collapse.symbols if collapse and model.steps[-1] is collapse else own[-1].genes
+    found = positions(list(dict.fromkeys(wanted)), data.genes)
+    found = np.sort(found[found >= 0])
+    gaps = np.isnan(data.values)
+    filled = gaps[~gaps.all(axis=1)]
+    data = data.take_genes(found[2 * filled.sum(axis=0)[found] <= len(filled)])
+    if len(data.genes) < 2 and rescales or not data.genes:
+        return [], data
+
+    fill, are_logs = np.nanmean(data.values, axis=0), recipe.log == "none"
+    if are_logs:
+        fill = np.nanmean(data.values - level.of(data.values, fill), axis=0)
+    replay.withhold(data, np.isnan(data.values).mean(axis=1) > 0.5, MOSTLY_MISSING, fill)
+    missing.fill_in(data.values, fill + level.of(data.values, fill) if are_logs and gaps.any() else fill)
+    if rescales:
+        replay.withhold(data, np.ptp(data.values, axis=1) == 0, MOSTLY_MISSING, fill)
+    levels = scale.level_range(data.values[:, spaced(len(fill), scale.LEVEL_GENES)])
+    recipe = replace(recipe, standardize="arrays" if rescales else "none")
+    step = Preprocessed("laboratory", recipe, {"read": len(fill)}, 0, levels, data.genes, fill)
+    for one in own:
+        if one.centre is not None and one.spread is not None and not rescales:
+            places, recipe = model.places_in(one, data.genes), replace(recipe, standardize="genes")
+            step = replace(step, recipe=recipe, centre=one.centre[places], spread=one.spread[places])
+    return [*([collapse.narrowed(data.genes)] if collapse else []), step], step.apply(data)
+
+
+def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, Dataset]:
+    """The stage that judges single samples, and their log values for the rule's genes, with NaN where those lack."""
+    option = flag("--adjust", "sample")
+    weights, reference = _movable(model, option)
+    if "centre" in (constants := model.gene_constants):  # a gene's level is needed, and standardizing took it off
+        centre, spread = np.array(constants["centre"]), np.array(constants["spread"])
+        weights = weights / spread
+        reference = replace(reference, means=reference.means * spread + centre, spread=reference.spread * spread)
+    raw = _checked(model, data, replay)
+    taken = model.matched(raw)
+    found = positions(model.raw_ids(model.genes), taken.genes)
+    present = np.flatnonzero(found >= 0)
+    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option)
+    values = np.where(found >= 0, taken.values[:, found], np.nan)
+
+    for sample, whole, own in zip(data.samples, raw.values, values):
+        seen = np.flatnonzero(~np.isnan(own))
+        if _is_too_little(model, share_of_rule(weights, reference, seen), len(seen)) or not np.ptp(own[seen]):
+            replay.unscored[sample] = MOSTLY_MISSING
+        elif (recipe := Recipe() if data.is_transformed or replay.ct else _log_recipe(model, whole[None])) is None:
+            replay.unscored[sample] = "its values are not plainly intensities, counts or logs"
+        elif recipe.log != "none":
+            # The rest of the library goes along as one more gene, since counts per million are of the whole.
+            row = np.append(own[seen], max(np.nansum(whole) - own[seen].sum(), own[seen].max()))[None]
+            transform_arrays(row, recipe, [sample])
+            own[seen] = row[0, :-1]
+    return Stranger(weights, reference), replace(taken, values=values, genes=model.genes, gene_info={})
+
+
+def known_labels(data: Dataset, classes: list[str]) -> list[str]:
+    """The labels, in the model's spelling where it has such a class."""
+    return [names.find(label, classes) or label for label in data.labels]
+
+
+def _movable(model: Model, option: str) -> tuple[Array, Reference]:
+    if model.why_fixed:
+        raise RtldaError(f"{option} cannot move the rule to another laboratory: {model.why_fixed}.")
+    return model.classifier.movable(option)
+
+
+def _checked(model: Model, data: Dataset, replay: Replay) -> Dataset:
+    """The samples, once they are known to run the right way. Cycles become logs."""
+    data = model.restored(with_genes_restored(data.lift(*model.columns), model.raw_genes))
+    check_direction(model, model.matched(data), replay, adjusting=True)
+    replay.warnings += repeats_among(model, data)
+    return cycles.as_logs(data, []) if replay.ct else data
+
+
+def _log_recipe(model: Model, values: Array) -> Recipe | None:
+    """How to take these values to logs: as the model did, if it had such values. None if their kind is not plain."""
+    own = next(
+        (step.recipe for step in model.steps if isinstance(step, Preprocessed) and step.recipe.log != "none"), None
+    )
+    own = own and Recipe(own.floor, own.ceiling, counts=own.counts, log=own.log)
+    if values.shape[1] <= PANEL_GENES:
+        # Logs are known by how close a sample's genes lie, since a large level would pass for raw intensities.
+        if np.nanmedian(np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)) <= LARGEST_LOG:
+            return Recipe()
+        return own if own and own.floor and not own.counts and model.ignores_level else Recipe(HALF_A_READ, log="2")
+    kind = kind_of(values)
+    if kind == "counts":
+        return Recipe(counts=True, log="2")
+    if kind == "raw intensities":
+        # The lower of the presets' floors keeps more of an unknown scanner's range.
+        usual = Recipe(PRESETS["genepattern"].floor if np.nanmedian(values[:5]) > BRIGHT else 1, log="2")
+        return own if own and own.floor and own.ceiling and np.nanmedian(values[:5]) > own.floor / 2 else usual
+    return {"unlogged ratios": Recipe(np.finfo(float).eps, log="2"), "unknown": None}.get(kind, Recipe())
+
+
+def _is_too_little(model: Model, share: float, genes: int) -> bool:
+    return share < LEAST_SHARE or genes < min(LEAST_GENES, len(model.genes))
+
+
+def _require_enough(model: Model, data: Dataset, share: float, genes: int, option: str) -> None:
+    if _is_too_little(model, share, genes):
+        raise RtldaError(
+            f"The new samples have {genes:,} of the model's {count(len(model.genes), 'gene')}, which carry "
+            f"{max(share, 0):.0%} of the rule: too little for {option}. Genes whose values are all equal, or mostly "
+            f"missing, do not count. Its ids look like {listing(model.genes, 3)}; theirs like "
+            f"{listing(data.genes, 3)}. {flag('--genes')} translates ids, and {flag('--shared-with')} trains a model "
+            "on the genes that both have."
+        )

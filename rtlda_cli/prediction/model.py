@@ -3,25 +3,30 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ..core.errors import count
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from ..findings.finding import Record
 from ..rules.base import Shape
+from ..rules.linear import Linear
 from ..stages.clinical import Combination
-from ..steps import level, scale
+from ..stages.site import Site
+from ..steps import level
 from ..steps.base import FittedStep, narrowed
-from ..steps.collapse import collapse_of
+from ..steps.collapse import Collapsed, collapse_of
 from ..steps.fold_changes import ClassMeans
 from ..steps.preprocess import Preprocessed
 from ..training import classifier as classifying
 from ..training.classifier import Classifier
 from ..training.pipeline import Pipeline
 from ..training.study import Study
-from . import gene_matching
+from . import gene_matching, profile
 from .fingerprints import Fingerprints, Spanning
 from .gene_matching import Numbering, Sought
+from .profile import View
 
 
 def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
@@ -32,7 +37,7 @@ def as_saved(classifier: Classifier, data: Dataset) -> Classifier:
 
 def weight_columns(classifier: Classifier, classes: list[str]) -> dict[str, list]:
     """One weight for two classes, positive for the first, or one for each class. Nothing if the rule is not linear."""
-    weights = classifier.rule.gene_weights()
+    weights = classifier.gene_weights
     if weights is None:
         return {}
     if len(weights) == 2:
@@ -44,8 +49,8 @@ def weight_columns(classifier: Classifier, classes: list[str]) -> dict[str, list
 class Model:
     """`steps` used no labels. `learned_steps` follow them, from the first that did.
 
-    `fill` and `levels` are the training medians and the range of levels of `intake_genes`. Only `notes`, which are
-    for whoever fits the model, may name a training sample. They are neither saved nor pickled.
+    `fill` has the training medians of `intake_genes`. Only `notes`, which are for
+    whoever fits the model, may name a training sample. They are neither saved nor pickled.
     """
 
     classes: list[str]
@@ -55,14 +60,15 @@ class Model:
     genes: list[str]  # the rule's, best first
     gene_info: dict[str, list[str]]
     fill: Array
-    levels: list[list[float]]
     classifier: Classifier
     fingerprints: Fingerprints
+    profile: list[View]  # of the genes after `steps`
     findings: list[Record]  # about the training data
     notes: list[str] = field(default_factory=list)
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
     class_means: ClassMeans | None = None  # of the rule's genes; a model from an earlier release has none
+    takes_cycles: bool = False  # it was adapted to qPCR cycles
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -72,6 +78,7 @@ class Model:
         taken = positions(learned[0].genes, data.genes) if learned else classifier.genes
         intake = data.take_genes(taken).values
         unsummed = {data.genes[j] for j in taken} if isinstance(classifier.rule, Spanning) else set()
+        any_level = not learned and level.is_ignored_by(classifier.gene_weights)
         naming = [finding.message for finding in study.findings if finding.samples]
         model = cls(
             data.classes,
@@ -81,9 +88,10 @@ class Model:
             genes,
             final.data.describe_genes(classifier.genes),
             missing.medians(flat(intake)).reshape(intake.shape[1:]),
-            scale.level_range(intake),
             as_saved(classifier, data),
-            Fingerprints.of(data, unsummed, not learned and level.is_ignored_by(classifier.rule.gene_weights())),
+            Fingerprints.of(data, unsummed, any_level),
+            # A model of several batches stands for their average, and so does its profile.
+            profile.learn(study if learned else final, taken, any_level, pipeline.seed),
             [finding.recorded() for finding in study.findings],
             data.notes + study.notes + naming,
             gene_matching.numbering_of(data),
@@ -115,7 +123,7 @@ class Model:
     @property
     def ignores_level(self) -> bool:
         """Whether a constant added to all of a sample's log values changes no score."""
-        return not self.learned_steps and level.is_ignored_by(self.classifier.rule.gene_weights())
+        return not self.learned_steps and level.is_ignored_by(self.classifier.gene_weights)
 
     @property
     def gene_constants(self) -> dict[str, list]:
@@ -144,10 +152,27 @@ class Model:
 
         return pd.DataFrame(self.gene_columns())
 
-    def places_in(self, step: FittedStep) -> Array:
-        """Where the rule's genes are among the step's, which come before or after a collapse."""
-        found = positions(self.genes, step.genes)
-        return found if found.min() >= 0 else positions(self.raw_ids(self.genes), step.genes)
+    def places_in(self, step: FittedStep, genes: list[str] | None = None) -> Array:
+        """Where the rule's genes, or these, are among the step's, which come before or after a collapse."""
+        found = positions(genes or self.genes, step.genes)
+        return found if found.min() >= 0 else positions(self.raw_ids(genes or self.genes), step.genes)
+
+    def on_genes(self, kept: Array) -> "Model":
+        """A linear model that takes only some of its genes. Its scores mean nothing until it has a site."""
+        classifier, reference, means = self.classifier, self.classifier.reference, self.class_means
+        assert reference and isinstance(classifier.rule, Linear)
+        rule = replace(classifier.rule, weights=classifier.rule.weights[:, kept])
+        reference = replace(reference, means=reference.means[:, kept], spread=reference.spread[kept])
+        reference = replace(reference, relative_spread=reference.relative_spread[kept])
+        return replace(
+            self,
+            genes=[self.genes[j] for j in kept],
+            gene_info={name: [cells[j] for j in kept] for name, cells in self.gene_info.items()},
+            classifier=replace(
+                classifier, genes=np.arange(len(kept)), centre=classifier.centre[kept], rule=rule, reference=reference
+            ),
+            class_means=means and replace(means, means=means.means[:, kept]),
+        )
 
     def raw_ids(self, genes: list[str]) -> list[str]:
         """The ids that these genes had before a collapse."""
@@ -170,6 +195,22 @@ class Model:
         return [column for stage in self.classifier.chain for column in stage.columns]
 
     @property
+    def profile_genes(self) -> list[str]:
+        return list(dict.fromkeys(gene for view in self.profile for gene in view.genes))
+
+    @property
+    def site(self) -> Site | None:
+        return self.classifier.stage(Site)
+
+    @property
+    def why_fixed(self) -> str | None:
+        """Why it cannot be moved to another laboratory, if it cannot."""
+        others = [step for step in self.steps if not isinstance(step, Preprocessed | Collapsed)] + self.learned_steps
+        if not self.classifier.why_fixed and others:
+            return f"that works on genes, and this model has the step {others[0].name}"
+        return self.classifier.why_fixed
+
+    @property
     def clinical(self) -> Combination | None:
         return self.classifier.stage(Combination)
 
@@ -181,7 +222,13 @@ class Model:
     def _sought(self) -> Sought:
         step = collapse_of(self.steps)
         symbols = dict(zip(step.genes, step.symbols)) if step else self.symbols
-        return Sought(self.raw_genes, self.raw_ids(self.fingerprints.genes), symbols, self.numbering)
+        return Sought(
+            self.raw_genes,
+            self.raw_ids(self.fingerprints.genes),
+            self.raw_ids(self.profile_genes),
+            symbols,
+            self.numbering,
+        )
 
     def matched(self, data: Dataset) -> Dataset:
         """New samples, with their genes under the ids that the training file had."""

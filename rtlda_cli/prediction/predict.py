@@ -1,4 +1,4 @@
-"""Classify new samples with a model."""
+"""Classify new samples with a model: as it is, moved to their cohort, or each alone."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
@@ -6,44 +6,43 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from ..core import names
-from ..core.errors import OtherLaboratory, RtldaError, count, listing
+from ..core.errors import OtherLaboratory, RtldaError, listing
 from ..core.settings import check_choice
 from ..core.spelling import flag
-from ..data.arrays import Array, indicator, number
+from ..data.arrays import Array, indicator, number, positions
 from ..data.dataset import Dataset
 from ..stages.base import Cases, Scores
-from ..stages.site import Site, adjust, share_of_rule
-from ..steps.replay import Replay
-from ..training.classifier import Classifier, score_columns
-from . import cycles, shift
-from .gene_matching import with_genes_restored
-from .laboratory import at_own_levels, cohort_values, logged
+from ..stages.decision import NO_CALL
+from ..stages.site import Stranger
+from ..steps import scale
+from ..steps.replay import OTHER_SCALE, Replay
+from ..training.classifier import score_columns
+from . import laboratory, shift, verdict
+from .laboratory import known_labels
 from .model import Model
-from .replay import check_direction, repeats_among, replayed
+from .replay import replayed
 from .shift import Shift
 
-Adjust = Literal["none", "cohort"]
-
-LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie
-LEAST_SHARE, LEAST_GENES = 0.03, 5  # of the rule, that the cohort must have
-UNSETTLED = 0.15  # of the calls; simulated cohorts with every class seldom exceed it, and those of one class often do
+Adjust = Literal["none", "cohort", "sample"]
 
 
 @dataclass(eq=False)
 class Prediction:
-    """`columns` has sample, predicted, score, a p_<class> for each class, and class when that is known."""
+    """`columns` has sample, predicted, score, a p_<class> for each class, class when that is known, and reason.
+
+    `wrong` says for each sample with one of the model's classes as its label whether its top class is another.
+    """
 
     columns: dict[str, list]
     classes: list[str]
+    wrong: list[bool]
     warnings: list[str]
     notes: list[str]
     adjustment: dict[str, Any] | None = None  # share_of_rule, mix and boundary_sd
 
     @property
-    def scored(self) -> list[bool]:
-        """For each sample with one of the model's classes as its label: whether the call is wrong."""
-        pairs = zip(self.columns.get("class", []), self.columns["predicted"])
-        return [label != call for label, call in pairs if label in self.classes]
+    def no_call(self) -> float:
+        return float(np.mean([bool(reason) for reason in self.columns["reason"]]))
 
     def to_frame(self) -> Any:
         import pandas as pd
@@ -53,96 +52,120 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """New samples and their scores (samples x classes, with the cutoff and the priors added)."""
+    """New samples and their scores. `objections` are the reasons not to trust each one's scores, or "" for none."""
 
+    model: Model  # as it was used
+    adjust: Adjust
     data: Dataset  # its rows are those that were scored: samples, subjects, or sets
     scores: Scores
+    objections: list[str]
+    is_unscored: Array  # the sample's own values could not be used at all
     shift: Shift | None = None
-    adjustment: Site | None = None
 
-    def calls(self, model: Model) -> dict[str, list]:
-        """The columns predicted, score and p_<class>."""
-        classes, scores = model.classes, self.scores
+    @property
+    def reasons(self) -> list[str]:
+        """Why each row gets no call, or ""."""
+        decision = self.model.classifier.decision
+        is_doubtful = decision.is_doubtful(self.scores.probabilities)
+        return [reason or decision.doubt * doubtful for reason, doubtful in zip(self.objections, is_doubtful.tolist())]
+
+    def is_wrong(self, codes: Array) -> Array:
+        """By the class that each row leans to, so that withholding calls never lowers an error."""
+        return (self.model.classifier.decision.calls(self.scores) != codes) | self.is_unscored
+
+    def calls(self) -> dict[str, list]:
+        """The columns predicted, score and p_<class>. Numbers that cannot be trusted are left out."""
+        classes, scores = self.model.classes, self.scores
+        numbers = {"score": score_columns(classes, scores.printed, scores.added)["score"]}
+        numbers |= {f"p_{name}": column for name, column in zip(classes, scores.probabilities.T.tolist())}
+        calls = self.model.classifier.decision.calls(scores)
         return {
-            "predicted": [classes[code] for code in model.classifier.decision.calls(scores)],
-            "score": score_columns(classes, scores.printed, scores.added)["score"],
-            **{f"p_{name}": column for name, column in zip(classes, scores.probabilities.T.tolist())},
+            "predicted": [NO_CALL if reason else classes[code] for code, reason in zip(calls, self.reasons)],
+            **{name: [None if bad else x for x, bad in zip(own, self.objections)] for name, own in numbers.items()},
         }
 
-    def adjustment_facts(self, classes: list[str]) -> dict[str, Any] | None:
-        if (done := self.adjustment) is None:
+    @property
+    def adjustment(self) -> dict[str, Any] | None:
+        if self.adjust != "cohort" or not (site := self.model.site):
             return None
-        mix = dict(zip(classes, done.mix.tolist()))
-        return {"share_of_rule": done.share_of_rule, "mix": mix, "boundary_sd": done.boundary_doubt}
+        mix = dict(zip(self.model.classes, site.mix.tolist()))
+        return {"share_of_rule": site.share_of_rule, "mix": mix, "boundary_sd": site.boundary_doubt}
+
+    @property
+    def notes(self) -> list[str]:
+        if not (facts := self.adjustment):
+            return self.data.notes
+        mix = ", ".join(f"{name} {share:.0%}" for name, share in facts["mix"].items())
+        return [
+            *self.data.notes,
+            f"The model was moved to these samples without their labels, so each call depends on the other samples. "
+            f"Their genes carry {facts['share_of_rule']:.0%} of the rule. The estimated mix is {mix}. The boundary is "
+            f"known to within {facts['boundary_sd']:.2f} standard deviations of a class, and the probabilities allow "
+            "for that.",
+        ]
+
+    @property
+    def summary(self) -> list[str]:
+        return verdict.summary(self.model, self.data.samples, self.reasons, self.adjust != "none")
 
 
-def score_as_it_is(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
-    """A shift is measured, but not refused. Raises `OtherLaboratory` for lacking genes or another scale."""
-    data, classifier = replayed(model, data.lift(together), replay), model.classifier
-    found = None
-    if classifier.reference:
-        found = shift.measure(classifier.reference, classifier.rule.gene_weights(), data.values, _patients(data))
-    return replace(_scored(model, classifier, data, data.values, replay, together), shift=found)
+def score(model: Model, data: Dataset, replay: Replay, adjust: Adjust, together: str | None = None) -> Scored:
+    """No label is looked at. As it is, a shift is only measured, and lacking genes raise `OtherLaboratory`."""
+    check_choice("--adjust", adjust, get_args(Adjust))
+    data, seen = data.lift(together), None
+    if adjust == "none":
+        taken, seen = replayed(model, data, replay)
+    elif adjust == "cohort":
+        _require_a_cohort(model, len(data.samples))
+        unknown = np.full(len(data.samples), -1)
+        model, seen = laboratory.moved(model, data, unknown, replay, flag("--adjust", adjust))
+        taken = seen.take_genes(positions(model.genes, seen.genes))
+    else:
+        stranger, taken = laboratory.each_alone(model, data, replay)
+        model = replace(model, classifier=model.classifier.at(stranger))
 
-
-def _scored(
-    model: Model, classifier: Classifier, data: Dataset, values: Array, replay: Replay, together: str | None
-) -> Scored:
+    classifier, cases = model.classifier, Cases.of(taken)
     for stage in classifier.chain:
-        stage.check(data, replay)
-    rows, sets = _sets(data, model.classes, together) if together else (data, None)
-    return Scored(rows, classifier.scores(values, replace(Cases.of(data), together=sets), data.design))
+        stage.check(taken, replay)
+
+    def scored(values: Array, sets: Array | None = None) -> Scores:
+        return classifier.scores(values, replace(cases, together=sets), taken.design)
+
+    unscored = [replay.unscored.get(sample, "") for sample in taken.samples]
+    objections = unscored
+    if seen is not None:
+        found = zip(unscored, verdict.unlike(model, seen), verdict.resting_on_one_value(model, taken.values, scored))
+        objections = [next(filter(None, reasons), "") for reasons in found]
+    if replay.any_scale and objections != unscored:
+        named = listing(sample for sample, reason in zip(taken.samples, objections) if reason)
+        replay.warnings.append(f"Samples that are unlike the training samples were called all the same: {named}.")
+        objections = unscored
+    if len(objections) > 1 and set(objections) == {OTHER_SCALE} and adjust == "none":
+        raise scale.refusal(taken.samples, "their genes lie much further apart, or much closer, than in training")
+
+    is_unscored, found_shift = np.array(unscored) != "", _shift(model, taken, objections)
+    if not together:
+        return Scored(model, adjust, taken, scored(taken.values), objections, is_unscored, found_shift)
+    rows, sets = _sets(taken, model.classes, together)
+    objections = [max((objections[i] for i in np.flatnonzero(members)), key=bool) for members in sets]
+    return Scored(model, adjust, rows, scored(taken.values, sets), objections, sets @ is_unscored > 0, found_shift)
 
 
-def score_adjusted(model: Model, data: Dataset, replay: Replay, together: str | None = None) -> Scored:
-    """Each sample's scores depend on the other samples, but on no label."""
-    classifier, option = model.classifier, flag("--adjust", "cohort")
-    weights, reference = classifier.adjustable("--adjust", "cohort")
-    if model.learned_steps:
-        step = model.learned_steps[0].name
-        raise RtldaError(f"{option} works on genes, so it cannot move a model with the step {step}.")
-    if len(data.samples) < LEAST_COHORT:
+def _require_a_cohort(model: Model, samples: int) -> None:
+    if samples < verdict.LEAST_COHORT and not model.why_fixed:
         raise RtldaError(
-            f"{option} needs at least {LEAST_COHORT} samples from the new laboratory, and got {len(data.samples)}."
+            f"{flag('--adjust', 'cohort')} needs at least {verdict.LEAST_COHORT} samples from the new laboratory, and "
+            f"got {samples}. {verdict.remedy(model, samples)}"
         )
-    data = model.restored(with_genes_restored(data.lift(together), model.raw_genes))
-    check_direction(model, model.matched(data), replay, adjusting=True)
-    replay.warnings += repeats_among(model, data)
-    values_read = cycles.as_logs(data, model.steps) if replay.ct else data
-    matched = model.matched(logged(values_read, model.steps, replay.ct, model.ignores_level))
-    present, values = cohort_values(matched, model.steps, model.genes)
-    unusable = len(set(model.raw_ids(model.genes)).intersection(matched.genes)) - len(present)
-    data = replace(data, notes=matched.notes)
-    del matched, values_read  # each is as large as the table
-    share = share_of_rule(weights, reference, present)
-    if share < LEAST_SHARE or len(present) < min(LEAST_GENES, len(model.genes)):
-        raise RtldaError(_too_little_of(model, data, len(present), unusable, share))
-    values = at_own_levels(values, reference.middle[present], data.samples)
-    done = adjust(weights, reference, present, values)
-    if done.unsettled > UNSETTLED:
-        replay.warnings.append(
-            "These samples do not show where the boundary between the classes lies, and the doubt about it could "
-            f"change {done.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
-            "class, or the classes may overlap here. More samples of every class would help."
-        )
-    values = np.zeros((len(values), len(model.genes)))
-    return replace(_scored(model, classifier.at(done), data, values, replay, together), adjustment=done)
 
 
-def _too_little_of(model: Model, data: Dataset, usable: int, unusable: int, share: float) -> str:
-    """Why a cohort that has `usable` of the rule's genes, and `unusable` others, cannot move it."""
-    message = (
-        f"The new samples have {usable:,} of the model's {count(len(model.genes), 'gene')}, which carry "
-        f"{max(share, 0):.0%} of the rule: too little for {flag('--adjust', 'cohort')}."
-    )
-    if unusable:
-        message += f" That leaves out {count(unusable, 'gene')} whose values are all equal, or mostly missing."
-    if usable + unusable < len(model.genes):
-        message += (
-            f" Its ids look like {listing(model.genes, 3)}; theirs like {listing(data.genes, 3)}. {flag('--genes')} "
-            f"translates ids, and {flag('--shared-with')} trains a model on the genes that both have."
-        )
-    return message
+def _shift(model: Model, taken: Dataset, objections: list[str]) -> Shift | None:
+    """For a model that is used as it was trained: that of the samples that would be called, or of all if none would."""
+    classifier, rows = model.classifier, np.flatnonzero(np.array(objections) == "")
+    if not classifier.reference or model.site or classifier.stage(Stranger):
+        return None
+    called = taken.take_samples(rows) if 0 < len(rows) < len(objections) else taken
+    return shift.measure(classifier.reference, classifier.gene_weights, called.values, _patients(called))
 
 
 def shift_message(found: Shift) -> str:
@@ -153,43 +176,29 @@ def shift_message(found: Shift) -> str:
 
 
 def predict(model: Model, data: Dataset, replay: Replay, together: str | None, adjust: Adjust) -> Prediction:
-    check_choice("--adjust", adjust, get_args(Adjust))
-    if together and model.clinical:
-        raise RtldaError(f"{flag('--together')} does not work with a model that has clinical variables.")
-    scored = (score_adjusted if adjust == "cohort" else score_as_it_is)(model, data, replay, together)
-    if scored.shift and scored.shift.changes_calls:
-        if not replay.any_scale:
-            raise OtherLaboratory(
-                f"{shift_message(scored.shift)} Move the model to them with {flag('--adjust', 'cohort')}, or use it "
-                f"as it is with {flag('--any-scale', True)}."
-            )
-        replay.warnings.append(shift_message(scored.shift))
+    if together and model.stage_columns:
+        raise RtldaError(
+            f"{flag('--together')} gives one call for several samples, and this model needs each one's own "
+            f"{listing(model.stage_columns)}."
+        )
+    try:
+        scored = score(model, data, replay, adjust, together)
+        if scored.shift and scored.shift.changes_calls and not all(scored.objections):
+            if not replay.any_scale:
+                raise OtherLaboratory(f"{shift_message(scored.shift)} {flag('--any-scale', True)} calls them anyway.")
+            replay.warnings.append(shift_message(scored.shift))
+    except OtherLaboratory as obstacle:
+        raise OtherLaboratory(f"{obstacle} {verdict.remedy(model, len(data.samples))}") from None
 
     data, classes = scored.data, model.classes
     labels = known_labels(data, classes)
     if unknown := sorted(set(labels) - {"", *classes}):
         replay.warnings.append(f"The model has no class {listing(unknown)}, so those samples are not scored.")
-    columns = {"sample": data.samples, **scored.calls(model)}
-    if data.classes:
-        columns["class"] = labels
-    facts = scored.adjustment_facts(classes)
-    notes = [*data.notes, adjustment_note(facts)] if facts else data.notes
-    return Prediction(columns, classes, replay.warnings, notes, facts)
-
-
-def adjustment_note(facts: dict[str, Any]) -> str:
-    mix = ", ".join(f"{name} {share:.0%}" for name, share in facts["mix"].items())
-    return (
-        f"The model was moved to these samples without their labels, so each call depends on the other samples. "
-        f"Their genes carry {facts['share_of_rule']:.0%} of the rule. The estimated mix is {mix}. The boundary is "
-        f"known to within {facts['boundary_sd']:.2f} standard deviations of a class, and the probabilities allow "
-        "for that."
-    )
-
-
-def known_labels(data: Dataset, classes: list[str]) -> list[str]:
-    """The labels, in the model's spelling where it has such a class."""
-    return [names.find(label, classes) or label for label in data.labels]
+    columns = {"sample": data.samples, **scored.calls(), **({"class": labels} if data.classes else {})}
+    codes = positions(labels, classes)
+    wrong = scored.is_wrong(codes)[codes >= 0].tolist()
+    warnings = [*replay.warnings, *scored.summary]
+    return Prediction(columns | {"reason": scored.reasons}, classes, wrong, warnings, scored.notes, scored.adjustment)
 
 
 def _patients(data: Dataset) -> int:

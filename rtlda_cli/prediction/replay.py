@@ -6,11 +6,10 @@ from ..core.errors import OtherLaboratory, RtldaError, count
 from ..core.saved import encode
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import Array, positions, spaced
+from ..data.arrays import positions, spaced
 from ..data.dataset import Dataset
 from ..data.visits import Visits
 from ..rules.base import Samples
-from ..steps import level
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
 from ..steps.preprocess import Preprocessed
@@ -32,30 +31,30 @@ def repeats_among(model: Model, data: Dataset) -> list[str]:
     return replay.warnings
 
 
-def replayed(model: Model, data: Dataset, replay: Replay) -> Dataset:
-    """New samples as the classifier takes them: through every step, with exactly the rule's genes."""
+def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Dataset]:
+    """New samples after every step: with exactly the rule's genes, and with all that they have for its checks."""
     data = model.restored(data.lift(replay.subject, replay.time, *model.columns))
     if not (collapse_of(data.steps) and _began_with(model, data.steps)):
         data = model.matched(with_genes_restored(data, model.raw_genes))
+    replay.ct |= model.takes_cycles
     check_direction(model, data, replay)
     steps = _steps_left(model, data)
-    done = model.steps[: len(model.steps) - len(steps)]
     if replay.ct:
         data, steps = cycles.as_logs(data, steps), [step.past_log() for step in steps]
     raw, whole = data, steps
     if model.ignores_level or not _has_genes_of(steps, data):
         steps = narrowed(steps, model.intake_genes)
         refuse_only_the_rules_genes(model, data, steps)
-    data = _through_steps(data, steps, replay)
+    seen = data = _through_steps(data, steps, replay)
     taken = replay.completed(data, model.intake_genes, model.fill, model.ignores_level)
-
-    watched = model.fingerprints.watched(data, model.ignores_level)
-    if watched is None and steps is not whole:
-        watched = _watched(model, raw, whole)
-    if model.ignores_level or not any(step.checks_scale for step in done + steps):
-        check_scale(model, taken, watched, replay)
-    if watched is not None:
-        replay.warnings += repeat_warnings(data.samples, model.fingerprints.repeats(watched))
+    if any(step is not own for step, own in zip(steps, whole)):
+        seen = _with_other_genes(model, raw, whole) or data
+    if replay.ct and not (model.ignores_level or model.site or replay.any_scale):
+        _refuse_other_level(model, taken)
+    if (watched := model.fingerprints.watched(seen, model.ignores_level)) is not None:
+        replay.warnings += repeat_warnings(
+            data.samples, model.fingerprints.repeats(watched), "reference" if model.site else "training"
+        )
 
     if model.learned_steps:
         for step in model.learned_steps:
@@ -63,26 +62,30 @@ def replayed(model: Model, data: Dataset, replay: Replay) -> Dataset:
         taken = taken.take_genes(positions(model.genes, taken.genes))
     replay.warnings += repeat_warnings(data.samples, _spanned(model, taken))
     if isinstance(data, Visits):
-        # Missed visits were filled only for the  A gene that was never measured keeps its medians.
+        # Missed visits were filled only for the checks. A gene that was never measured keeps its medians.
         found = positions(model.genes, data.genes)
         unseen = data.unseen[:, found]
         taken.values[unseen & ~unseen.all(axis=2, keepdims=True) & (found >= 0)[:, None]] = np.nan
-    return taken
+    return taken, seen
 
 
-def _watched(model: Model, data: Dataset, steps: list[FittedStep]) -> Array | None:
-    """The values for the fingerprints, if the samples have those genes too."""
+def _with_other_genes(model: Model, data: Dataset, steps: list[FittedStep]) -> Dataset | None:
+    """The samples after the steps, with those of the genes for the fingerprints and the profile that they have."""
+    wanted, have = list(dict.fromkeys(model.fingerprints.genes + model.profile_genes)), set(data.genes)
+    wanted = [gene for gene, raw_id in zip(wanted, model.raw_ids(wanted)) if raw_id in have or gene in have]
     try:
-        seen = _through_steps(data, narrowed(steps, model.fingerprints.genes), Replay(any_scale=True))
+        return _through_steps(data, narrowed(steps, wanted), Replay(any_scale=True)) if wanted else None
     except RtldaError:
         return None
-    return model.fingerprints.watched(seen, model.ignores_level)
 
 
 def _through_steps(data: Dataset, steps: list[FittedStep], replay: Replay) -> Dataset:
     """A step that gathers visits is told which cells the steps before it have filled."""
     raw = data
     for step in steps:
+        if step.gene_shape and replay.unscored:
+            sample, reason = next(iter(replay.unscored.items()))
+            raise RtldaError(f"Sample {sample} cannot be used: {reason}. Leave it out with {flag('--drop-sample')}.")
         if step.gene_shape and data is not raw:
             empty, found = np.isnan(raw.values) | missing.imputed_cells(raw), positions(data.genes, raw.genes)
             data = missing.marking(data, empty[:, found] & (found >= 0))
@@ -143,20 +146,12 @@ def check_direction(model: Model, data: Dataset, replay: Replay, adjusting: bool
         replay.warnings += cycles.gap_warnings(data.values[:, found[present]], data.samples)
 
 
-def check_scale(model: Model, taken: Dataset, watched: Array | None, replay: Replay) -> None:
-    if replay.any_scale:
-        return
-    # Evenly spaced genes show the scale better than the rule's, which differ by class.
-    seen, trained = (taken.values, model.levels) if watched is None else (watched, model.fingerprints.levels)
-    if model.ignores_level:
-        level.check_spread(taken.values, model.levels, taken.samples)
-    elif replay.ct and abs(np.nanmean(taken.values - model.fill)) > cycles.OTHER_LEVEL:
+def _refuse_other_level(model: Model, taken: Dataset) -> None:
+    if abs(np.nanmean(taken.values - model.fill)) > cycles.OTHER_LEVEL:
         raise OtherLaboratory(
             "This model depends on the level of a sample's values, and cycles are at another level than its "
-            f"training samples. Move it to them with {flag('--adjust', 'cohort')}, or fit {flag('--rule', 'panel')}."
+            f"training samples. {flag('--rule', 'panel')} does not."
         )
-    else:
-        replay.check_scale(seen, trained, taken.samples)
 
 
 def refuse_only_the_rules_genes(model: Model, data: Dataset, steps: list[FittedStep]) -> None:

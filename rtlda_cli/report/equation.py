@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.errors import count
-from ..core.spelling import flag
+from ..core.spelling import command, flag
 from ..data.arrays import Array
 from ..prediction.model import Model
 from ..stages.base import Chain
@@ -55,9 +55,20 @@ class Equation:
         """From a raw sample to x."""
         return [line for step in self.model.steps + self.model.learned_steps for line in step.by_hand()]
 
+    @property
+    def cautions(self) -> list[str]:
+        if not self.model.classifier.pipeline.batch or self.model.site:
+            return []
+        return [
+            "This equation is for the average of the training batches, which is no real laboratory. Its intercept does "
+            f"not hold for a sample from any one of them, or from another. {command('adapt')} gives the equation for "
+            "one laboratory."
+        ]
+
     def facts(self) -> dict[str, Any]:
         return {
             "steps": self.steps,
+            "cautions": self.cautions,
             "genes": self.model.genes,
             "weights": dict(zip(self.names, self.weights.tolist())),
             "intercept": dict(zip(self.names, self.intercept.tolist())),
@@ -79,7 +90,7 @@ class Equation:
     def blocks(self) -> list[Block]:
         genes = self.model.genes
         steps = [*self.steps, self._sums(), self._call()]
-        blocks: list[Block] = [Text("By hand", "heading")]
+        blocks: list[Block] = [Text("By hand", "heading"), *map(Text, self.cautions)]
         blocks += [Text(f"{number}. {step}") for number, step in enumerate(steps, 1)]
         if len(genes) > MOST_SHOWN:
             return [*blocks, Text(f"{flag('--weights', 'weights.tsv')} writes the {count(len(genes), 'weight')}.")]

@@ -14,6 +14,7 @@ from .wording import (
     flow,
     left_out_sentences,
     methods_blocks,
+    no_call_blocks,
     plain_number,
     sizes_text,
 )
@@ -48,6 +49,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         Text(_legend(data, unit)),
         _metrics(data),
         _intervals(results),
+        *no_call_blocks({result["name"]: result for result in results}),
         *_batches(results),
         *comparison.differences(pairs, comparison.clear_pairs(evaluation, pairs), results),
         *_clinical(data),
@@ -229,4 +231,5 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     return row | {
         "left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"]))),
         "rule": result["rule"],
+        "no_call": result["no_call"],
     }

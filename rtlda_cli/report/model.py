@@ -6,6 +6,8 @@ import numpy as np
 
 from ..core.errors import listing
 from ..prediction.model import Model
+from ..stages.calibration import Calibration
+from ..stages.clinical import Combination
 from ..validation.result import records
 from . import combination, genes
 from .document import Block, Document, Table, Text, columns_of
@@ -67,6 +69,11 @@ def of_model(model: Model) -> Document:
     if equation := Equation.of(model):
         found["equation"] = equation.facts()
         more += equation.blocks()
+    others = [stage for stage in classifier.chain[1:-1] if not isinstance(stage, Calibration | Combination)]
+    found["stages"] = [f"{stage.name}: {stage.describe()}" for stage in classifier.chain]
+    facts |= {stage.name: stage.describe() for stage in others}
+    if found_least := classifier.decision.min_probability:
+        found["min_probability"], facts["min probability"] = found_least, f"{found_least:g}"
     if model.clinical:
         found["combination"] = model.clinical.described(model.classes, classifier.calibration.temperature)
         facts["clinical variables"] = ", ".join(model.clinical_columns)

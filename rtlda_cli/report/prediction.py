@@ -7,18 +7,23 @@ from .document import Block, Document, Table, Text
 
 
 def verdict(prediction: Prediction) -> list[str]:
-    wrong = prediction.scored
-    return [f"{sum(wrong)} of {count(len(wrong), 'labelled sample')} misclassified."] if wrong else []
+    wrong = prediction.wrong
+    if not wrong:
+        return []
+    counted = " One without a call counts by the class that it leans to." if prediction.no_call else ""
+    return [f"{sum(wrong)} of {count(len(wrong), 'labelled sample')} misclassified.{counted}"]
 
 
 def document(prediction: Prediction) -> Document:
-    columns, classes, wrong = prediction.columns, prediction.classes, prediction.scored
+    columns, classes, wrong = prediction.columns, prediction.classes, prediction.wrong
     data: dict = {"classes": classes, "warnings": prediction.warnings, "predictions": records(columns)}
+    data["no_call"] = prediction.no_call
     if prediction.adjustment:
         data["adjustment"] = prediction.adjustment
     if wrong:
         data |= {"labelled": len(wrong), "errors": sum(wrong), "error": sum(wrong) / len(wrong)}
-    rounded = {f"p_{name}": [f"{p:.3f}" for p in columns[f"p_{name}"]] for name in classes}
+    shown = {name: cells for name, cells in columns.items() if name != "reason" or prediction.no_call}
+    shown |= {f"p_{name}": ["" if p is None else f"{p:.3f}" for p in columns[f"p_{name}"]] for name in classes}
     meaning = f"A positive score means {classes[0]}." if len(classes) == 2 else "The score is the top class's lead."
-    blocks: list[Block] = [Table.of("", columns | rounded), Text(" ".join([meaning, *verdict(prediction)]))]
+    blocks: list[Block] = [Table.of("", shown), Text(" ".join([meaning, *verdict(prediction)]))]
     return Document("Predictions", blocks, data, columns, prediction.warnings)

@@ -8,7 +8,16 @@ from ..prediction.model import Model
 from ..validation.external import Validation
 from .document import Block, Document, Table, Text, columns_of
 from .methods_data import class_sizes, exclusions, joined
-from .wording import NAMED_WHEN_LEFT_OUT, USES, bounds_text, flow, left_out_sentences, methods_blocks, sizes_text
+from .wording import (
+    NAMED_WHEN_LEFT_OUT,
+    USES,
+    bounds_text,
+    flow,
+    left_out_sentences,
+    methods_blocks,
+    no_call_blocks,
+    sizes_text,
+)
 
 MEASURES = {
     "error": "Error",
@@ -33,6 +42,7 @@ def document(validation: Validation, command: str | None = None) -> Document:
         *([flow(data["left_out"], _cohort_sizes(data), unit)] if command else map(Text, left_out)),
         _measures(data),
         Text(_legend(data, unit)),
+        *no_call_blocks({USES[result["adjust"]]: result for result in results}),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
     ]
     for result in results:
@@ -147,6 +157,11 @@ def _log_odds(data: dict[str, Any]) -> list[Block]:
 
 
 def _use(results: list[dict[str, Any]]) -> str:
+    if results[-1]["adjust"] == "sample":
+        return (
+            "Each sample was classified on its own, from the model's genes that it had, with its probabilities widened "
+            "for its distance from the training samples."
+        )
     if (facts := results[-1]["adjustment"]) is None:
         return "The model, with its preprocessing and cutoff, was applied unchanged."
     first = "The model was applied unchanged, and again after it was" if len(results) > 1 else "The model was"
@@ -168,6 +183,7 @@ def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
         f"The classifier was {model.classifier.pipeline.rule.citation}.",
         f"It used {count(data['genes'], 'gene')} and had been trained on {class_sizes(data['training_sizes'], unit)}.",
         *([f"Its score was combined with {joined(model.clinical_columns)}."] if model.clinical else []),
+        *([f"It had been {model.site.describe()}."] if model.site else []),
         _use(data["results"]),
         f"Sensitivity, specificity and predictive values refer to the detection of {data['positive']}, and the "
         "predictive values hold only at this cohort's mix of classes.",
@@ -190,4 +206,7 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     row |= {f"calibration_{name}": value for name, value in result["calibration"].items()}
     for name, own in result["by_class"].items():
         row |= {f"{measure}_{name}": own[measure] for measure in ("size", "errors", "error")}
-    return row | {"left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"])))}
+    return row | {
+        "left_out": " ".join(left_out_sentences(data["left_out"], len(data["left_out"]))),
+        "no_call": result["no_call"],
+    }

@@ -1,12 +1,14 @@
 """Phrases that the reports on a rule's errors share."""
 
+from typing import Any
+
 from ..core.errors import count, listing, shorten
 from ..data.dataset import Dataset
 from .document import Block, Table, Text
 
 NAMED_WHEN_LEFT_OUT = 20  # for each reason, in prose; JSON, TSV and CSV name them all
 LONGEST_NAME = 68  # leaves room for a size in an item of a listing
-USES = {"none": "as it is", "cohort": "adjusted"}  # of a model
+USES = {"none": "as it is", "cohort": "adjusted", "sample": "each alone"}  # of a model
 
 
 def sizes_text(sizes: dict[str, int], most: int = 12, form: str = "{} ({:,})") -> str:
@@ -48,6 +50,18 @@ def flow(left_out: dict[str, str], sizes: dict[str, int], unit: str) -> Table:
         rows = [["Read", f"{used + len(left_out):,}", ""], *(rows or [["Left out", "0", ""]])]
     rows.append(["Used", f"{used:,}", sizes_text(sizes, len(sizes))])
     return Table(f"Flow of {unit}s", ["Stage", "Number", "Which"], rows)
+
+
+def no_call_blocks(named: dict[str, dict[str, Any]]) -> list[Block]:
+    """For those of the JSON's results, by name, in which some samples got no call."""
+    sentences = [
+        f"No call for {result['no_call']:.0%} of the samples ({name})"
+        + ("." if result["error_of_calls"] is None else f"; {result['error_of_calls']:.1%} of the calls were wrong.")
+        for name, result in named.items()
+        if result["no_call"]
+    ]
+    counted = "The measures above are of all samples, each by the class that it leans to."
+    return [Text(" ".join([*sentences, counted]))] if sentences else []
 
 
 def methods_blocks(paragraph: str, command: str) -> list[Block]:

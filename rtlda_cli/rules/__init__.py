@@ -18,6 +18,7 @@ _ALL = [
     "growth.Growth",
     "blend.Blend",
     "panel.Panel",
+    "portable.Portable",
 ]
 RULES: dict[str, type[Rule]] = registry(__name__, _ALL)
 

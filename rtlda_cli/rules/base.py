@@ -24,14 +24,15 @@ NO_SPREAD, STAND_IN_SPREAD = 1e-14, 1e-6
 class Samples:
     """Bare numbers: `values` is samples x genes (x times, for visits), best gene first, roughly centred.
 
-    Only training samples have `codes` and `groups`, which number their classes and patients.
-    `covariates` is a `Dataset.design`.
+    Only training samples have `codes` and `groups`, which number their classes and patients, and the `centre` that
+    was taken off each gene. `covariates` is a `Dataset.design`.
     """
 
     values: Array
     codes: Array | None = None
     covariates: Array | None = None
     groups: Array | None = None
+    centre: Array | None = None
 
     @property
     def labels(self) -> Array:
@@ -43,7 +44,7 @@ class Samples:
         return np.ones((len(self.values), 1)) if self.covariates is None else self.covariates
 
     def top(self, k: int) -> "Samples":
-        return replace(self, values=self.values[:, :k])
+        return replace(self, values=self.values[:, :k], centre=None if self.centre is None else self.centre[:k])
 
 
 class Shape(NamedTuple):

@@ -55,12 +55,14 @@ class Scores:
     """`ratios` (rows x classes) are log-likelihood ratios, up to a constant in each row.
 
     `added` is the part of them that a cutoff or the priors gave. Reports print both times `unit`, so that a rule's
-    score is the one in its paper.
+    score is the one in its paper. After a move to another laboratory, `gaps` is how many standard deviations apart
+    the classes are expected there.
     """
 
     ratios: Array
     added: Array
     unit: float = 1.0
+    gaps: Array | float | None = None
 
     @classmethod
     def of(cls, ratios: Array, unit: float = 1.0) -> Self:

@@ -1,4 +1,4 @@
-"""Where the classes lie among a cohort's unlabelled scores. docs/methods.md gives the model.
+"""Where the classes lie among a laboratory's scores, labelled or not. docs/methods.md gives the model.
 
 Scores here have D = K - 1 dimensions. They are centred on the cohort's mean, and scaled so that held-out training
 samples had a spread of 1 within a class. The cohort is a mixture, with one t-distributed part for each class, at
@@ -9,11 +9,14 @@ The unknowns are the mix, the gain, the width and the middle. Their posterior is
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, blocks
+from ..data.arrays import Array, blocks, indicator
 
+MIX_PRIOR = 0.2  # Dirichlet's; below 1, a cohort that is nearly all of one class is no surprise
+MOST_WORTH = 20  # samples; real classes are not quite this mixture, so more unlabelled ones say no more of it
 TAIL_DF = 8  # of each part
 USUAL_GAIN, GAIN_DOUBT = 0.75, 0.4  # classes lie closer in another laboratory; the doubt is that of the log
 WIDTH_DOUBT = 0.35  # of the log of the width, whose usual value is 1
@@ -35,15 +38,12 @@ class Posterior:
     parts: Array
     width: Array
 
-    def log_probabilities(self, scores: Array) -> Array:
-        """samples x classes, under equal priors: those of normal classes, averaged over the draws."""
-        out = np.empty((len(scores), self.mix.shape[1]))
-        for rows in blocks(len(scores), self.mix.size):
-            log_density = -_distances(scores[rows], self.parts, self.width) / 2
-            each = log_density - np.logaddexp.reduce(log_density, axis=1, keepdims=True)
-            top = each.max(axis=0)
-            out[rows] = (top + np.log(np.tensordot(self.weights, np.exp(each - top), axes=1))).T
-        return out
+    def predictive(self) -> tuple[Array, Array]:
+        """Where a new sample of each class is expected (classes x D), and its covariance, with the doubt in that."""
+        parts = np.tensordot(self.weights, self.parts, axes=1)
+        errors = (self.parts - parts) * np.sqrt(self.weights / len(parts))[:, None, None]
+        doubt = np.einsum("icd,ice->de", errors, errors)
+        return parts, doubt + self.weights @ self.width**2 * np.eye(len(doubt))
 
     def unsettled(self, scores: Array, calls: Array) -> float:
         """The share of these calls that the true boundary would change, on average over the draws."""
@@ -71,13 +71,20 @@ class Cohort:
     """`scores` is samples x D, and `positions` classes x D, about their mean.
 
     `expected` and `doubt` (D each) are where the middle would be if the laboratories agreed, and the scale of the
-    error in that.
+    error in that. `codes` are the samples' classes, where -1 is unknown.
     """
 
     scores: Array
     positions: Array
     expected: Array
     doubt: Array
+    codes: Array
+
+    @cached_property
+    def weights(self) -> Array:
+        """Of each sample in the likelihood."""
+        unknown = self.codes < 0
+        return np.where(unknown, min(1.0, MOST_WORTH / max(1, unknown.sum())), 1.0)
 
     def unpack(self, draws: Array) -> tuple[Array, Array, Array]:
         """The mix, the parts and the width. A draw is D log odds, the logs of gain and width, and D errors.
@@ -88,7 +95,11 @@ class Cohort:
         odds = np.exp(np.column_stack([draws[:, :D], np.zeros(len(draws))]))
         mix = odds / odds.sum(axis=1, keepdims=True)
         gain, width = USUAL_GAIN * np.exp(draws[:, D]), np.exp(draws[:, D + 1])
-        middle = width[:, None] * draws[:, D + 2 :] / np.sqrt(n) - gain[:, None] * (mix @ self.positions)
+        known = np.bincount(self.codes + 1, minlength=D + 2)
+        shares = (known[0] * mix + known[1:]) / n
+        middle = width[:, None] * draws[:, D + 2 :] / np.sqrt(self.weights.sum()) - gain[:, None] * (
+            shares @ self.positions
+        )
         return mix, middle[:, None] + gain[:, None, None] * self.positions, width
 
     def log_posterior(self, draws: Array) -> Array:
@@ -96,19 +107,22 @@ class Cohort:
         n, D = self.scores.shape
         mix, parts, width = self.unpack(draws)
         surprise = (parts.mean(axis=1) - self.expected) / self.doubt
-        total = np.log(mix).sum(axis=1)  # a uniform mix, as a density of the log odds
+        total = MIX_PRIOR * np.log(mix).sum(axis=1)  # as a density of the log odds
         total -= (draws[:, D] / GAIN_DOUBT) ** 2 / 2 + (draws[:, D + 1] / WIDTH_DOUBT) ** 2 / 2
         total -= (MIDDLE_DF + 1) / 2 * np.log1p(surprise**2 / MIDDLE_DF).sum(axis=1)
-        total -= (n - 1) * D * np.log(width)  # n densities, and one change of variable from the middle to the errors
+        total -= (
+            (self.weights.sum() - 1) * D * np.log(width)
+        )  # the densities, and one change of variable from the middle to the errors
         for some in blocks(len(draws), n * (D + 1)):
             densities = (1 + _distances(self.scores, parts[some], width[some]) / TAIL_DF) ** (-(TAIL_DF + D) / 2)
-            total[some] += np.log((mix[some, :, None] * densities).sum(axis=1)).sum(axis=1)
+            chances = np.where(self.codes < 0, mix[some, :, None], indicator(self.codes, D + 1))
+            total[some] += np.log((chances * densities).sum(axis=1)) @ self.weights
         return total
 
     def posterior(self) -> Posterior:
         """Each round's draws are weighted against the mean density of all rounds so far. The seed is fixed."""
         rng, D = np.random.default_rng(0), self.scores.shape[1]
-        spreads = np.concatenate([np.full(D, 2.0), [GAIN_DOUBT, WIDTH_DOUBT], np.ones(D)])
+        spreads = np.concatenate([np.full(D, 2.0 / MIX_PRIOR), [GAIN_DOUBT, WIDTH_DOUBT], np.ones(D)])
         mean, root = np.zeros(len(spreads)), np.diag(spreads)
         proposals, draws, target = [], np.empty((0, len(mean))), np.empty(0)
         for _ in range(ROUNDS):

@@ -64,6 +64,10 @@ class Reference:
         """The mean of the class means."""
         return self.means.mean(axis=0)
 
+    @property
+    def apart(self) -> Array:
+        return self.means - self.middle
+
     @classmethod
     def load(cls, saved: Saved, classes: int, genes: int) -> Self:
         held_out = saved["held_out"]

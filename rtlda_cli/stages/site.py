@@ -1,74 +1,152 @@
-"""Move a linear rule to a cohort's laboratory, without its labels and without assuming its mix of classes."""
+"""Move a linear rule to another laboratory. docs/methods.md gives the method.
 
-from dataclasses import dataclass
-from typing import Any
+A `Site` is learned from some of that laboratory's samples, with their labels or without. A `Stranger` has seen none,
+and judges each sample alone. Both say where each class's scores are expected there, and with how much doubt.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from ..core.errors import count
+from ..core.saved import Saved, array
 from ..data.arrays import Array
+from ..rules.portable import without_trends
 from ..steps import level
 from .base import Cases, FittedStage, Scores
 from .mixture import Cohort
 from .reference import Reference
 
 SPREAD_FLOOR = 0.3  # of the typical spread, added to each gene's, so that a flat gene is not blown up
-PRIOR_SAMPLES = 4  # a gene's spread in the cohort borrows this many samples' worth of the expected one
-GENES_PER_TERM = 15  # the trend of the cohort's gene means is a quadratic, or less when there are few genes
-DOUBT_PER_SHIFT, LEAST_DOUBT = 4.0, 0.3  # genes shift together, so their sum moves further than if they did not
+PRIOR_SAMPLES = 4  # a gene's spread in the laboratory borrows this many samples' worth of the expected one
+LEAST_FOR_SPREADS = 5  # samples; each gene's spread and mean among fewer would come close to giving their values away
+DOUBT_PER_SHIFT, LEAST_DOUBT = (
+    0.5,
+    0.3,
+)  # the scale of a t distribution, whose long tails are for genes that shift together
 LEAST_SCORE_VARIANCE = 1e-6  # of the squared distance between the classes
+SUREST = 6.0  # the log odds of a typical sample, at most: real scores have heavier tails than normal ones
+STRANGE_GAIN = 0.6  # how far apart the classes are taken to lie in an unknown laboratory, if 1 in training
 
 
 @dataclass(frozen=True, eq=False)
 class Site(FittedStage):
+    """ratios = x weights' + intercept, for the laboratory's own values x. `weights` is classes x genes."""
+
     name = "site"
 
-    ratios: Array  # samples x classes: log probabilities, under equal priors
+    weights: Array
+    intercept: Array
+    gap: float  # between the closest classes, in standard deviations of a new sample's score
+    samples: int  # that it was learned from
+    labelled: int
     share_of_rule: float
-    mix: Array  # each class's estimated share of the cohort
+    mix: Array  # each class's estimated share of them
     boundary_doubt: float  # in spreads of a class
-    unsettled: float  # the share of calls that this doubt is expected to change
-    unit: float = 1.0
-
-    def apply(self, scores: Scores, cases: Cases) -> Scores:
-        return Scores.of(cases.summed(self.ratios), self.unit)
-
-    def describe(self) -> str:
-        return "moved to a laboratory"
+    unsettled: float  # the share of their calls that this doubt is expected to change
 
     @classmethod
-    def load(cls, saved: Any, classes: int, genes: int) -> Any:
-        raise TypeError
+    def learn(cls, weights: Array, reference: Reference, values: Array, codes: Array | None = None) -> Self:
+        """`values` is samples x the rule's genes. A gene that does not vary in them is left out.
+
+        `codes` are their classes, where -1 is unknown. No mix of the classes is assumed.
+        """
+        codes = np.full(len(values), -1) if codes is None else codes
+        present, classes, labelled = np.flatnonzero(np.ptp(values, axis=0) > 0), len(weights), int((codes >= 0).sum())
+        if (share := share_of_rule(weights, reference, present)) <= 0:  # nothing that varies tells the classes apart
+            return cls(
+                0 * weights, np.zeros(classes), 0.0, len(values), labelled, 0.0, np.ones(classes) / classes, 0, 0
+            )
+        values, ignores_level = values[:, present], level.is_ignored_by(weights)
+        if ignores_level:
+            reference, values = reference.relative_to(present), level.removed(values)
+        w = contrasts(classes) @ weights
+        positions, covariance = _expected_scores(w, w[:, present], reference, present)
+        whiten = np.linalg.inv(np.linalg.cholesky(covariance))
+
+        means = values.mean(axis=0)
+        w = whiten @ w[:, present] * _rescaling(values - means, reference, present)
+        if ignores_level:  # so that the weights still sum to zero, though genes are rescaled or absent
+            w = level.removed(w)
+        shift = without_trends(
+            (means - reference.middle[present])[None], reference.middle[present], reference.spread[present]
+        )[0]
+        doubt = DOUBT_PER_SHIFT * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
+        cohort = Cohort((values - means) @ w.T, positions @ whiten.T, -w @ shift, doubt, codes)
+
+        posterior = cohort.posterior()
+        slopes, intercept, gap = _discriminant(*posterior.predictive())
+        whole = np.zeros_like(weights)
+        whole[:, present] = slopes @ w
+        calls = (cohort.scores @ slopes.T + intercept).argmax(axis=1)
+        mix = (
+            np.bincount(codes + 1, minlength=classes + 1)[1:]
+            + (len(codes) - labelled) * posterior.weights @ posterior.mix
+        ) / len(codes)
+        facts = share, mix, posterior.boundary_doubt(), posterior.unsettled(cohort.scores, calls)
+        return cls(whole, intercept - slopes @ w @ means, gap, len(values), labelled, *facts)
+
+    def ratios(self, values: Array) -> Array:
+        return values @ self.weights.T + self.intercept
+
+    def apply(self, scores: Scores, cases: Cases) -> Scores:
+        assert cases.values is not None
+        return replace(Scores.of(cases.summed(self.ratios(cases.values))), gaps=self.gap)
+
+    def gene_weights(self, weights: Array) -> Array:
+        return self.weights
+
+    def describe(self) -> str:
+        return f"moved to a laboratory by {count(self.samples, 'sample')}, {self.labelled:,} of them labelled"
+
+    @classmethod
+    def load(cls, saved: Saved, classes: int, genes: int) -> Self:
+        sizes = {name: int(saved[name]) for name in ("samples", "labelled")}
+        numbers = {name: float(saved[name]) for name in ("gap", "share_of_rule", "boundary_doubt", "unsettled")}
+        by_class = {name: array(saved[name], classes) for name in ("intercept", "mix")}
+        return cls(weights=array(saved["weights"], classes, genes), **by_class, **sizes, **numbers)  # type: ignore[arg-type]
 
 
-def share_of_rule(weights: Array, reference: Reference, present: Array) -> float:
-    """How much of the distance between the classes' training scores comes from the `present` genes."""
-    if len(present) and level.is_ignored_by(weights):
-        reference = reference.relative_to(present)
-    each = np.einsum("cj,cj->j", weights - weights.mean(axis=0), reference.means - reference.middle)
-    return float(each[present].sum() / each.sum()) if each.sum() > 0 else 0.0
+@dataclass(frozen=True, eq=False)
+class Stranger(FittedStage):
+    """It takes log values at any level and scale, with NaN for the genes that a sample lacks. It is never saved."""
 
+    name = "stranger"
 
-def adjust(weights: Array, reference: Reference, present: Array, values: Array) -> Site:
-    """`weights` is classes x genes. `values` is samples x `present`, the positions of the genes that it has."""
-    assert reference.held_out is not None
-    if level.is_ignored_by(weights):  # then the weights still sum to zero when genes are rescaled or absent
-        reference, values = reference.relative_to(present), level.removed(values)
-    basis = contrasts(len(weights))
-    share = share_of_rule(weights, reference, present)
-    positions, covariance = _expected_scores(basis @ weights, basis, reference, present, share)
-    whiten = np.linalg.inv(np.linalg.cholesky(covariance))
+    weights: Array
+    reference: Reference
 
-    means = values.mean(axis=0)
-    centred = values - means
-    w = whiten @ basis @ weights[:, present] * _rescaling(centred, reference, present)
-    shift = _unexplained(means, reference.middle[present])
-    doubt = DOUBT_PER_SHIFT * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
-    cohort = Cohort(centred @ w.T, positions @ whiten.T, -w @ shift, doubt)
+    def apply(self, scores: Scores, cases: Cases) -> Scores:
+        assert cases.values is not None
+        ratios, gaps = zip(*map(self._alone, cases.values))
+        return replace(
+            Scores.of(cases.summed(np.array(ratios))), gaps=np.array(gaps) if cases.together is None else None
+        )
 
-    posterior = cohort.posterior()
-    scores = posterior.log_probabilities(cohort.scores)
-    unsettled = posterior.unsettled(cohort.scores, scores.argmax(axis=1))
-    return Site(scores, share, posterior.weights @ posterior.mix, posterior.boundary_doubt(), unsettled)
+    def _alone(self, x: Array) -> tuple[Array, float]:
+        """One sample's ratios, and the gap between the classes for such a sample."""
+        reference, present = self.reference, np.flatnonzero(~np.isnan(x))
+        if len(present) < 2 or not np.ptp(x[present]):
+            return np.zeros(len(self.weights)), 0.0
+        x, middle, spread = x[present], reference.middle[present], reference.spread[present]
+        usual = np.mean(spread**2 + reference.means.var(axis=0)[present])
+        x = (x - x.mean()) * np.sqrt((middle.var() + usual) / x.var())
+        whole = contrasts(len(self.weights)) @ self.weights
+        w = without_trends(whole[:, present], middle, spread)
+        positions, covariance = _expected_scores(whole, w, reference, present)
+        # What training does not explain of its distance is taken for the laboratory's offsets, which move its scores.
+        offsets = max(0.0, np.var(x - middle) - usual)
+        slopes, intercept, gap = _discriminant(STRANGE_GAIN * positions, covariance + offsets * w @ w.T)
+        return slopes @ w @ (x - middle) + intercept, gap
+
+    def describe(self) -> str:
+        return "each sample judged alone, as from an unknown laboratory"
+
+    @classmethod
+    def load(cls, saved: Saved, classes: int, genes: int) -> Self:
+        raise TypeError("it is never saved")
 
 
 def contrasts(classes: int) -> Array:
@@ -76,38 +154,65 @@ def contrasts(classes: int) -> Array:
     return np.linalg.qr(np.eye(classes, classes - 1) - 1 / classes)[0].T
 
 
-def _expected_scores(w: Array, basis: Array, reference: Reference, present: Array, share: float) -> tuple[Array, Array]:
-    """The class means (classes x D) and the covariance that held-out scores would have had on the present genes."""
+def share_of_rule(weights: Array, reference: Reference, present: Array) -> float:
+    """How much of the distance between the classes' training scores comes from the `present` genes."""
+    if len(present) and level.is_ignored_by(weights):
+        reference = reference.relative_to(present)
+    centred = weights - weights.mean(axis=0)
+    return _share(np.vdot(centred[:, present], reference.apart[:, present]), np.vdot(centred, reference.apart))
+
+
+def _share(part: float, whole: float) -> float:
+    return float(part / whole) if whole > 0 else 0.0
+
+
+def _expected_scores(whole: Array, w: Array, reference: Reference, present: Array) -> tuple[Array, Array]:
+    """The class means (classes x D) and the covariance that held-out scores would have had with the weights `w`.
+
+    Those are D x `present`, and the rule's own are `whole`, D x genes.
+    """
     assert reference.held_out is not None
+    basis = contrasts(len(reference.means))
+    apart = basis @ reference.apart
+    share = max(0.0, _share(np.vdot(w, apart[:, present]), np.vdot(whole, apart)))
     positions = reference.held_out.means @ basis.T
     positions -= positions.mean(axis=0)
     covariance = basis @ reference.held_out.covariance @ basis.T
     covariance += (LEAST_SCORE_VARIANCE * np.vdot(positions, positions) or 1.0) * np.eye(len(basis))
     # Noise that the genes share shrinks as the signal does. Each gene's own shrinks as a sum of squares.
-    own = ((w * reference.spread) ** 2).sum(axis=0)
-    shared = np.clip(1 - own.sum() / covariance.trace(), 0, 1)
-    own_share = own[present].sum() / own.sum() if own[present].any() else 1.0
-    return share * positions, covariance * (shared * share**2 + (1 - shared) * own_share)
+    own, own_left = np.sum((whole * reference.spread) ** 2), np.sum((w * reference.spread[present]) ** 2)
+    shared = np.clip(1 - own / covariance.trace(), 0, 1)
+    return share * positions, covariance * (shared * share**2 + (1 - shared) * _share(own_left, own) or 1.0)
 
 
-def _rescaling(centred: Array, reference: Reference, present: Array) -> Array:
-    """For each gene, what brings its spread in the cohort to that in training. Platforms stretch genes unequally."""
-    trained = np.sqrt(reference.spread**2 + reference.means.var(axis=0))[present]
+def _discriminant(parts: Array, covariance: Array) -> tuple[Array, Array, float]:
+    """For normal classes at `parts` (classes x D): the slopes and intercepts of their ratios, and the narrowest gap."""
+    middle = parts.mean(axis=0)
+    slopes = np.linalg.solve(covariance, (parts - middle).T).T
+    products = slopes @ (parts - middle).T
+    lengths = products.diagonal()
+    squared_gaps = (lengths[:, None] + lengths - 2 * products)[~np.eye(len(parts), dtype=bool)]
+    tempering = min(1.0, 2 * SUREST / (squared_gaps.mean() or 1.0))
+    gap = math.sqrt(max(0.0, tempering * squared_gaps.min()))
+    return tempering * slopes, tempering * (-lengths / 2 - slopes @ middle), gap
+
+
+def stretch_of(centred: Array, trained: Array) -> float:
+    """How many times wider the typical gene is in these samples than its `trained` standard deviation."""
     df = len(centred) - 1
     seen = np.sqrt(np.einsum("ij,ij->j", centred, centred) / df)
     varying = (trained > 0) & (seen > 0)
-    if not varying.any():
-        return np.ones(len(present))
-    stretch = np.median(seen[varying] / trained[varying])
-    moderated = np.sqrt((df * (seen / stretch) ** 2 + PRIOR_SAMPLES * trained**2) / (df + PRIOR_SAMPLES))
-    floor = SPREAD_FLOOR * np.median(trained[varying])
+    usual_median = (1 - 2 / (9 * df)) ** 1.5  # of an estimated standard deviation, when the true one is 1
+    return float(np.median(seen[varying] / trained[varying]) / usual_median) if varying.any() else 1.0
+
+
+def _rescaling(centred: Array, reference: Reference, present: Array) -> Array | float:
+    """For each gene, what brings its spread here to that in training. Platforms stretch genes unequally."""
+    trained = np.sqrt(reference.spread**2 + reference.means.var(axis=0))[present]
+    df, stretch = len(centred) - 1, stretch_of(centred, trained)
+    if len(centred) < LEAST_FOR_SPREADS or not trained.any():
+        return 1 / stretch
+    squares = np.einsum("ij,ij->j", centred, centred) / stretch**2
+    moderated = np.sqrt((squares + PRIOR_SAMPLES * trained**2) / (df + PRIOR_SAMPLES))
+    floor = SPREAD_FLOOR * np.median(trained[trained > 0])
     return (trained + floor) / (moderated + floor) / stretch
-
-
-def _unexplained(means: Array, middle: Array) -> Array:
-    """The cohort's gene means, less the trend that the training means explain."""
-    terms = min(3, len(means) // GENES_PER_TERM)
-    if terms < 2:
-        return means - middle - np.mean(means - middle)
-    trend = np.vander((middle - middle.mean()) / (middle.std() or 1.0), terms)
-    return means - trend @ np.linalg.lstsq(trend, means, rcond=None)[0]

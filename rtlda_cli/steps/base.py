@@ -50,11 +50,6 @@ class FittedStep(ABC):
         """What the values that it learned on measured, if it looked."""
         return None
 
-    @property
-    def checks_scale(self) -> bool:
-        """Whether `replay` refuses samples on another scale."""
-        return False
-
     def narrowed(self, wanted: list[str]) -> Self:
         """The step for new samples of which only the `wanted` genes of its result are needed."""
         return self

@@ -52,10 +52,6 @@ class Preprocessed(FittedStep):
         return "counts" if self.recipe.counts else "raw intensities"
 
     @property
-    def checks_scale(self) -> bool:
-        return not (self.is_narrowed or self.takes_logs)
-
-    @property
     def needs_all_genes(self) -> bool:
         return self.recipe.counts or self.recipe.standardize == "arrays"
 
@@ -111,7 +107,7 @@ class Preprocessed(FittedStep):
         if self.takes_logs:
             return self.apply(data)
         factor = scale.OTHER_SCALE * DEPTH_RANGE if self.recipe.counts else scale.OTHER_SCALE
-        replay.check_scale(data.values, self.levels, data.samples, factor)
+        replay.check_scale(data, self.levels, factor, self.fill)
         return self.apply(data)
 
     def describe(self) -> str:

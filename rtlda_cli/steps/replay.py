@@ -4,17 +4,20 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..core.errors import OtherLaboratory, RtldaError, count, listing
+from ..core.errors import OtherLaboratory, count, listing
 from ..core.spelling import flag
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
 from . import level, scale
 
+MOSTLY_MISSING = "most of the model's genes have no value"
+OTHER_SCALE = "on another scale"
+
 
 @dataclass
 class Replay:
-    """The options of one `predict`, and the warnings that it has gathered."""
+    """The options of one `predict`, the warnings that it has gathered, and the samples that it cannot score."""
 
     impute_missing: bool = False
     any_scale: bool = False
@@ -22,6 +25,7 @@ class Replay:
     time: str | None = None
     ct: bool = False
     warnings: list[str] = field(default_factory=list)
+    unscored: dict[str, str] = field(default_factory=dict)  # with the reason
 
     def aligned(self, data: Dataset, wanted: list[str]) -> Dataset:
         """A copy with exactly the wanted genes. Absent ones, where those are allowed, are missing."""
@@ -39,26 +43,20 @@ class Replay:
             raise OtherLaboratory(
                 f"{lack}. Its ids look like {listing(absent, 3)}; theirs like {listing(data.genes, 3)}. They may be "
                 "from another platform, use another kind of id, or have been filtered. Give the raw samples, "
-                f"with all genes. {impute} fills in up to half, and {flag('--adjust', 'cohort')} works with fewer."
+                f"with all genes. {impute} fills in up to half."
             )
         if not self.impute_missing:
             raise OtherLaboratory(
                 f"{lack} ({listing(absent)}), probably because the table was filtered or is from another platform. "
-                f"Give the raw samples, with all genes, or fill these from the training samples with {impute}. "
-                f"For another laboratory or platform, use {flag('--adjust', 'cohort')}."
+                f"Give the raw samples, with all genes, or fill these from the training samples with {impute}."
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 
     def completed(self, data: Dataset, wanted: list[str], fill: Array, at_own_level: bool = False) -> Dataset:
-        """`aligned`, with each missing cell taken from `fill`, unless such cells are most of a sample."""
+        """`aligned`, with each missing cell taken from `fill`, unless such cells are most of its sample."""
         warned = len(self.warnings)
         data = self.aligned(data, wanted)
-        mostly_missing = np.isnan(flat(data.values)).mean(axis=1) > 0.5
-        if mostly_missing.any():
-            named = listing(np.array(data.samples)[mostly_missing])
-            raise RtldaError(
-                f"Most of the model's genes have no value in sample {named}. Leave it out with {flag('--drop-sample')}."
-            )
+        self.withhold(data, np.isnan(flat(data.values)).mean(axis=1) > 0.5, MOSTLY_MISSING, fill)
         if at_own_level:
             fill = fill + level.of(data.values, fill)
         filled = missing.fill_in(data.values, fill)
@@ -66,16 +64,19 @@ class Replay:
             return data.noting(f"Filled {count(filled, 'missing value')} from the training samples.")
         return data
 
-    def check_scale(
-        self, values: Array, trained: list[list[float]], samples: list[str], factor: float = scale.OTHER_SCALE
-    ) -> None:
-        """Refuse samples whose level or spread is `factor` times outside the `trained` range."""
-        off = scale.off_scale(values, trained, factor)
-        if self.any_scale or not off.any():
-            return
-        low, high, seen = trained[0][0], trained[1][0], scale.levels(values[off])[0].mean()
-        evidence = (
-            f"their mean absolute value is about {seen:.3g}, against {low:.3g} to {high:.3g} in training, or their "
-            "spread differs as much. The likely cause is that one set was logged or normalized and the other was not."
-        )
-        raise scale.refusal(off, samples, evidence)
+    def withhold(self, data: Dataset, bad: Array, reason: str, fill: Array) -> None:
+        """The `bad` samples will get no call. They take the typical values, so that later steps can run."""
+        data.values[bad] = fill
+        self.unscored = {data.samples[row]: reason for row in np.flatnonzero(bad)} | self.unscored
+
+    def check_scale(self, data: Dataset, trained: list[list[float]], factor: float, fill: Array) -> None:
+        """For samples whose level or spread is `factor` times outside the `trained` range."""
+        off = scale.off_scale(data.values, trained, factor) & (not self.any_scale)
+        if off.all() and len(off) > 1:
+            seen = scale.levels(data.values)[0].mean()
+            raise scale.refusal(
+                data.samples,
+                f"their mean absolute value is about {seen:.3g}, against {trained[0][0]:.3g} to {trained[1][0]:.3g} "
+                "in training, or their spread differs as much",
+            )
+        self.withhold(data, off, OTHER_SCALE, fill)

@@ -32,10 +32,10 @@ def off_scale(values: Array, trained: list[list[float]], factor: float = OTHER_S
     return np.any((found * factor < low) | (found > high * factor), axis=0)
 
 
-def refusal(off: Array, samples: list[str], evidence: str) -> OtherLaboratory:
-    """For the samples that are `off`. `evidence` has what was seen, and its likely cause."""
+def refusal(samples: list[str], evidence: str) -> OtherLaboratory:
+    """For a file in which every sample is off."""
     return OtherLaboratory(
-        f"{count(int(off.sum()), 'new sample')} of {len(off)} ({listing(np.array(samples)[off])}) seem to be on "
-        f"another scale: {evidence} Give the values as training received them, move the model to them with "
-        f"{flag('--adjust', 'cohort')}, or insist with {flag('--any-scale', True)}."
+        f"All {count(len(samples), 'new sample')} ({listing(samples)}) seem to be on another scale: {evidence}. The "
+        "likely cause is another base of the log, or that only one set was logged or normalized. Give the values as "
+        f"training received them, or insist with {flag('--any-scale', True)}."
     )

@@ -14,7 +14,7 @@ from ..stages.base import Cases, Chain, FittedStage, Scores
 from ..stages.calibration import Calibration
 from ..stages.decision import Decision
 from ..stages.reference import HeldOutSummary, Reference
-from ..stages.site import Site, adjust, share_of_rule
+from ..stages.site import Site, Stranger
 from .fold import Fold, learn_chain, with_inner_scores
 from .pipeline import Pipeline
 from .scoring import InnerScores, inner_scores, separation_of
@@ -53,22 +53,35 @@ class Classifier:
     def decision(self) -> Decision:
         return cast(Decision, self.chain[-1])
 
-    def at(self, site: Site) -> Self:
-        """The classifier in another laboratory."""
-        if not self.pipeline.calibrate:
-            site = replace(site, ratios=site.ratios * self.reference.held_out.temperature)  # type: ignore
-        return replace(self, chain=(self.chain[0], replace(site, unit=self.pipeline.rule.score_scale), *self.chain[1:]))
+    @property
+    def gene_weights(self) -> Array | None:
+        """classes x genes, if the rule is linear: its own, or those in the laboratory that it has been moved to."""
+        site = self.stage(Site)
+        return site.weights if site else self.rule.gene_weights()
 
-    def adjustable(self, name: str, value: str | None = None) -> tuple[Array, Reference]:
-        """The weights and the reference that moving it to a cohort needs. `name` is the flag that asks for that."""
-        weights, option = self.rule.gene_weights(), flag(name, value)
-        if weights is None:
-            raise RtldaError(f"{option} is for linear rules, such as {flag('--rule', 'blend')}.")
+    def at(self, site: Site | Stranger) -> Self:
+        """The classifier in another laboratory. A site calibrates, so that is undone if it was declined."""
+        moved: list[FittedStage] = [site]
+        if not self.pipeline.calibrate and self.reference and self.reference.held_out:
+            moved.append(Calibration(0 * self.calibration.offsets, 1 / self.reference.held_out.temperature))
+        return replace(self, chain=(self.chain[0], *moved, *self.chain[1:]))
+
+    @property
+    def why_fixed(self) -> str | None:
+        """Why it cannot be moved to another laboratory, if it cannot."""
+        if self.stage(Site):
+            return "this model has been adapted to one already. Use the model that it came from"
+        if self.gene_weights is None:
+            return f"that is for linear rules, such as {flag('--rule', 'blend')}"
         if self.reference is None:
-            raise RtldaError(f"This model is from an earlier release, and lacks what {option} needs. Fit it again.")
-        if self.reference.held_out is None:
-            raise RtldaError(f"The rule was trained on too few samples for {option}.")
-        return weights, self.reference
+            return "this model is from an earlier release, and lacks what that needs. Fit it again"
+        return None if self.reference.held_out else "the rule was trained on too few samples"
+
+    def movable(self, option: str) -> tuple[Array, Reference]:
+        """The weights and the reference that a move to another laboratory needs. `option` is what asks for that."""
+        if self.why_fixed or self.gene_weights is None or self.reference is None:
+            raise RtldaError(f"{option} cannot move the rule to another laboratory: {self.why_fixed}.")
+        return self.gene_weights, self.reference
 
 
 def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[Classifier, Study]:
@@ -107,13 +120,8 @@ def fit_batch_folds(study: Study, train: Array, test: Array, pipelines: list[Pip
     folds = []
     for pipeline in pipelines:
         fitted, _ = fit(others, pipeline)
-        weights, reference = fitted.adjustable("--batch")
         values = study.data.values[np.ix_(test, fitted.genes)]
-        present = np.flatnonzero(np.ptp(values, axis=0) > 0)
-        if share_of_rule(weights, reference, present) <= 0:
-            site = Site(np.zeros((len(test), study.classes)), 0, np.zeros(0), 0, 0)
-        else:
-            site = adjust(weights, reference, present, values[:, present])
+        site = Site.learn(*fitted.movable(flag("--batch")), values)
         folds.append(Fold(fitted.pipeline, fitted.at(site).scores(values, Cases.of(study.data, test)), fitted.genes))
     return folds
 

@@ -11,7 +11,7 @@ from ..stages.base import Stage
 from ..stages.calibration import Calibrate
 from ..stages.clinical import Combine
 from ..stages.cutoffs import CORRECTED, Cutoff
-from ..stages.decision import Decide
+from ..stages.decision import Decide, check_min_probability
 from ..steps.base import Step
 
 TUNING_FOLDS = 5
@@ -40,11 +40,16 @@ class Pipeline:
     seed: int = 0
     at_overall_mean: bool = False  # the corrected cutoff takes the whole gap for excess, as it is without signal
     batch: str | None = None  # the annotation whose batches are held out whole, each as a new laboratory
+    min_probability: float = 0.0
     stages: tuple[Stage, ...] = ()  # those that were asked for, between the calibration and the decision
 
     @property
     def chain(self) -> list[Stage]:
-        return [Calibrate(self.calibrate, self.cutoff.evens), *self.stages, Decide(self.priors, self.cutoff.evens)]
+        return [
+            Calibrate(self.calibrate, self.cutoff.evens),
+            *self.stages,
+            Decide(self.priors, self.cutoff.evens, self.min_probability),
+        ]
 
     @property
     def plain(self) -> Self:
@@ -80,6 +85,7 @@ class Pipeline:
                 f"{flag('--cutoff', 'balanced')} is for two classes. Use {flag('--cutoff', 'equal-error')}."
             )
         check_seed(self.seed)
+        check_min_probability(self.min_probability)
 
     def described(self, classes: list[str]) -> dict[str, Any]:
         """The settings that reports show."""

@@ -24,6 +24,7 @@ from ..stages import make_stages, stage_settings, variables
 from ..stages.base import Stage
 from ..stages.clinical import Combine
 from ..stages.cutoffs import CutoffName, cutoff_named
+from ..stages.decision import NO_CALL
 from ..stages.priors import Priors, parse_priors
 from ..steps import select
 from ..steps.batches import RemoveBatches
@@ -50,6 +51,7 @@ class Request:
     seed: int = 0
     group_pattern: str | None = None
     batch: str | None = None
+    min_probability: float = 0.0
 
     @property
     def columns(self) -> list[str]:
@@ -95,6 +97,11 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     """Arrange the rows as the rule needs them, find what belongs together, and look for leaks."""
     raw = data = data.lift(*(name for name in (group, request.subject, request.batch) if name != "none"))
     require_labels(data)
+    if reserved := names.find(NO_CALL, data.classes):
+        raise RtldaError(
+            f"The class {reserved!r} could not be told from a sample that gets no call. Rename it with "
+            f"{flag('--merge')}, or leave it out with {flag('--drop-class', reserved, quoted=True)}."
+        )
     if len({type(rule).arrange for rule in request.rules}) > 1:
         raise RtldaError(
             "These rules do not all classify single samples, so they cannot be compared on the same folds."
@@ -172,7 +179,15 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
     priors = parse_priors(request.priors, study.data.classes)
     cutoff = cutoff_named(request.cutoff)
     pipeline = Pipeline(
-        rule, None, tuple(steps), priors, cutoff, request.calibrate, request.seed, stages=request.stages
+        rule,
+        None,
+        tuple(steps),
+        priors,
+        cutoff,
+        request.calibrate,
+        request.seed,
+        min_probability=request.min_probability,
+        stages=request.stages,
     )
     if study.batch:
         pipeline = replace(pipeline, steps=(RemoveBatches(study.batch),), batch=study.batch)

@@ -111,9 +111,9 @@ class Study:
 
     def samples(self, rows: Array, genes: Array, labelled: bool = True) -> Samples:
         values, design = self.matrix.take(rows, genes), None if self.design is None else self.design[rows]
-        return (
-            Samples(values, self.codes[rows], design, self.groups[rows]) if labelled else Samples(values, None, design)
-        )
+        if not labelled:
+            return Samples(values, None, design)
+        return Samples(values, self.codes[rows], design, self.groups[rows], self.matrix.centre_of(genes))
 
     @cached_property
     def likeness(self) -> float:

@@ -12,6 +12,7 @@ from ..core.errors import listing
 from ..core.spelling import flag
 from ..data.dataset import Dataset
 from ..metrics.difference import Difference, difference
+from ..stages.decision import NO_CALL
 from ..steps.base import FittedStep
 from ..training.classifier import score_columns
 from ..training.pipeline import Pipeline
@@ -244,17 +245,21 @@ class Evaluation:
     def _calls(self, result: Result) -> dict[str, list]:
         data, folds, held = self.data, self.scheme.folds, result.folds
         total, added = (scores.reshape(-1, len(data.classes)) for scores in (held.total, held.added))
+        reasons = [result.final.decision.doubt * no for no in result.uncalled.tolist()]
         return {
             "sample": data.samples * len(folds),
             "k": [result.k] * folds.size,
             "class": data.labels * len(folds),
-            "predicted": [data.classes[code] for code in result.held.calls.ravel()],
+            "predicted": [
+                NO_CALL if no else data.classes[c] for c, no in zip(result.held.calls.ravel(), result.uncalled)
+            ],
             **score_columns(data.classes, total, added),
             "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
             "fold": (folds.ravel() + 1).tolist(),
             **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},
             "rule": [result.rule] * folds.size,
             **_uses(result, folds.size),
+            **({"reason": reasons} if result.pipeline.min_probability else {}),
         }
 
     def gene_columns(self) -> dict[str, list]:

@@ -2,25 +2,27 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from .. import __version__
 from ..core.errors import OtherLaboratory, RtldaError, count, listing
-from ..core.settings import check_choice
-from ..core.spelling import flag
-from ..data.arrays import Array, positions
+from ..core.spelling import command, flag
+from ..data.arrays import Array, indicator, positions
 from ..data.dataset import Dataset
 from ..data.labels import require_labels
 from ..findings.grouping import group_samples
 from ..findings.twins import all_twins
 from ..metrics.cohort import as_cohort, cohort_measures
+from ..metrics.errors import without_calls
 from ..metrics.held_out import HeldOut
 from ..metrics.positive import positive_class
 from ..prediction import predict as prediction
+from ..prediction.laboratory import known_labels
 from ..prediction.model import Model
 from ..prediction.predict import Adjust, Scored
+from ..prediction.verdict import remedy
 from ..stages import base
 from ..stages.base import Cases, Scores
 from ..steps.replay import Replay
@@ -38,7 +40,7 @@ class Outcome:
 
     @property
     def adjust(self) -> Adjust:
-        return "none" if self.scored.adjustment is None else "cohort"
+        return self.scored.adjust
 
     @property
     def probabilities(self) -> Array:
@@ -67,7 +69,7 @@ class Outcome:
         """Each class's held-out mean and standard deviation, if the model has them on a scale that compares."""
         classifier = self.model.classifier
         summary = classifier.reference.held_out if classifier.reference else None
-        if summary is None or self.model.clinical:
+        if summary is None or self.model.stage_columns:
             return None
         temperature, contrasts = classifier.calibration.temperature, self._contrasts
         means = base.run(classifier.chain[1:], Scores.of(summary.means / temperature), Cases({}, self.rows[:0]))
@@ -89,15 +91,16 @@ class Outcome:
     @cached_property
     def _measured(self) -> dict[str, Any]:
         classes, held, scored = self.model.classes, self.held, self.scored
-        doubt = scored.adjustment.boundary_doubt if scored.adjustment else 0.0
+        doubt = scored.adjustment["boundary_sd"] if scored.adjustment else 0.0
         samples, shift = self.samples, scored.shift
         return {
             "adjust": self.adjust,
             **cohort_measures(held, self.probabilities, classes, self.positive, doubt),
+            **without_calls(np.array(scored.reasons)[self.rows] != "", held.calls[0] != held.codes),
             "misclassified": [samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
             "log_odds": self._log_odds_summary(),
             "shift": None if shift is None else {"size": shift.size, "changes_calls": shift.changes_calls},
-            "adjustment": scored.adjustment_facts(classes),
+            "adjustment": scored.adjustment,
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -151,8 +154,9 @@ class Validation:
         return {
             "sample": data.samples,
             "adjust": [result.adjust for _ in data.samples],
-            "class": prediction.known_labels(data, self.model.classes),
-            **result.scored.calls(self.model),
+            "class": known_labels(data, self.model.classes),
+            **result.scored.calls(),
+            "reason": result.scored.reasons,
         }
 
     def predictions(self) -> Any:
@@ -171,8 +175,6 @@ def validate(
     group_pattern: str | None,
     positive: object,
 ) -> Validation:
-    if adjust is not None:
-        check_choice("--adjust", adjust, get_args(Adjust))
     detected = positive_class(model.classes, positive)
     data = data.lift(None if group == "none" else group, replay.subject)
     if not data.classes:
@@ -182,7 +184,7 @@ def validate(
     # Genes may have been dropped on the way, and patients are best known by all of them.
     are_samples = scored[0].data.unit == Dataset.unit
     cohort = data if are_samples else scored[0].data
-    labels = prediction.known_labels(cohort, model.classes)
+    labels = known_labels(cohort, model.classes)
     codes = positions(labels, model.classes)
     rows = np.flatnonzero(codes >= 0)
     warnings = [*replay.warnings, *_label_warnings(labels, model.classes)]
@@ -198,45 +200,52 @@ def validate(
         effect = "That makes the intervals too narrow" if group == "none" else "The intervals count them as one patient"
         warnings.append(all_twins(labelled, grouping.twins, effect).message)
 
-    notes = list(scored[-1].data.notes)
-    if facts := scored[-1].adjustment_facts(model.classes):
-        notes.append(prediction.adjustment_note(facts))
-        if len(set(labels)) == 1:
-            warnings.append(
-                "Adjusting cannot tell a laboratory's shift from a class when all samples are of one class, so the "
-                "adjusted calls may be no better than chance."
-            )
+    notes = list(scored[-1].notes)
+    warnings += scored[-1].summary
+    if scored[-1].adjustment and len(set(labels)) == 1:
+        warnings.append(
+            "Adjusting can hardly tell a laboratory's shift from a class when all samples are of one class, so the "
+            f"adjusted calls are less often right. {command('adapt')} with samples of known class does better."
+        )
     if model.clinical:
         variables = listing(model.clinical_columns, len(model.clinical_columns))
         notes.append(f"The model combines its genes with clinical variables ({variables}), and is measured as a whole.")
     results = [
-        Outcome(one, rows, as_cohort(one.scores.ratios[rows], codes[rows], grouping.groups), model, detected)
+        Outcome(one, rows, as_cohort(_ratios(one, codes)[rows], codes[rows], grouping.groups), model, detected)
         for one in scored
     ]
     return Validation(model, results, detected, grouping.by, labelled.left_out, list(dict.fromkeys(warnings)), notes)
 
 
+def _ratios(scored: Scored, codes: Array) -> Array:
+    """A sample that could not be scored leans, barely, to a wrong class."""
+    wrong = -np.finfo(float).eps * indicator(codes, len(scored.model.classes)).T
+    return np.where(scored.is_unscored[:, None], wrong, scored.scores.ratios)
+
+
 def _score(model: Model, data: Dataset, replay: Replay, adjust: Adjust | None) -> list[Scored]:
     """As it is, adjusted, or both. The expression values decide which, never the results."""
-    if adjust == "cohort":
-        return [prediction.score_adjusted(model, data, replay)]
-    attempt = replace(replay, warnings=[])
+    if adjust not in (None, "none"):
+        return [prediction.score(model, data, replay, adjust)]
+    attempt = replace(replay, warnings=[], unscored={})
     try:
-        as_it_is = prediction.score_as_it_is(model, data, attempt)
+        as_it_is = prediction.score(model, data, attempt, "none")
     except OtherLaboratory as obstacle:
         if adjust == "none":
-            raise
+            raise OtherLaboratory(f"{obstacle} {remedy(model, len(data.samples))}") from None
         return [_only_adjusted(model, data, replay, obstacle)]
     replay.warnings += attempt.warnings
-    if not as_it_is.shift or not as_it_is.shift.changes_calls:
+    if as_it_is.shift and as_it_is.shift.changes_calls:
+        shifted = prediction.shift_message(as_it_is.shift)
+    elif np.mean(np.array(as_it_is.objections) != "") > 0.5:
+        shifted = "Most of these samples are unlike the training samples, as another laboratory's would be."
+    else:
         return [as_it_is]
-
-    shifted = prediction.shift_message(as_it_is.shift)
     if adjust == "none":
-        replay.warnings.append(f"{shifted} {flag('--adjust', 'cohort')} moves the model to them.")
+        replay.warnings.append(f"{shifted} {remedy(model, len(data.samples))}")
         return [as_it_is]
     try:
-        adjusted = prediction.score_adjusted(model, data, replay)
+        adjusted = prediction.score(model, data, replay, "cohort")
     except RtldaError as refusal:
         replay.warnings.append(f"{shifted} The model is shown only as it is. {refusal}")
         return [as_it_is]
@@ -246,7 +255,7 @@ def _score(model: Model, data: Dataset, replay: Replay, adjust: Adjust | None) -
 
 def _only_adjusted(model: Model, data: Dataset, replay: Replay, obstacle: OtherLaboratory) -> Scored:
     try:
-        adjusted = prediction.score_adjusted(model, data, replay)
+        adjusted = prediction.score(model, data, replay, "cohort")
     except RtldaError as refusal:
         raise RtldaError(f"{obstacle} The model cannot be adjusted to them either. {refusal}") from None
     cause = str(obstacle).partition(". ")[0]  # its advice has just been followed

@@ -140,6 +140,19 @@ class Result:
         return softmax(scores / temperature[:, None])
 
     @cached_property
+    def uncalled(self) -> Array:
+        """For each repeat and sample in turn."""
+        return self.final.decision.is_doubtful(self.probabilities)
+
+    @property
+    def no_call(self) -> float:
+        return float(self.uncalled.mean())
+
+    @property
+    def error_of_calls(self) -> float | None:
+        return errors.without_calls(self.uncalled, self.held.calls.ravel() != self.held.pooled_codes)["error_of_calls"]
+
+    @cached_property
     def brier(self) -> float:
         return errors.brier(self.held.pooled_codes, self.probabilities)
 
@@ -258,7 +271,7 @@ class Result:
             *("k", "rule"),
             *(["uses"] if self.uses else []),
             *("error", "balanced_error", "sensitivity", "specificity", "auc", "intervals", "better_than_chance"),
-            *("by_class", "confusion", "interval", "brier", "calibration", "p_value"),
+            *("no_call", "error_of_calls", "by_class", "confusion", "interval", "brier", "calibration", "p_value"),
             *("epmc_method", "epmc_optimistic", "misclassified", "ridge", "tuning", "balance"),
             *(["learning_curve", "still_falling"] if self.curve else []),
             *(["without_batch"] if self.without_batch else []),
