@@ -92,8 +92,8 @@ class Sought:
         return list(dict.fromkeys(self.needed + self.watched + self.profiled))
 
 
-def matched(data: Dataset, sought: Sought) -> Dataset:
-    """New samples, under gene ids that mean what the model's do."""
+def matched(data: Dataset, sought: Sought, each_alone: bool) -> Dataset:
+    """New samples, under gene ids that mean what the model's do. With `each_alone`, none depends on another."""
     data, wanted = uncollapsed(data), sought.genes
     # Positions are no evidence of the platform, unless both sides have symbols to check them by.
     are_checked = bool(sought.symbols) and "symbol" in data.gene_info
@@ -108,13 +108,15 @@ def matched(data: Dataset, sought: Sought) -> Dataset:
     matches = f"Matched {found:,} of the model's {count(len(sought.needed), 'gene')}"
     example = next((f", such as {new} for {own}" for own, new in zip(genes, theirs) if own != new), "")
     if link.by_symbol:
-        note = f"{matches} by symbol{example}. Of several rows for a symbol, each sample's highest was taken."
+        note = f"{matches} by symbol{example}. Of several rows for a symbol, the highest was taken."
     else:
         note = f"{matches} by id, allowing for other spellings{example}."
     taken = data.take_genes(link.columns[kept])
     for j, place in enumerate(kept.tolist()):
-        if rows := link.rivals.get(place):  # a choice by their means would make a call depend on the other samples
-            taken.values[:, j] = np.fmax.reduce(data.values[:, rows], axis=1)
+        if rows := link.rivals.get(place):
+            values = data.values[:, rows]
+            (best,) = gene_ids.best_rows(["same" for _ in rows], values).values()
+            taken.values[:, j] = np.fmax.reduce(values, axis=1) if each_alone else values[:, best]
     return replace(taken, genes=genes, genes_numbered=False).noting(note)
 
 

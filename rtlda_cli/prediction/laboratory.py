@@ -16,7 +16,7 @@ from ..stages.site import LEAST_FOR_SPREADS, Site, Stranger, share_of_rule
 from ..steps import level, scale
 from ..steps.base import FittedStep
 from ..steps.collapse import collapse_of
-from ..steps.preprocess import Preprocessed, transform_arrays
+from ..steps.preprocess import MILLION, Preprocessed, transform_arrays
 from ..steps.presets import PRESETS, Recipe
 from ..steps.replay import MOSTLY_MISSING, Replay
 from ..steps.restore import HALF_A_READ
@@ -31,6 +31,7 @@ from .verdict import LEAST_COHORT
 PANEL_GENES = 200  # so few do not show what kind of values they are
 LEAST_SHARE, LEAST_GENES = 0.03, 5  # of the rule, that the samples must have
 LEAST_REFERENCES = 2  # the mean of one would be that patient's values
+NEARLY_ALL = 0.9  # of an unlabelled cohort, in one class
 UNSETTLED = 0.15  # of the calls; simulated cohorts with every class seldom exceed it
 
 
@@ -50,7 +51,7 @@ def adapt(model: Model, data: Dataset, replay: Replay) -> Model:
             f"{command('adapt')} needs at least {LEAST_REFERENCES} samples of known class, or {LEAST_COHORT} without "
             f"labels, and got {len(codes)}. {flag('--labels')} gives their classes."
         )
-    adapted, seen = moved(model, data, codes, replay, command("adapt"))
+    adapted, seen = moved(model, data, codes, replay, to_keep=True)
     assert adapted.site
     calls = adapted.site.ratios(seen.values[:, positions(adapted.genes, seen.genes)]).argmax(axis=1)
     if 2 * (wrong := (codes >= 0) & (calls != codes)).sum() >= (codes >= 0).sum() > 0:
@@ -66,27 +67,32 @@ def adapt(model: Model, data: Dataset, replay: Replay) -> Model:
     return replace(adapted, notes=[*seen.notes, *left_out, *(f"Warning: {one}" for one in replay.warnings), done])
 
 
-def moved(model: Model, data: Dataset, codes: Array, replay: Replay, option: str) -> tuple[Model, Dataset]:
+def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bool) -> tuple[Model, Dataset]:
     """The model with this laboratory's steps, site and profile, and the samples after those steps.
 
-    `codes` are the samples' classes, where -1 is unknown. `option` is what asked for this.
+    `codes` are the samples' classes, where -1 is unknown. A model `to_keep` must repeat its steps on any
+    one patient. Otherwise the cohort is logged before its genes are matched, and chooses among a symbol's rows.
     """
+    option = command("adapt") if to_keep else flag("--adjust", "cohort")
     weights, reference = _movable(model, option)
     raw = _checked(model, data, replay)
     recipe = Recipe() if data.is_transformed or replay.ct else _log_recipe(model, raw.values)
     if recipe is None:
         raise RtldaError("The new values are not plainly intensities, counts or logs. Give them as logs.")
-    steps, seen = _own_steps(model, model.matched(raw), recipe, replay)
+    if recipe.counts and not to_keep:
+        depth = np.nansum(raw.values, axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        raw, recipe = replace(raw, values=np.log2(1 + raw.values * (MILLION / depth))), Recipe()
+    steps, seen = _own_steps(model, model.matched(raw, each_alone=to_keep), recipe, replay)
     del raw  # it is as large as the table
 
     found = positions(model.genes, seen.genes)
-    values = seen.values[:, found]
-    values[:, found < 0] = 0
+    values = np.zeros((len(seen.samples), len(found)))
+    values[:, found >= 0] = seen.values[:, found[found >= 0]]
     usable = ~np.isin(seen.samples, list(replay.unscored))
     present = np.flatnonzero(np.ptp(values[usable], axis=0) > 0) if usable.any() else found[:0]
-    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option)
-    site = Site.learn(weights, reference, values[usable], codes[usable])
-    if site.unsettled > UNSETTLED:
+    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option, (found >= 0).sum())
+    site = Site.learn(weights, reference, values[usable], model.classifier.pipeline.rule.drift, codes[usable])
+    if site.unsettled > UNSETTLED or (site.mix.max() > NEARLY_ALL and not site.labelled):
         replay.warnings.append(
             "These samples do not show where the boundary between the classes lies, and the doubt about it could "
             f"change {site.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
@@ -141,7 +147,7 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
 
     fill, are_logs = np.nanmean(data.values, axis=0), recipe.log == "none"
     if are_logs:
-        fill = np.nanmean(data.values - level.of(data.values, fill), axis=0)
+        fill = np.nanmean(data.values - level.of(data.values, 0 * fill), axis=0) + fill.mean()
     replay.withhold(data, np.isnan(data.values).mean(axis=1) > 0.5, MOSTLY_MISSING, fill)
     missing.fill_in(data.values, fill + level.of(data.values, fill) if are_logs and gaps.any() else fill)
     if rescales:
@@ -168,7 +174,7 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
     taken = model.matched(raw)
     found = positions(model.raw_ids(model.genes), taken.genes)
     present = np.flatnonzero(found >= 0)
-    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option)
+    _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option, len(present))
     values = np.where(found >= 0, taken.values[:, found], np.nan)
 
     for sample, whole, own in zip(data.samples, raw.values, values):
@@ -229,12 +235,20 @@ def _is_too_little(model: Model, share: float, genes: int) -> bool:
     return share < LEAST_SHARE or genes < min(LEAST_GENES, len(model.genes))
 
 
-def _require_enough(model: Model, data: Dataset, share: float, genes: int, option: str) -> None:
-    if _is_too_little(model, share, genes):
-        raise RtldaError(
-            f"The new samples have {genes:,} of the model's {count(len(model.genes), 'gene')}, which carry "
-            f"{max(share, 0):.0%} of the rule: too little for {option}. Genes whose values are all equal, or mostly "
-            f"missing, do not count. Its ids look like {listing(model.genes, 3)}; theirs like "
+def _require_enough(model: Model, data: Dataset, share: float, usable: int, option: str, found: int) -> None:
+    """The samples have `found` of the rule's genes, and the `usable` ones carry this `share` of it."""
+    if not _is_too_little(model, share, usable):
+        return
+    message = (
+        f"The new samples have {usable:,} of the model's {count(len(model.genes), 'gene')}, which carry "
+        f"{max(share, 0):.0%} of the rule: too little for {option}."
+    )
+    if found > usable:
+        message += f" That leaves out {count(found - usable, 'gene')} whose values are all equal."
+    if found < len(model.genes):
+        message += (
+            f" The others are absent or mostly missing. Its ids look like {listing(model.genes, 3)}; theirs like "
             f"{listing(data.genes, 3)}. {flag('--genes')} translates ids, and {flag('--shared-with')} trains a model "
             "on the genes that both have."
         )
+    raise RtldaError(message)

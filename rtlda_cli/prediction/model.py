@@ -230,9 +230,9 @@ class Model:
             self.numbering,
         )
 
-    def matched(self, data: Dataset) -> Dataset:
+    def matched(self, data: Dataset, each_alone: bool = True) -> Dataset:
         """New samples, with their genes under the ids that the training file had."""
-        return gene_matching.matched(data, self._sought)
+        return gene_matching.matched(data, self._sought, each_alone)
 
     def restored(self, data: Dataset) -> Dataset:
         """A preprocessed table, less the steps that the rule was trained without."""

@@ -30,12 +30,12 @@ Adjust = Literal["none", "cohort", "sample"]
 class Prediction:
     """`columns` has sample, predicted, score, a p_<class> for each class, class when that is known, and reason.
 
-    `wrong` says for each sample with one of the model's classes as its label whether its top class is another.
+    `scored` says for each sample with one of the model's classes as its label whether its top class is another.
     """
 
     columns: dict[str, list]
     classes: list[str]
-    wrong: list[bool]
+    scored: list[bool]
     warnings: list[str]
     notes: list[str]
     adjustment: dict[str, Any] | None = None  # share_of_rule, mix and boundary_sd
@@ -74,14 +74,19 @@ class Scored:
         return (self.model.classifier.decision.calls(self.scores) != codes) | self.is_unscored
 
     def calls(self) -> dict[str, list]:
-        """The columns predicted, score and p_<class>. Numbers that cannot be trusted are left out."""
+        """The columns predicted, score and p_<class>. A probability that cannot be trusted is left out."""
         classes, scores = self.model.classes, self.scores
-        numbers = {"score": score_columns(classes, scores.printed, scores.added)["score"]}
-        numbers |= {f"p_{name}": column for name, column in zip(classes, scores.probabilities.T.tolist())}
-        calls = self.model.classifier.decision.calls(scores)
+        calls, printed = (
+            self.model.classifier.decision.calls(scores),
+            score_columns(classes, scores.printed, scores.added),
+        )
         return {
             "predicted": [NO_CALL if reason else classes[code] for code, reason in zip(calls, self.reasons)],
-            **{name: [None if bad else x for x, bad in zip(own, self.objections)] for name, own in numbers.items()},
+            "score": [None if unscored else x for x, unscored in zip(printed["score"], self.is_unscored)],
+            **{
+                f"p_{name}": [None if objection else p for p, objection in zip(column, self.objections)]
+                for name, column in zip(classes, scores.probabilities.T.tolist())
+            },
         }
 
     @property
@@ -118,7 +123,7 @@ def score(model: Model, data: Dataset, replay: Replay, adjust: Adjust, together:
     elif adjust == "cohort":
         _require_a_cohort(model, len(data.samples))
         unknown = np.full(len(data.samples), -1)
-        model, seen = laboratory.moved(model, data, unknown, replay, flag("--adjust", adjust))
+        model, seen = laboratory.moved(model, data, unknown, replay, to_keep=False)
         taken = seen.take_genes(positions(model.genes, seen.genes))
     else:
         stranger, taken = laboratory.each_alone(model, data, replay)

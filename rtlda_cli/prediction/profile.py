@@ -76,18 +76,16 @@ class View:
 
         nearest = self.means[np.argmin(squares, axis=0)]
         pattern = np.where(seen, nearest - level.of(np.where(seen, nearest, np.nan), np.zeros(1)), 0)
-        length = (pattern**2).sum(axis=1) + np.mean(self.spread**2)
+        length = (pattern**2).sum(axis=1) + seen @ self.spread**2 / 2  # genes of one level show no contrast
         contrast = (np.where(seen, values - nearest, 0) * pattern).sum(axis=1) / length
         return np.column_stack([np.log(distance.clip(np.finfo(float).eps)), contrast])
 
     def judged(self, values: Array, any_level: bool) -> tuple[Array, Array]:
         """Which samples are unlike, and which of those seem to be on another scale."""
-        excess = self.measures(values, any_level) - self.usual[0]
-        is_far, has_other_contrast = (
-            (excess[:, 0] > LIMITS[0] * self.usual[1, 0]),
-            np.abs(excess[:, 1]) > max(OTHER_CONTRAST, LIMITS[1] * self.usual[1, 1]),
-        )
-        return is_far | has_other_contrast, has_other_contrast
+        measures = self.measures(values, any_level)
+        (distance, contrast), (far, steep) = (measures - self.usual[0]).T, LIMITS * self.usual[1]
+        is_off_scale = np.minimum(np.abs(contrast), np.abs(measures[:, 1])) > max(steep, OTHER_CONTRAST)
+        return (distance > far) | is_off_scale, is_off_scale
 
     def values_in(self, data: Dataset) -> Array:
         """samples x values, with NaN for the genes that the table lacks."""

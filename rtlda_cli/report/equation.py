@@ -53,7 +53,8 @@ class Equation:
     @property
     def steps(self) -> list[str]:
         """From a raw sample to x."""
-        return [line for step in self.model.steps + self.model.learned_steps for line in step.by_hand()]
+        cycles = ["Take minus each cycle."] if self.model.takes_cycles else []
+        return cycles + [line for step in self.model.steps + self.model.learned_steps for line in step.by_hand()]
 
     @property
     def cautions(self) -> list[str]:

@@ -117,6 +117,9 @@ class Rule(ABC):
     citation: ClassVar[str]  # completes "We classified the samples with ..."
     score_scale: ClassVar[float] = 1.0  # from a difference of log densities to the score that its paper prints
     is_linear: ClassVar[bool] = False  # whether its fits have `gene_weights`
+    # How far another laboratory moves its scores, beside what independent offsets of the genes would do. Genes
+    # shift together, and weights that were fitted to one laboratory's correlations add those shifts up.
+    drift: ClassVar[float] = 4.0
     has_balanced_cutoff: ClassVar[bool] = False
     default_k: ClassVar[int | None] = None  # all genes, if neither the user nor `select` has named a number
     least_k: ClassVar[int] = 1

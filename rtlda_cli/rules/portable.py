@@ -25,6 +25,7 @@ class Portable(LinearRule):
     citation = "a diagonal linear discriminant that allows for another laboratory's offsets"
     default_k = 200
     least_k = 2
+    drift = 0.6
     k_grid = (50, 100, 200, 400)
 
     size: int = 200

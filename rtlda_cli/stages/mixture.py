@@ -16,7 +16,7 @@ import numpy as np
 from ..data.arrays import Array, blocks, indicator
 
 MIX_PRIOR = 0.2  # Dirichlet's; below 1, a cohort that is nearly all of one class is no surprise
-MOST_WORTH = 20  # samples; real classes are not quite this mixture, so more unlabelled ones say no more of it
+MOST_WORTH = 30  # samples; real classes are not quite this mixture, so more unlabelled ones say no more of it
 TAIL_DF = 8  # of each part
 USUAL_GAIN, GAIN_DOUBT = 0.75, 0.4  # classes lie closer in another laboratory; the doubt is that of the log
 WIDTH_DOUBT = 0.35  # of the log of the width, whose usual value is 1

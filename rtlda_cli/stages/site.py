@@ -22,10 +22,7 @@ from .reference import Reference
 SPREAD_FLOOR = 0.3  # of the typical spread, added to each gene's, so that a flat gene is not blown up
 PRIOR_SAMPLES = 4  # a gene's spread in the laboratory borrows this many samples' worth of the expected one
 LEAST_FOR_SPREADS = 5  # samples; each gene's spread and mean among fewer would come close to giving their values away
-DOUBT_PER_SHIFT, LEAST_DOUBT = (
-    0.5,
-    0.3,
-)  # the scale of a t distribution, whose long tails are for genes that shift together
+LEAST_DOUBT = 0.2  # spreads of a class, about where a laboratory's middle lies
 LEAST_SCORE_VARIANCE = 1e-6  # of the squared distance between the classes
 SUREST = 6.0  # the log odds of a typical sample, at most: real scores have heavier tails than normal ones
 STRANGE_GAIN = 0.6  # how far apart the classes are taken to lie in an unknown laboratory, if 1 in training
@@ -48,10 +45,12 @@ class Site(FittedStage):
     unsettled: float  # the share of their calls that this doubt is expected to change
 
     @classmethod
-    def learn(cls, weights: Array, reference: Reference, values: Array, codes: Array | None = None) -> Self:
+    def learn(
+        cls, weights: Array, reference: Reference, values: Array, drift: float, codes: Array | None = None
+    ) -> Self:
         """`values` is samples x the rule's genes. A gene that does not vary in them is left out.
 
-        `codes` are their classes, where -1 is unknown. No mix of the classes is assumed.
+        `codes` are their classes, where -1 is unknown. No mix of the classes is assumed. `drift` is the rule's.
         """
         codes = np.full(len(values), -1) if codes is None else codes
         present, classes, labelled = np.flatnonzero(np.ptp(values, axis=0) > 0), len(weights), int((codes >= 0).sum())
@@ -73,7 +72,7 @@ class Site(FittedStage):
         shift = without_trends(
             (means - reference.middle[present])[None], reference.middle[present], reference.spread[present]
         )[0]
-        doubt = DOUBT_PER_SHIFT * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
+        doubt = drift * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
         cohort = Cohort((values - means) @ w.T, positions @ whiten.T, -w @ shift, doubt, codes)
 
         posterior = cohort.posterior()

@@ -23,7 +23,7 @@ from ..steps import select
 LEAST_INFORMATION, LEAST_INFORMATION_SHARE = 2.0, 0.1
 LEAST_BATCH = 4  # samples; a batch's own level and spread cannot be told from fewer
 LEAST_UNASKED = 8  # samples; smaller batches say little of where the classes lie, and are only held out whole
-LEAST_LEFT = 2  # samples of each class, when a batch is held out
+LEAST_LEFT, LEAST_SHARE_LEFT = 2, 0.1  # of each class, when a batch is held out; fewer would only make folds fail
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,8 @@ def _grouping(data: Dataset, grouping: Grouping, found: Confounding) -> Plan | N
     """As --group does, which suits any rule and any size of batch."""
     merged = grouping.also(found.title, found.batches)
     table = group_table(class_codes(data), merged.groups)
-    if (table.sum(axis=0) - table).min() < LEAST_LEFT:
+    sizes = table.sum(axis=0)
+    if (sizes - table < np.maximum(LEAST_LEFT, LEAST_SHARE_LEFT * sizes)).any():
         return None
     return Plan(data, merged, None, True, [_allowed_for(found, "each is held out whole")])
 
@@ -160,7 +161,12 @@ def check_each_can_be_held_out(data: Dataset, groups: Array, column: str) -> Non
     (batch_names, batch), codes = batches_of(data, column), class_codes(data)
     for one, name in enumerate(batch_names):
         train = training_rows(groups, np.flatnonzero(batch == one))
-        if not len(train) or not can_tell_apart(codes[train], batch[train], len(data.classes)):
+        if not len(train):
+            raise RtldaError(
+                f"{flag('--batch', column)}: every patient has a sample in batch {name!r}, so holding it out leaves "
+                f"none to train on. Batches that hold the same patients can be left as they are."
+            )
+        if not can_tell_apart(codes[train], batch[train], len(data.classes)):
             raise RtldaError(
                 f"{flag('--batch', column)}: without batch {name!r} and its patients, batch and class cannot be told "
                 "apart in the others, so it cannot be held out. At least two batches must hold every class."

@@ -121,7 +121,7 @@ def fit_batch_folds(study: Study, train: Array, test: Array, pipelines: list[Pip
     for pipeline in pipelines:
         fitted, _ = fit(others, pipeline)
         values = study.data.values[np.ix_(test, fitted.genes)]
-        site = Site.learn(*fitted.movable(flag("--batch")), values)
+        site = Site.learn(*fitted.movable(flag("--batch")), values, pipeline.rule.drift)
         folds.append(Fold(fitted.pipeline, fitted.at(site).scores(values, Cases.of(study.data, test)), fitted.genes))
     return folds
 

@@ -91,7 +91,10 @@ def inner_scores(
     study: Study, train: Array, pipelines: list[Pipeline], n_folds: int, only_correction: bool = False
 ) -> list[InnerScores]:
     """With `only_correction`, no more folds are run than the correction is measured on."""
-    split = folds.inner(study.codes[train], study.groups[train], n_folds, pipelines[0].seed)
+    groups = study.groups[train]
+    if not np.ptp(groups):  # one batch, within which alone a cutoff can be measured
+        groups = np.argsort(study.order)[train]
+    split = folds.inner(study.codes[train], groups, n_folds, pipelines[0].seed)
     tests = [rows for _, rows in folds.held_out_rows(split)]
     if not tests:
         return [InnerScores.none(study.classes) for _ in pipelines]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rtlda_cli.data import folds
+from rtlda_cli.data.arrays import number
 
 
 def inner_error(rule, X, y, groups, k, **settings):
@@ -40,7 +41,8 @@ def test_tuning_takes_the_best_lambda_and_nu(seed):
 def test_tuning_keeps_a_patients_arrays_together(seed):
     data, grid = made.patients(seed), [10, 20, 50, 100, 200]
     X, y, patient = data.filter(regex="^g").to_numpy(), data["class"].to_numpy(), data["Patient ID"].to_numpy()
-    best = min(grid, key=lambda k: inner_error(literal.rtlda, X, y, patient, k))
+    X, rows = made.in_order(X, np.arange(len(X)))
+    best = min(grid, key=lambda k: inner_error(literal.rtlda, X, y[rows], number(patient[rows]), k))
     assert final(made.cross_validate(data, k="auto", cv=2)) == {"k": best}
 
 

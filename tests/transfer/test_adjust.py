@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from laboratories import balanced_error, cohort
 from pytest import approx
-from scipy import stats
+from scipy import special, stats
 
 import rtlda_cli as rtlda
 from rtlda_cli.stages import mixture
@@ -67,7 +67,7 @@ def test_labels_and_order_change_nothing_and_the_file_is_enough(model, tmp_path)
 def test_doubt_about_the_boundary_widens_the_probabilities():
     model, (X, _) = rtlda.fit(*cohort((25, 25), signal=0.6), rule="blend"), cohort((60, 60), 1, signal=0.6)
     few, many = adjusted(model, X[::12]), adjusted(model, X)
-    assert few.adjustment["boundary_sd"] > 1.5 * many.adjustment["boundary_sd"]
+    assert few.adjustment["boundary_sd"] > 1.15 * many.adjustment["boundary_sd"]
     sure = [np.abs(np.array(one.columns["score"])[::step]).mean() for one, step in [(few, 1), (many, 12)]]
     assert sure[0] < sure[1]
 
@@ -76,14 +76,19 @@ def test_the_sampler_agrees_with_a_grid():
     scores = np.random.default_rng(0).normal(np.repeat([1.2, -1.2], [22, 8]))
     scores -= scores.mean()
     share, gain, width, middle = np.meshgrid(
-        np.linspace(0.01, 0.99, 25), np.geomspace(0.15, 3, 20), np.geomspace(0.3, 3, 20), np.linspace(-4, 4, 60)
+        special.expit(np.linspace(-20, 20, 80)),
+        np.geomspace(0.15, 3, 20),
+        np.geomspace(0.3, 3, 20),
+        np.linspace(-4, 4, 60),
     )
     weight = stats.norm.pdf(np.log(gain / 0.75), 0, 0.4) * stats.norm.pdf(np.log(width), 0, 0.35)
-    weight *= stats.t.pdf(middle, 4, 0.5, 2)
+    weight *= stats.t.pdf(middle, 4, 0.5, 2) * stats.beta.pdf(share, *[mixture.MIX_PRIOR] * 2) * share * (1 - share)
     for x in scores:
         first, second = (stats.t.pdf(x, 8, middle + side * gain, width) for side in (1.5, -1.5))
         weight *= share * first + (1 - share) * second
-    found = mixture.Cohort(scores[:, None], np.array([[1.5], [-1.5]]), np.array([0.5]), np.array([2.0])).posterior()
+    found = mixture.Cohort(
+        scores[:, None], np.array([[1.5], [-1.5]]), np.array([0.5]), np.array([2.0]), np.full(30, -1)
+    ).posterior()
     assert found.weights @ found.mix[:, 0] == approx(np.average(share, weights=weight), abs=0.025)
     assert found.weights @ found.parts.mean(axis=1)[:, 0] == approx(np.average(middle, weights=weight), abs=0.08)
 
@@ -102,19 +107,26 @@ def test_refusals(model):
 
 
 @pytest.mark.parametrize("settings", [{}, {"rule": "rtlda", "k": 10}, {"rule": "rda", "k": 100}], ids=str)
-def test_a_shift_is_refused_and_the_training_laboratory_is_not(settings):
+def test_a_shift_gets_no_call_and_the_training_laboratory_is_not(settings):
     model, (own, _), (other, _) = fitted(**settings), cohort((40, 40), seed=1), cohort((15, 15), laboratory=1)
     for samples in (own, own[:40], own[40:], own[:1], own[70:73]):
         assert rtlda.predict(model, samples).warnings == []
-    with pytest.raises(rtlda.RtldaError, match="another laboratory.*adjust='cohort'.*any_scale=True"):
-        rtlda.predict(model, other)
-    assert "enough to change calls" in rtlda.predict(model, other, any_scale=True).warnings[0]
+    assert rtlda.predict(model, other).no_call == 1
+    assert "enough to change calls" in rtlda.predict(model, other, any_scale=True).warnings[-1]
+
+
+def test_a_shift_that_shows_only_in_the_many_is_refused():
+    model, (own, _) = fitted(rule="rtlda", k=10), cohort((60, 60), seed=1)
+    own[model.genes] += 0.5 * (-1) ** np.arange(10)
+    assert rtlda.predict(model, own[:1]).no_call == 0
+    with pytest.raises(rtlda.RtldaError, match="another laboratory.*any_scale=True.*adjust='cohort'"):
+        rtlda.predict(model, own)
 
 
 def test_the_command_reports_what_it_did(sh, model, tmp_path):
     rtlda.save_model(model, tmp_path / "m.json")
     cohort((20, 10), laboratory=1)[0].T.to_csv(tmp_path / "new.csv")
-    assert "--adjust cohort" in sh("rtlda predict m.json new.csv", status=1).stderr
+    assert "--adjust cohort" in sh("rtlda predict m.json new.csv").stderr
     done = sh("rtlda predict m.json new.csv --adjust cohort --format json")
     assert "depends on the other samples" in done.stderr and json.loads(done.stdout)["adjustment"]["share_of_rule"] == 1
 

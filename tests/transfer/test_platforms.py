@@ -90,7 +90,7 @@ def test_a_model_repeats_its_probes_and_chooses_among_others(values, symbols, tm
     assert scores(model, new, adjust=adjust) == right
     same_flags = rtlda.read(values("new.tsv", new), genes=chip, collapse="symbol", expect_genes=model.raw_genes)
     assert scores(model, same_flags, adjust=adjust) == right
-    other = with_second_probes(NEW, ILLUMINA, -2)
+    other = with_second_probes(NEW, ILLUMINA, -20 if adjust == "none" else -2)
     assert scores(model, other, genes=symbols("other.tsv", other.columns, SYMBOLS * 2), adjust=adjust) == right
     assert scores(model, named(NEW, SYMBOLS), adjust=adjust) == right
     assert scores(model, rtlda.preprocess(data), adjust=adjust) == approx(scores(model, train, adjust=adjust))

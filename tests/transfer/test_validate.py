@@ -36,6 +36,7 @@ def test_which_results_are_shown(model):
 def test_calls_are_predicts_whatever_the_labels(model):
     X, y = cohort([25, 15], laboratory=2)
     expected = [rtlda.predict(model, X, any_scale=True), rtlda.predict(model, X, adjust="cohort")]
+    expected[0].columns |= {"predicted": ["no call"] * 40, "p_1": [None] * 40}
     for labels in (y, np.random.default_rng(0).permutation(y), [*map(str, y[:30]), *[""] * 5, *["other"] * 5]):
         columns = rtlda.validate(model, X, labels).prediction_columns()
         for name in ("predicted", "score", "p_1"):
