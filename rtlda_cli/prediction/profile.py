@@ -18,6 +18,7 @@ from ..rules.base import class_residuals, nonzero
 from ..stages.mixture import USUAL_GAIN
 from ..stages.site import LEAST_FOR_SPREADS, PRIOR_SAMPLES, stretch_of
 from ..steps import level
+from ..steps.scale import OTHER_SCALE
 from ..training.pipeline import TUNING_FOLDS
 from ..training.study import Study
 
@@ -37,7 +38,7 @@ OTHER_CONTRAST = 0.2  # natural logs in place of log2 give 0.3
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Some `genes`: their class `means` (classes x values) and `spread`, and the `factors` of their residuals.
+    """Some `genes`: their `means` (classes, or 1, x values) and `spread`, and the `factors` of their residuals.
 
     `usual` is the median and the spread (rows) of held-out samples' two `measures`. A view that `is_spare` is of the
     rule's own genes, for samples that have no others.
@@ -61,7 +62,7 @@ class View:
     def measures(self, values: Array, any_level: bool) -> Array:
         """samples x 2: the log of the mean squared distance to the nearest class, and the contrast.
 
-        The contrast is by what share a sample's genes lie further apart than that class's. NaN is a missing value.
+        The contrast is by what share a sample's values are stretched beside that class's. NaN is a missing value.
         """
         seen = ~np.isnan(values)
         free = np.vstack([self.factors, 1 / self.spread[None] / np.linalg.norm(1 / self.spread)])
@@ -75,7 +76,8 @@ class View:
         distance = np.min(squares, axis=0) / (seen.sum(axis=1) - len(free)).clip(1)
 
         nearest = self.means[np.argmin(squares, axis=0)]
-        pattern = np.where(seen, nearest - level.of(np.where(seen, nearest, np.nan), np.zeros(1)), 0)
+        origin = level.of(np.where(seen, nearest, np.nan), np.zeros(1)) if any_level else 0
+        pattern = np.where(seen, nearest - origin, 0)
         length = (pattern**2).sum(axis=1) + seen @ self.spread**2 / 2  # genes of one level show no contrast
         contrast = (np.where(seen, values - nearest, 0) * pattern).sum(axis=1) / length
         return np.column_stack([np.log(distance.clip(np.finfo(float).eps)), contrast])
@@ -84,8 +86,13 @@ class View:
         """Which samples are unlike, and which of those seem to be on another scale."""
         measures = self.measures(values, any_level)
         (distance, contrast), (far, steep) = (measures - self.usual[0]).T, LIMITS * self.usual[1]
-        is_off_scale = np.minimum(np.abs(contrast), np.abs(measures[:, 1])) > max(steep, OTHER_CONTRAST)
-        return (distance > far) | is_off_scale, is_off_scale
+        is_steep = np.minimum(np.abs(contrast), np.abs(measures[:, 1])) > max(steep, OTHER_CONTRAST)
+        # Another tissue flattens the pattern too. Another scale is either gross, or all that is wrong.
+        factor = np.abs(1 + contrast[is_steep, None]).clip(1 / OTHER_SCALE)
+        is_off_scale = is_steep.copy()
+        is_mended = self.measures(values[is_steep] / factor, any_level=True)[:, 0] - self.usual[0, 0] <= far
+        is_off_scale[is_steep] = is_mended | (np.abs(np.log(factor[:, 0])) >= np.log(OTHER_SCALE))
+        return (distance > far) | is_steep, is_off_scale
 
     def values_in(self, data: Dataset) -> Array:
         """samples x values, with NaN for the genes that the table lacks."""
@@ -114,7 +121,7 @@ class View:
         factors = np.vstack([self.factors[:, kept], apart[1:] / np.sqrt(expected)])[: len(kept) // 4]
 
         def fitted(rows: Array) -> "View":
-            residuals, variance = values[rows] - apart[codes[rows]], expected
+            residuals, variance = values[rows] - apart[codes[rows] % len(apart)], expected
             if len(values) >= LEAST_FOR_SPREADS:
                 variance = (len(rows) * residuals.var(axis=0) + 2 * PRIOR_SAMPLES * expected) / (
                     len(rows) - 1 + 2 * PRIOR_SAMPLES

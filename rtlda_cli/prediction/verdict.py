@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..rules.portable import Portable
 from ..stages.base import Scores
 from ..stages.reference import Reference
+from ..steps.preprocess import Preprocessed
 from ..steps.replay import OTHER_SCALE
 from .model import Model
 from .profile import moderated
@@ -26,12 +27,13 @@ def unlike(model: Model, data: Dataset) -> list[str]:
     """Why each row of a table that has been through the model's steps is unlike its samples, or "" if it is not."""
     reasons = np.full(len(data.samples), "", dtype=object)
     judged = np.zeros(len(reasons), dtype=bool)
+    is_rescaled = any(isinstance(step, Preprocessed) and step.needs_all_genes for step in model.steps)
     for view in model.profile:
         values = view.values_in(data)
         rows = np.flatnonzero(view.suits(values) & ~(judged & view.is_spare))
         is_unlike, is_off_scale = view.judged(values[rows], model.ignores_level)
         reasons[rows[is_unlike & (reasons[rows] == "")]] = UNLIKE_HERE if model.site else UNLIKE
-        reasons[rows[is_off_scale]] = OTHER_SCALE
+        reasons[rows[is_off_scale & (not is_rescaled)]] = OTHER_SCALE
         judged[rows] = True
     return reasons.tolist()
 

@@ -135,10 +135,13 @@ def _inner_scores(study: Study, pipeline: Pipeline) -> InnerScores:
         return InnerScores.none(study.classes)  # the papers' rule may fit all samples, and yet no inner fold
 
 
-def score_columns(classes: list[str], total: Array, added: Array) -> dict[str, list]:
-    """From printed scores. `score` is W_r or d_2 - d_1, less the `cutoff`; with more classes, the winner's lead."""
+def score_columns(classes: list[str], total: Array, added: Array, scale: float = 1.0) -> dict[str, list]:
+    """From printed scores. `score` is W_r or d_2 - d_1, less the `cutoff`; with more classes, the winner's lead.
+
+    Each class's own score is a log density, without the rule's `scale`.
+    """
     if len(classes) == 2:
         return {"score": (total[:, 0] - total[:, 1]).tolist(), "cutoff": (added[:, 1] - added[:, 0]).tolist()}
     ordered = np.sort(total, axis=1)
-    by_class = {f"score_{name}": column for name, column in zip(classes, total.T.tolist())}
+    by_class = {f"score_{name}": column for name, column in zip(classes, (total.T / scale).tolist())}
     return {"score": (ordered[:, -1] - ordered[:, -2]).tolist(), **by_class}

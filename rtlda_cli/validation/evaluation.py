@@ -253,7 +253,7 @@ class Evaluation:
             "predicted": [
                 NO_CALL if no else data.classes[c] for c, no in zip(result.held.calls.ravel(), result.uncalled)
             ],
-            **score_columns(data.classes, total, added),
+            **score_columns(data.classes, total, added, result.pipeline.rule.score_scale),
             "repeat": np.arange(1, len(folds) + 1).repeat(folds.shape[1]).tolist(),
             "fold": (folds.ravel() + 1).tolist(),
             **{f"p_{name}": column for name, column in zip(data.classes, result.probabilities.T.tolist())},
