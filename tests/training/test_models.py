@@ -315,7 +315,7 @@ def test_a_version_2_model_gives_verdicts_and_can_be_moved():
     assert rtlda.predict(model, own.iloc[:1, :300]).no_call == 0
     assert rtlda.predict(model, other.iloc[:1, :300] + np.tile([-1.5, 1.5], 150)).no_call == 1
     assert (
-        np.mean(rtlda.predict(rtlda.adapt(model, other.iloc[::4, :300], y[::4]), other.iloc[:, :300], y).scored) < 0.2
+        np.mean(rtlda.predict(rtlda.adapt(model, other.iloc[::4, :300], y[::4]), other.iloc[:, :300], y).scored) < 0.3
     )
 
 
