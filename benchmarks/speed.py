@@ -92,6 +92,12 @@ def races() -> list[Race]:
             "`pandas.read_table`",
             python("import pandas", "pandas.read_table('large.tsv')"),
         ),
+        Race(
+            "Read a long CSV of 5,000,000 rows",
+            "rtlda inspect long.csv",
+            "`read_csv`, `pivot_table`",
+            python("import pandas", "pandas.read_csv('long.csv').pivot_table('value', 'sample', 'gene')"),
+        ),
     ]
 
 

@@ -47,6 +47,9 @@ class Input(NamedTuple):
     measure: Annotated[
         Text, flag(INPUT, "NAME", "Which column to take when each sample has several. The usual one by default.")
     ] = None
+    long: Annotated[
+        Text, flag(INPUT, "SAMPLE,GENE", "The columns of a long table that name these, if their headings do not say.")
+    ] = None
     ct: Annotated[bool, flag(INPUT, "", "The values are qPCR cycles (Ct or delta Ct).", "--ct")] = False
     genes: Annotated[
         Texts,
@@ -55,7 +58,7 @@ class Input(NamedTuple):
     collapse: Annotated[
         Literal["symbol"] | None, flag(INPUT, None, "Keep one row for each gene symbol: that with the highest mean.")
     ] = None
-    shared_with: Annotated[Text, flag(INPUT, "FILE", "Keep only the genes that this other table has too.")] = None
+    shared_with: Annotated[Text, flag(INPUT, "FILE", "Keep only the genes of this list or other table.")] = None
     annotations: Annotated[
         Texts,
         flag(INPUT, "NAME", "A numeric column that is not a gene. Repeatable.", "--annotation"),

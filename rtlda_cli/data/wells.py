@@ -17,12 +17,13 @@ RUN_STEP = 5  # the others have 30, 35, 45 or 50
 MOST_CYCLES = 60  # no run is longer
 CODES = (-1, 0, 99, 100, 999, 9999)  # what instruments write for a well that never rose
 LEAST_MEDIAN = 15  # of cycles as measured; delta Ct lies below, and its 0 and -1 are real
+EARLY, LATE = 3, 22  # preamplified samples lie below too, but have no cycle before the one and some after the other
 DISAGREE = 1.0  # cycles between replicates, which is twice the RNA
 
 # "Control" and "negative" alone are left out, since they also name patients.
 _CONTROL = re.compile(
     r"(.* )?(ntc|nrt|no ?(rt|template))\d*( .*)?"
-    r"|(water|d*h2o|blank|nac|rt minus|minus rt|std|standard|(neg|pos)(ative|itive)? ?(ctrl|control))[ \d]*"
+    r"|(water|d*h2o|blank|nac|rt minus|minus rt|std|standard|(neg(ative)?|pos(itive)?|plate) ?(ctrl|control))[ \d]*"
 )
 
 
@@ -34,7 +35,9 @@ def is_control(name: str) -> bool:
 def are_measured(cycles: Array) -> bool:
     """Whether these are at the level of cycles as measured, and not of delta Ct. Any shape."""
     real = cycles[~np.isnan(cycles) & ~np.isin(cycles, CODES)]
-    return not real.size or bool(LEAST_MEDIAN < np.median(real) <= MOST_CYCLES)
+    if not real.size or LEAST_MEDIAN < np.median(real) <= MOST_CYCLES:
+        return True
+    return bool(real.min() > EARLY and LATE < real.max() <= MOST_CYCLES)
 
 
 def limit_of_detection(cycles: Array) -> float:

@@ -201,7 +201,7 @@ def _converted(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[Array
     """Convert blocks in order. For a large table, threads convert while this one reads on."""
     first = list(islice(blocks, MIN_THREADED_BLOCKS))
     if len(first) < MIN_THREADED_BLOCKS:
-        yield from (_convert(block, columns) for block in first)
+        yield from (convert(block, columns) for block in first)
         return
     from concurrent.futures import ThreadPoolExecutor
 
@@ -209,13 +209,13 @@ def _converted(blocks: Iterator[list[Line]], columns: Columns) -> Iterator[Array
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Any] = deque()
         for block in chain(first, blocks):
-            waiting.append(pool.submit(_convert, block, columns))
+            waiting.append(pool.submit(convert, block, columns))
             if len(waiting) > BLOCKS_PER_THREAD * threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
-def _convert(block: list[Line], columns: Columns) -> Array:
+def convert(block: list[Line], columns: Columns) -> Array:
     """The block's values, row after row."""
     separator, decimal, size = columns.separator, columns.decimal, len(columns.numeric)
     if not size:

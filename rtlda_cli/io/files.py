@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from pathlib import PurePath
 
 import numpy as np
@@ -15,13 +17,13 @@ from ..core.spelling import command, flag
 from ..data import wells
 from ..data.dataset import MAX_CELLS, Dataset, numbered
 from . import table, tidy
-from .formats import cls, detect
+from .formats import cls, detect, nanostring
 from .formats.one_sample import UNNAMED
 from .layout import measures, totals
 from .lines import Lines
 from .options import Options
 from .sheets.genes import with_symbols_named
-from .source import STANDARD_INPUT, PathLike, opened
+from .source import BUFFER, MAX_LINES, STANDARD_INPUT, PathLike, opened
 
 # A file's number of values is estimated from its size and its longest early line.
 MIN_CELL_BYTES = 2  # a digit and a separator
@@ -30,7 +32,7 @@ MIN_ESTIMATE_LENGTH = 1000  # a shorter line says too little about the others
 ESTIMATE_MARGIN = 1.5  # so that a file within the limit is not refused on a rough estimate
 # What programs add to a sample's name.
 _ENDING = re.compile(
-    r"(?i)([._-](gz|txt|[tc]sv|tab|out|xlsx?|sf|htseq|star|rsem|genes|isoforms|results)"
+    r"(?i)([._-](gz|txt|[tc]sv|tab|out|xlsx?|sf|rcc|htseq|star|rsem|genes|isoforms|results)"
     r"|(^|[._-])(quant|abundance|counts?)|[._-]?ReadsPerGene)$"
 )
 
@@ -57,6 +59,7 @@ def read_table(path: PathLike, options: Options, cls_order: str | None = None) -
 
 
 def _tidied(data: Dataset, options: Options, where: str) -> Dataset:
+    data = nanostring.without_controls(data)
     if options.samples_in != "rows":
         data = measures.of_dataset(data, options.measure, where)
     return tidy.tidy(totals.without_tallies(data, keep=options.gene_ids), where, options.ct)
@@ -76,9 +79,14 @@ def _not_a_table(name: str) -> RtldaError:
 
 def _refuse_huge(path: PathLike, lines: Lines) -> None:
     """Refuse a file that is plainly past the limit without first reading up to it."""
-    if path == "-" or (size := os.path.getsize(path)) <= MIN_CELL_BYTES * MAX_CELLS:
+    if path == "-" or (size := os.path.getsize(path)) <= MIN_CELL_BYTES * MAX_LINES:
         return
     line = max(lines.peek(ESTIMATE_LINES), key=len)
+    if 2 * size > MAX_LINES * len(line):  # counting is a hundred times quicker than reading
+        with open(path, "rb") as file:
+            so_far = accumulate(piece.count(b"\n") for piece in iter(partial(file.read, BUFFER), b""))
+            if any(total > MAX_LINES for total in so_far):
+                raise RtldaError(f"{lines.name} is past rtlda's limit of {MAX_LINES:,} lines.")
     cells = size * max(map(line.count, "\t,;")) // len(line)
     if cells > ESTIMATE_MARGIN * MAX_CELLS and len(line) > MIN_ESTIMATE_LENGTH:
         raise lines.error(f"holds about {cells:,} values, past rtlda's limit of {MAX_CELLS:,}.")

@@ -13,7 +13,7 @@ from ..core.spelling import flag
 from ..data import wells
 from ..data.arrays import Array
 from ..data.dataset import Dataset, numbered
-from .layout import arrange, not_genes
+from .layout import arrange, not_genes, pivot
 from .layout.frame import to_grid
 from .objects import as_matrix, as_texts
 from .options import Options
@@ -67,6 +67,8 @@ def _from_array(array: Any) -> Dataset:
 
 def _from_frame(frame: Any, labels: Any, ct: bool) -> Dataset:
     options = Options(samples_in="rows", ct=ct, annotations=[labels] if isinstance(labels, str) else [])
+    if data := pivot.of_frame(frame, replace(options, samples_in=None), _WHERE):
+        return tidy(data, _WHERE)
     # Even 0, 1, 2, ... are ids here: a Series of labels is aligned on them.
     grid = replace(to_grid(frame, _WHERE, options, index_has_ids=True), index_is_ids=True)
     return tidy(arrange.to_dataset(grid, options), _WHERE, ct)

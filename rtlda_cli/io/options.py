@@ -17,6 +17,8 @@ class Options:
     decimal: str | None = None
     annotations: list[str] = field(default_factory=list)  # columns that the user named, so they are not genes
     measure: str | None = None  # which of each sample's several columns to take
+    long: str | None = None  # the columns of a long table that name its samples and its genes
+    may_be_list: bool = False  # only the genes are wanted
     ct: bool = False  # the values are qPCR cycles
     # Evidence on which way round a table is:
     sample_ids: set[str] = field(default_factory=set)  # from label sheets, as keys

@@ -12,6 +12,7 @@ from ..core.spelling import flag
 from ..data import gene_ids
 from ..data.dataset import Dataset
 from ..steps.collapse import Collapse, uncollapsed
+from .sheets import renamed
 from .sheets.genes import GeneTables, with_own_symbols
 from .source import PathLike
 
@@ -23,6 +24,7 @@ def collapsed(data: Dataset, collapse: str | None) -> Dataset:
 
 def for_model(data: Dataset, tables: GeneTables, expected: Collection[str]) -> Dataset:
     """Note beside each row which of a model's ids have its symbol, as far as the gene tables tell."""
+    data = renamed.as_expected(data, tables.current, expected)
     lacking = list(set(expected).difference(data.genes))
     if 2 * len(lacking) <= len(expected):
         return data
@@ -51,7 +53,7 @@ def limited_to(data: Dataset, other: Dataset, path: PathLike) -> Dataset:
     """Only the genes that a model of `data` would find in `other`."""
     option = flag("--shared-with", os.fspath(path))
     if not other.genes:
-        raise RtldaError(f"{option}: it has no columns of numbers. Give the other cohort's table of values.")
+        raise RtldaError(f"{option}: it has no columns of numbers. Give a table of values, or a list of genes.")
     own = with_own_symbols(uncollapsed(data))
     symbols = {gene: cell for gene, cell in zip(own.genes, own.gene_info.get("symbol", [])) if cell}
     have_ids = not (data.genes_numbered or other.genes_numbered)

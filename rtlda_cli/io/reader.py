@@ -14,7 +14,7 @@ from . import platforms
 from .files import read_table, read_tables
 from .layout import not_genes
 from .options import Options
-from .sheets import attach, join, subset
+from .sheets import attach, join, renamed, subset
 from .sheets.genes import GeneTables
 from .sheets.labels import choose
 from .sheets.matching import key
@@ -75,6 +75,7 @@ def read(
     samples_in: str | None = None,
     sheet: str | None = None,
     measure: str | None = None,
+    long: str | None = None,
     ct: bool = False,
     genes: PathLike | Sequence[PathLike] | None = None,
     collapse: str | None = None,
@@ -104,6 +105,7 @@ def read(
         samples_in=samples_in,
         sheet=sheet,
         measure=measure,
+        long=long,
         ct=ct,
         encoding=encoding,
         decimal=decimal,
@@ -123,8 +125,8 @@ def read(
     data = platforms.for_model(data, tables, options.gene_ids)
     other = None
     if shared_with:
-        other = read_table(shared_with, Options(encoding=encoding, gene_ids=set(data.genes)))
-        other = tables.annotate(other)
+        other = read_table(shared_with, Options(encoding=encoding, gene_ids=set(data.genes), may_be_list=True))
+        other = renamed.as_expected(tables.annotate(other), tables.current, data.genes)
     tables.refuse_unused(data.genes)
     data, added = attach.sample_sheets(data, sheets)
     if cls_labels:

@@ -39,16 +39,18 @@ class Replay:
     def _allow_absent(self, absent: list[str], wanted: list[str], data: Dataset) -> None:
         lack = f"The new samples lack {len(absent):,} of the {count(len(wanted), 'gene')} that the model needs"
         impute = flag("--impute-missing", True)
+        renamed = f"If genes have been renamed, give HGNC's table as {flag('--genes')}."
         if 2 * len(absent) > len(wanted):
             raise OtherLaboratory(
                 f"{lack}. Its ids look like {listing(absent, 3)}; theirs like {listing(data.genes, 3)}. They may be "
                 "from another platform, use another kind of id, or have been filtered. Give the raw samples, "
-                f"with all genes. {impute} fills in up to half."
+                f"with all genes. {impute} fills in up to half. {renamed}"
             )
         if not self.impute_missing:
             raise OtherLaboratory(
                 f"{lack} ({listing(absent)}), probably because the table was filtered or is from another platform. "
-                f"Give the raw samples, with all genes, or fill these from the training samples with {impute}."
+                f"Give the raw samples, with all genes, or fill these from the training samples with {impute}. "
+                f"{renamed}"
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 

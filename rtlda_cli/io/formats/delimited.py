@@ -12,7 +12,7 @@ from ...data import wells
 from ...data.arrays import Array
 from ...data.dataset import MAX_SAMPLES, Dataset
 from .. import body
-from ..layout import arrange, columns, header, ids, orientation, totals
+from ..layout import arrange, columns, header, ids, measures, orientation, totals
 from ..layout.grid import Grid
 from ..lines import Lines
 from ..numbers import is_missing, is_number
@@ -45,9 +45,10 @@ def read_columns(lines: Lines, top: Top, text: list[int], numeric: list[int], op
     decimal = options.decimal_for(rows, numeric, top.separator)
     layout = body.Columns(lines.name, found.names, text, numeric, top.separator, decimal)
     texts, values = body.read(lines, layout)
-    # Quantities that were worked out from cycles keep their words, so the level must agree.
-    if layout.says_cycles and wells.are_measured(values):
-        options = replace(options, ct=True)
+    # Quantities that were worked out from cycles keep their words, and CT also means control, so the level must agree.
+    bare = measures.without_cycles(found.names, numeric)
+    if (bare or layout.says_cycles) and wells.are_measured(values):
+        found, options = replace(found, names=bare or found.names), replace(options, ct=True)
     data = arrange.to_dataset(grid(texts, values), options)
     data = data.noting(*(f"Ignored {one.name}: {one.reason}." for one in found.skipped))
     return replace(data, set_aside=found.skipped + data.set_aside)

@@ -10,17 +10,20 @@ from ...core import names
 from ...core.errors import RtldaError
 from ...data.dataset import MAX_CELLS, Dataset, check_size
 from ..annotations import Field
-from ..layout import arrange
+from ..layout import arrange, long, pivot
 from ..layout.frame import to_grid
 from ..objects import as_texts
 from ..options import Options
-from ..source import Source
+from ..source import MAX_LINES, Source
 
 SIGNATURE = b"PAR1"
 
 
 def read(source: Source, options: Options) -> Dataset:
-    frame, above = _one_header(_one_index(_frame(source, MAX_CELLS)))
+    frame = _frame(source, MAX_CELLS)
+    if not options.samples_in and (data := pivot.of_frame(frame, options, source.name)):
+        return data
+    frame, above = _one_header(_one_index(frame))
     grid = to_grid(frame, source.name, options, index_has_ids=_index_has_ids(frame))
     fields = [(name, [cells[j - 1] for j in grid.numeric]) for name, cells in above]
     return arrange.to_dataset(replace(grid, above=[*grid.above, *fields]), options)
@@ -47,7 +50,8 @@ def _frame(source: Source, most_cells: int) -> Any:
     with source.unless_damaged("is a cut-off or damaged Parquet file."):
         file = parquet.ParquetFile(source.seekable())
         shape = file.metadata.num_rows, file.metadata.num_columns
-        check_size(min(shape), max(shape), source.name)
+        if shape[1] > long.MAX_COLUMNS or shape[0] > MAX_LINES:  # a long table may have more rows than genes
+            check_size(min(shape), max(shape), source.name)
         if shape[0] * shape[1] > most_cells:
             raise RtldaError(f"{source.name} is past rtlda's limit of {most_cells:,} cells for such a file.")
         return _with_floats(file.read()).to_pandas(self_destruct=True)

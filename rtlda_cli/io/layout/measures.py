@@ -18,7 +18,7 @@ _UNITS = re.compile(r"(raw|read|norm)?counts?|(num)?reads|[fr]pkms?|[tcr]pm|unst
 # Words for an amount, which may also be part of a sample's name.
 _AMOUNTS = re.compile(
     r"signal|intensity|values?|expr(ession|s)?|abundance|estimate|ratio|beta|stranded|cov(erage)?"
-    r"|raw|norm|normali[sz]ed|log(2|10)?|rma|mas5|vst|rlog|tmm|rsem"
+    r"|raw|norm|normali[sz]ed|log(2|10)?|rma|mas5|vst|rlog|tmm|rsem|npx"
 )
 # Words for how far an amount can be trusted.
 _QUALITIES = re.compile(
@@ -36,6 +36,10 @@ _USUAL = [
     re.compile(r"avg signal"),
     re.compile(r"(signal|value|intensity|expression)"),
 ]
+# qPCR's cycles. StepOne writes a Cyrillic t, and Agilent adds the kind of signal, as in Cq (dRn).
+_CYCLE = r"(raw )?(c ?[tqpт]|crt|cycle threshold|threshold cycle)( ?values?| [dδ]?rn?)?"
+_FROM_CYCLES = rf"((mean|avg|average|[dδ]|delta) ?)*({_CYCLE})( ?(mean|avg|average))?"
+_BESIDE_A_NAME = re.compile(r"(?i)^c[tqp][\W_]+(?=[a-z])|[ _.]+\(?c[tqp]\)?$")
 _BREAK = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])")  # s1_count or s1Count
 BARE = "value"  # the measure of a column that has only its sample's name, as s1 beside s1_FPKM
 MAX_AFFIX = 60  # characters at either end of a name in which a measure is looked for
@@ -67,6 +71,21 @@ def _has(words: re.Pattern[str], name: str) -> bool:
 def is_measure(name: str) -> bool:
     """Whether the whole name is made of the words of measures."""
     return bool(_MEASURE.fullmatch(names.plain(name)))
+
+
+def is_cycles(name: str, as_measured: bool = False) -> bool:
+    """Whether this heads cycles, their means or their differences. Minus those, as in -dCt, are expression."""
+    pattern = _CYCLE if as_measured else _FROM_CYCLES
+    return bool(re.fullmatch(pattern, names.plain(name))) and not name.startswith(("-", "−", "–"))
+
+
+def without_cycles(header: list[str], numeric: list[int]) -> list[str] | None:
+    """A wide header less its word for cycles, which is in its corner or beside each name. None if it has none."""
+    if 0 not in numeric and is_cycles(header[0]):
+        return ["", *header[1:]]
+    if numeric and all(_BESIDE_A_NAME.search(header[j]) for j in numeric):
+        return [_BESIDE_A_NAME.sub("", name) for name in header]
+    return None
 
 
 def is_unit(name: str) -> bool:

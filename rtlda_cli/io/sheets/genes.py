@@ -1,6 +1,5 @@
 """Symbols and descriptions from a table of genes, whose columns are judged by their values as well as their names."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from ...data.dataset import Dataset
 from ...data.gene_ids import SEVERAL, bare
 from ..annotations import Field
 from ..source import PathLike
-from . import join
+from . import join, renamed
 from .sheet import MAX_GENE_ROWS, Sheet
 
 JUDGED = 2000  # cells of a column, evenly spaced
@@ -62,10 +61,14 @@ class GeneTables:
     """The tables of `--genes`, each read once. A set of ids takes the one that gives it the most symbols."""
 
     def __init__(self, paths: Sequence[PathLike], encoding: str | None = None) -> None:
-        self.sheets: dict[str, Sheet] = {
-            os.fspath(path): join.read_joinable(path, encoding, MAX_GENE_ROWS) for path in paths
-        }
-        self.unused = list(self.sheets)
+        self.sheets: dict[str, Sheet] = {}
+        self.unused: list[str] = []
+        self.current: dict[str, str] = {}  # from HGNC's table: the symbol that each name now has
+        for path in map(str, paths):
+            self.sheets[path], current = renamed.split(join.read_joinable(path, encoding, MAX_GENE_ROWS))
+            self.current |= current
+            if not current:
+                self.unused.append(path)
 
     def _best(self, genes: list[str]) -> tuple[str, dict[str, list[str]]] | None:
         found = []
