@@ -266,11 +266,14 @@ def _model(model: Any, min_probability: float | None = None) -> "Model":
 def _set_up(
     caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
 ) -> "tuple[Study, list[Run]]":
+    from .io.sheets.signature import terms_of
     from .io.sheets.variables import with_variables
     from .training.prepare import Request, prepare, runs_for
 
     table, group = _with_groups(data, labels, group)
     table, options["batch"] = _with_column(table, "batch", options.get("batch"))
+    if options.get("signature") is not None:
+        options["signature"] = terms_of(options["signature"])
     request = Request.from_keywords(caller.__name__, options, list(inspect.signature(caller).parameters))
     study = prepare(with_variables(table, request.columns), request, group, own_folds)
     return study, runs_for(study, request, ks)

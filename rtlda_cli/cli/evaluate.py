@@ -74,7 +74,7 @@ def command(
 
     if [loo, cv is not None, bool(folds)].count(True) > 1:
         raise typer.BadParameter("Choose one of --loo, --cv and --folds.")
-    inputs, lists = [*source.paths, folds], [extras.predictions, extras.stability]
+    inputs, lists = [*source.paths, folds, settings.signature], [extras.predictions, extras.stability]
     emit.check_report(report, inputs, lists, images=get_args(ImageFormat))
     emit.check_figures(report, extras.figures or _sheet_format(report))
 

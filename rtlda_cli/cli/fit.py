@@ -31,7 +31,7 @@ def command(
     from . import emit
     from .terminal import say
 
-    emit.check_model(output, source.paths)
+    emit.check_model(output, [*source.paths, settings.signature])
     data = source.read(*named_columns(rule, settings))
     with progress.task("Fitting"):
         model = api.fit(data, k=k, **rule._asdict(), **settings._asdict())

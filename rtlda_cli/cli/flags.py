@@ -57,7 +57,9 @@ def plain_problem(error: typer.BadParameter) -> str:
 def setting_flag(heading: str, owner: Any, keyword: str, prefix: str = "") -> Any:
     """The annotated type of the flag for one setting of a rule or a step. Left out, the flag gives None."""
     setting, kind = declared(owner)[keyword], owner.__dataclass_fields__[keyword].type
-    if get_origin(kind) is tuple:  # a flag that may be repeated
+    if setting.file:
+        kind = str
+    elif get_origin(kind) is tuple:  # a flag that may be repeated
         kind = list[get_args(kind)[0]]  # type: ignore[misc]
     return Annotated[kind | None, flag(heading, setting.metavar, prefix + setting.help, flag_name(owner, keyword))]
 

@@ -23,6 +23,7 @@ class Setting:
     bounds: tuple[float, float] | None = None  # inclusive
     grid: tuple[float, ...] = ()  # tried when the setting is left out; ties go to the earliest
     column: bool = False  # the value names sample annotations, which must not be read as genes
+    file: bool = False  # users give a path, and the field holds what was read from it
     reported: bool = True  # whether reports list it among the settings
 
 

@@ -91,7 +91,7 @@ def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bo
     usable = ~np.isin(seen.samples, list(replay.unscored))
     present = np.flatnonzero(np.ptp(values[usable], axis=0) > 0) if usable.any() else found[:0]
     _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option, (found >= 0).sum())
-    site = Site.learn(weights, reference, values[usable], model.classifier.pipeline.rule.drift, codes[usable])
+    site = Site.learn(weights, reference, values[usable], model.classifier.pipeline.rule, codes[usable])
     if site.unsettled > UNSETTLED or (site.mix.max() > NEARLY_ALL and not site.labelled):
         replay.warnings.append(
             "These samples do not show where the boundary between the classes lies, and the doubt about it could "
@@ -166,6 +166,8 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
     """The stage that judges single samples, and their log values for the rule's genes, with NaN where those lack."""
     option = flag("--adjust", "sample")
     weights, reference = _movable(model, option)
+    if model.classifier.pipeline.rule.is_given:
+        raise RtldaError(f"{option} would change the signature's weights. {command('adapt')} keeps them.")
     if "centre" in (constants := model.gene_constants):  # a gene's level is needed, and standardizing took it off
         centre, spread = np.array(constants["centre"]), np.array(constants["spread"])
         weights = weights / spread

@@ -55,7 +55,7 @@ def _rules(evaluation: Evaluation) -> list[str]:
 
 
 def _ranks_genes(result: Result) -> bool:
-    return result.study.genes > 1 and result.pipeline.k != result.study.genes
+    return not result.pipeline.rule.is_given and result.study.genes > 1 and result.pipeline.k != result.study.genes
 
 
 def _genes(results: list[Result]) -> str:
@@ -65,7 +65,8 @@ def _genes(results: list[Result]) -> str:
     ks = [result.pipeline.k for result in results]
     uses = []
     if some := [f"{k:,}" for k in ks if k and k != total]:
-        uses.append(f"{'' if rule.prefers_few_genes else 'the top '}{joined(some)} of the {count(total, 'gene')}")
+        top = "" if rule.prefers_few_genes or rule.is_given else "the top "
+        uses.append(f"{top}{joined(some)} of the {count(total, 'gene')}")
     if total in ks:
         uses.append("all of them" if uses else f"all {count(total, 'gene')}")
     if None in ks and rule.prefers_few_genes:

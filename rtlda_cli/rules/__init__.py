@@ -19,6 +19,7 @@ _ALL = [
     "blend.Blend",
     "panel.Panel",
     "portable.Portable",
+    "signature.Signature",
 ]
 RULES: dict[str, type[Rule]] = registry(__name__, _ALL)
 

@@ -120,6 +120,7 @@ class Rule(ABC):
     # How far another laboratory moves its scores, beside what independent offsets of the genes would do. Genes
     # shift together, and weights that were fitted to one laboratory's correlations add those shifts up.
     drift: ClassVar[float] = 4.0
+    is_given: ClassVar[bool] = False  # whether its genes and their weights come from the user, and must stay
     has_balanced_cutoff: ClassVar[bool] = False
     default_k: ClassVar[int | None] = None  # all genes, if neither the user nor `select` has named a number
     least_k: ClassVar[int] = 1
@@ -149,6 +150,16 @@ class Rule(ABC):
     def restored(self, data: Dataset) -> Dataset:
         """The arranged table, with the same rows and genes, less any step that this rule must do without."""
         return data
+
+    @property
+    def given_genes(self) -> Array:
+        """If it `is_given`: the positions of its genes in the table that it is suited to."""
+        raise NotImplementedError
+
+    @property
+    def warnings(self) -> list[str]:
+        """About the table that it is suited to."""
+        return []
 
     def at(self, k: int) -> tuple[int, Self]:
         """How many of the best genes it is shown when it may use k, and the rule that is then fitted."""

@@ -13,6 +13,7 @@ import numpy as np
 from ..core.errors import count
 from ..core.saved import Saved, array
 from ..data.arrays import Array
+from ..rules.base import Rule
 from ..rules.portable import without_trends
 from ..steps import level
 from .base import Cases, FittedStage, Scores
@@ -45,12 +46,10 @@ class Site(FittedStage):
     unsettled: float  # the share of their calls that this doubt is expected to change
 
     @classmethod
-    def learn(
-        cls, weights: Array, reference: Reference, values: Array, drift: float, codes: Array | None = None
-    ) -> Self:
+    def learn(cls, weights: Array, reference: Reference, values: Array, rule: Rule, codes: Array | None = None) -> Self:
         """`values` is samples x the rule's genes. A gene that does not vary in them is left out.
 
-        `codes` are their classes, where -1 is unknown. No mix of the classes is assumed. `drift` is the rule's.
+        `codes` are their classes, where -1 is unknown. No mix of the classes is assumed.
         """
         codes = np.full(len(values), -1) if codes is None else codes
         present, classes, labelled = np.flatnonzero(np.ptp(values, axis=0) > 0), len(weights), int((codes >= 0).sum())
@@ -66,13 +65,13 @@ class Site(FittedStage):
         whiten = np.linalg.inv(np.linalg.cholesky(covariance))
 
         means = values.mean(axis=0)
-        w = whiten @ w[:, present] * _rescaling(values - means, reference, present)
+        w = whiten @ w[:, present] * _rescaling(values - means, reference, present, rule.is_given)
         if ignores_level:  # so that the weights still sum to zero, though genes are rescaled or absent
             w = level.removed(w)
         shift = without_trends(
             (means - reference.middle[present])[None], reference.middle[present], reference.spread[present]
         )[0]
-        doubt = drift * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
+        doubt = rule.drift * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
         cohort = Cohort((values - means) @ w.T, positions @ whiten.T, -w @ shift, doubt, codes)
 
         posterior = cohort.posterior()
@@ -205,11 +204,11 @@ def stretch_of(centred: Array, trained: Array) -> float:
     return float(np.median(seen[varying] / trained[varying]) / usual_median) if varying.any() else 1.0
 
 
-def _rescaling(centred: Array, reference: Reference, present: Array) -> Array | float:
+def _rescaling(centred: Array, reference: Reference, present: Array, alike: bool) -> Array | float:
     """For each gene, what brings its spread here to that in training. Platforms stretch genes unequally."""
     trained = np.sqrt(reference.spread**2 + reference.means.var(axis=0))[present]
     df, stretch = len(centred) - 1, stretch_of(centred, trained)
-    if len(centred) < LEAST_FOR_SPREADS or not trained.any():
+    if alike or len(centred) < LEAST_FOR_SPREADS or not trained.any():
         return 1 / stretch
     squares = np.einsum("ij,ij->j", centred, centred) / stretch**2
     moderated = np.sqrt((squares + PRIOR_SAMPLES * trained**2) / (df + PRIOR_SAMPLES))

@@ -15,14 +15,16 @@ HALF_A_READ = 0.5  # what a count of 0 is taken for, so that it has a log
 LEAST_LIBRARY = 1000  # a smaller total is of proportions, for which half a read per million takes its place
 
 
-def plain_logs(data: Dataset, option: str) -> Dataset:
+def plain_logs(data: Dataset, option: str, only_arrays: bool = False) -> Dataset:
     """The table clipped and logged, but not standardized or in counts per million. `option` is what needs that.
 
     Samples stay at a common level. That keeps their brightness out of the ranking of genes, and changes no score of a
-    rule whose weights sum to zero.
+    rule whose weights sum to zero. With `only_arrays`, nothing but the standardizing of each array is undone.
     """
     own = [step for step in data.steps if isinstance(step, Preprocessed)]
     rescaling = [step for step in own if step.needs_all_genes or step.centre is not None]
+    if only_arrays:
+        rescaling = [step for step in own if step.recipe.standardize == "arrays"]
     if not rescaling:
         return data
     step = rescaling[0]
@@ -44,14 +46,15 @@ def plain_logs(data: Dataset, option: str) -> Dataset:
     if taken_out is not None:
         library, mean, spread = taken_out
         values = values * spread + mean
-        if recipe.counts:
+        if recipe.counts and not only_arrays:
             total = float(step.fill.sum())
             floor = HALF_A_READ if total > LEAST_LIBRARY else HALF_A_READ * total / MILLION
             floor = max(floor, recipe.floor or 0)
             values = np.log2(np.maximum(_per_million(values, recipe.log) * library / MILLION, floor))
             recipe = replace(recipe, counts=False, floor=floor, log="2")
             mean = values.mean(axis=1, keepdims=True)
-        values -= mean - mean.mean()
+        if not only_arrays:
+            values -= mean - mean.mean()
     plain = replace(step, recipe=recipe, centre=None, spread=None)
     steps = [plain if other is step else other for other in data.steps]
     return replace(data, values=values, steps=steps, array_scales={})

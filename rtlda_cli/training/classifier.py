@@ -92,7 +92,7 @@ def fit(study: Study, pipeline: Pipeline, probabilities: bool = True) -> tuple[C
     pipeline, inner = tune(study, study.rows, pipeline)
     final = study.after(pipeline.steps, study.rows)
     shown, unfitted = pipeline.trial(final.genes)
-    genes = final.best_genes(final.rows, shown)
+    genes = unfitted.given_genes if unfitted.is_given else final.best_genes(final.rows, shown)
     train = final.samples(final.rows, genes)
     used, rule = unfitted.fit(train).narrowed()
     if used is not None:
@@ -121,7 +121,7 @@ def fit_batch_folds(study: Study, train: Array, test: Array, pipelines: list[Pip
     for pipeline in pipelines:
         fitted, _ = fit(others, pipeline)
         values = study.data.values[np.ix_(test, fitted.genes)]
-        site = Site.learn(*fitted.movable(flag("--batch")), values, pipeline.rule.drift)
+        site = Site.learn(*fitted.movable(flag("--batch")), values, pipeline.rule)
         folds.append(Fold(fitted.pipeline, fitted.at(site).scores(values, Cases.of(study.data, test)), fitted.genes))
     return folds
 

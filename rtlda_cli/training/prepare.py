@@ -199,6 +199,10 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
             f"changes nothing. {flag('--cutoff', 'equal-error')} evens the class errors."
         )
 
+    study.findings.extend(Finding("table", [], warning) for warning in pipeline.rule.warnings)
+    if rule.is_given:
+        return [_with_given_genes(study, pipeline, len(request.rules) == 1 and any(ks))]
+
     genes = study.after(pipeline.steps, study.rows).genes
     sizes = []
     for k in ks:
@@ -216,3 +220,12 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
             size = genes
         sizes.append(size)
     return [replace(pipeline, k=k) for k in dict.fromkeys(sizes)]
+
+
+def _with_given_genes(study: Study, pipeline: Pipeline, has_idle_k: bool) -> Pipeline:
+    if has_idle_k:
+        raise RtldaError(f"A signature has its own genes, so {flag('--k')} has nothing to choose.")
+    if not pipeline.calibrate:
+        raise RtldaError("A signature's score is not a log odds, so it must be calibrated.")
+    study.notes.append("If the signature was found on any of these samples, they flatter it.")
+    return replace(pipeline, k=len(pipeline.rule.given_genes))

@@ -56,7 +56,7 @@ def _fit_and_score(
     for (steps, kind), neighbours in groupby(pipelines, key=lambda pipeline: (pipeline.steps, type(pipeline.rule))):
         fold, run = study.after(steps, train), list(neighbours)
         trials = [pipeline.trial(fold.genes) for pipeline in run]
-        genes = fold.best_genes(train, max(k for k, _ in trials))
+        genes = run[0].rule.given_genes if kind.is_given else fold.best_genes(train, max(k for k, _ in trials))
         fits = kind.fit_many(fold.samples(train, genes), fold.samples(test, genes, labelled=False), trials)
         for pipeline, (k, _), (fitted, own, new) in zip(run, trials, fits):
             raw = fitted.scores(new)

@@ -120,7 +120,8 @@ def without_each_key(part):
 @pytest.mark.parametrize("rule", sorted(RULES.keys() - {"growth"}))
 def test_a_model_with_a_missing_key_is_refused_or_gives_the_same_calls(put, tmp_path, rule):
     data = rtlda.read(put("m", text([ROWS[0], ["class", *LABELS], *([g, *(2**v for v in x)] for g, *x in ROWS[1:])])))
-    model = made.fit(rtlda.preprocess(data, preset="counts"), k=5, rule=rule)
+    genes = {"signature": {"g1": 1, "g2": -2}} if RULES[rule].is_given else {"k": 5}
+    model = made.fit(rtlda.preprocess(data, preset="counts"), rule=rule, **genes)
     rtlda.save_model(model, tmp_path / "m.json")
     want, refused = made.probabilities(model, data), 0
     for document in without_each_key(orjson.loads((tmp_path / "m.json").read_bytes())):
