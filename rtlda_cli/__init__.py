@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .io.export import write
     from .io.model_file import load_model, save_model
     from .io.reader import read
+    from .validation.planning import plan
     from .validation.simulation import simulate
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "fit",
     "load_dataset",
     "load_model",
+    "plan",
     "predict",
     "preprocess",
     "read",
@@ -39,6 +41,7 @@ __all__ = [
 _MODULES = {
     "Dataset": "data.dataset",
     "RtldaError": "core.errors",
+    "plan": "validation.planning",
     "simulate": "validation.simulation",
     "load_dataset": "io.bundled",
     "write": "io.export",

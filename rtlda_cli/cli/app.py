@@ -26,6 +26,7 @@ COMMANDS = [
     "adapt",
     "predict",
     "validate",
+    "plan",
     "simulate",
     "reproduce",
     "datasets",
