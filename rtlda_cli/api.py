@@ -95,6 +95,8 @@ def evaluate(
     permutations: int = 0,
     learning_curve: bool = False,
     positive: Any = None,
+    prevalence: float | None = None,
+    by: Any = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
     **rule_options: Any,
@@ -103,11 +105,13 @@ def evaluate(
 
     `folds` has a fold number for each sample, in one column for each repeat, or is a function
     from the sample ids to that. `group` is the name of an
-    annotation, or one value for each sample. `positive` is the class that sensitivity refers to.
+    annotation, or one value for each sample. `positive` is the class that sensitivity refers to, and `prevalence` its
+    share for the predictive values. `by` names subgroups, as `group` does patients.
     `rule_options` are those of `fit`, but `rule` may be a list. With `clinical`, the results are the clinical
     variables, the genes and both.
     """
     from .core.parallel import Workers
+    from .metrics.clinic import check_prevalence, subgroups_of
     from .metrics.positive import positive_class
     from .validation.assessment import assess, rows_for, with_unaware_errors
     from .validation.evaluation import Evaluation
@@ -118,7 +122,13 @@ def evaluate(
         raise RtldaError(f"{flag('--k')} is an empty list.")
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
         rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
-    study, runs = _set_up(evaluate, data, labels, ks, group, folds is not None, rule_options)
+    check_prevalence(prevalence)
+    table, group = _with_groups(data, labels, group)
+    table, by = _with_column(table, "subgroup", by)
+    study, runs = _set_up(
+        evaluate, table.lift(by), None, ks, group, folds is not None, rule_options | {"positive": positive}
+    )
+    subgroups_of(study.data, by)  # to refuse a bad column before the work is done
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
     first = runs[0].pipelines[0]
@@ -135,7 +145,8 @@ def evaluate(
     if first.clinical:
         for result in results:
             result.uses = "genes" if not result.pipeline.clinical else "both" if result.k else "clinical"
-    return Evaluation(study, scheme, [replace(result, positive=detected) for result in results], permutations)
+    results = [replace(result, positive=detected, prevalence=prevalence, by=by) for result in results]
+    return Evaluation(study, scheme, results, permutations)
 
 
 def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":
@@ -205,6 +216,8 @@ def validate(
     group: Any = None,
     group_pattern: str | None = None,
     positive: Any = None,
+    prevalence: float | None = None,
+    by: Any = None,
     impute_missing: bool = False,
     any_scale: bool = False,
     ct: bool = False,
@@ -222,8 +235,11 @@ def validate(
 
     model = _model(model, min_probability)
     table, column = _with_groups(data, labels, group)
+    table, by = _with_column(table, "subgroup", by)
     replay = Replay(impute_missing, any_scale, subject, time, ct)
-    return validate(model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive)
+    return validate(
+        model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive, prevalence, by
+    )
 
 
 def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:

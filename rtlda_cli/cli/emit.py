@@ -85,9 +85,9 @@ def format_of(report: Report, default: str = "text") -> str:
     return form if form in get_args(Format) else default
 
 
-def notes(report: Report, *lines: str) -> None:
+def notes(report: Report, *lines: str, in_text: bool = True) -> None:
     """Say the notes that the report's format has no place for."""
-    if format_of(report) in ("tsv", "csv"):
+    if format_of(report) in ("tsv", "csv") or (format_of(report) == "text" and not in_text):
         say(*lines)
 
 

@@ -5,7 +5,7 @@ import typer
 
 from ..metrics.epmc import EpmcMethod
 from .flags import ESTIMATES, FOLDS, GENES, OUTPUT, flag
-from .options import Input, Parallel, Positive, Report, Text, gene_counts
+from .options import By, Input, Parallel, Positive, Prevalence, Report, Text, gene_counts
 from .rule_options import RuleOptions, RuleSettings, named_columns
 
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ def command(
     epmc: Annotated[EpmcMethod, flag(ESTIMATES, None, "How to estimate each class's error.")] = "smoothed",
     permutations: Annotated[int, flag(ESTIMATES, "B", "Add a p-value from B shuffles of the labels.")] = 0,
     positive: Positive = None,
+    prevalence: Prevalence = None,
+    by: By = None,
     learning_curve: Annotated[
         bool, flag(ESTIMATES, "", "Add the error with smaller training sets.", "--learning-curve")
     ] = False,
@@ -78,7 +80,7 @@ def command(
     emit.check_report(report, inputs, lists, images=get_args(ImageFormat))
     emit.check_figures(report, extras.figures or _sheet_format(report))
 
-    data = source.read(*named_columns(rule, settings))
+    data = source.read(by, *named_columns(rule, settings))
     with progress.task("Evaluating"):
         evaluation = api.evaluate(
             data,
@@ -91,6 +93,8 @@ def command(
             permutations=permutations,
             learning_curve=learning_curve,
             positive=positive,
+            prevalence=prevalence,
+            by=by,
             **parallel._asdict(),
             **rule._asdict(),
             **settings._asdict(),

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from .flags import GENES, OUTPUT, flag
-from .options import Input, Text, gene_counts
+from .options import Input, Positive, Text, gene_counts
 from .rule_options import RuleOptions, RuleSettings, named_columns
 
 
@@ -14,6 +14,7 @@ def command(
     ] = None,
     rule: RuleOptions,
     settings: RuleSettings,
+    positive: Positive = None,
     output: Annotated[
         Text, flag(OUTPUT, "FILE", "Where to save the model. Standard output by default.", "-o", "--output")
     ] = None,
@@ -34,7 +35,7 @@ def command(
     emit.check_model(output, [*source.paths, settings.signature])
     data = source.read(*named_columns(rule, settings))
     with progress.task("Fitting"):
-        model = api.fit(data, k=k, **rule._asdict(), **settings._asdict())
+        model = api.fit(data, k=k, positive=positive, **rule._asdict(), **settings._asdict())
         del data
         save_model(model, output or "-")
     fitted = model.classifier.pipeline.rule

@@ -26,6 +26,10 @@ GroupPattern = Annotated[
 Positive = Annotated[
     Text, flag(ESTIMATES, "CLASS", "The class that sensitivity refers to. By default, not the controls.")
 ]
+Prevalence = Annotated[
+    float | None, flag(ESTIMATES, "P", "Give predictive values where this share of patients is positive.")
+]
+By = Annotated[Text, flag(ESTIMATES, "COLUMN", "Also give the measures within these subgroups.")]
 ModelFile = Annotated[str, typer.Argument(help="A file written by rtlda fit.")]
 MinProbability = Annotated[
     float | None, flag(DECISION, "P", "Give no call unless some class has this probability.", min=0, max=1)

@@ -1,7 +1,19 @@
 from typing import Annotated, Literal
 
 from .flags import ESTIMATES, NEW_SAMPLES, OUTPUT, flag
-from .options import ImputeMissing, Input, MinProbability, ModelFile, Positive, Report, Subject, Text, Time
+from .options import (
+    By,
+    ImputeMissing,
+    Input,
+    MinProbability,
+    ModelFile,
+    Positive,
+    Prevalence,
+    Report,
+    Subject,
+    Text,
+    Time,
+)
 
 
 def command(
@@ -22,6 +34,8 @@ def command(
         Text, flag(ESTIMATES, "REGEX", "The patient is what this matches in --group's column, or in the ids.")
     ] = None,
     positive: Positive = None,
+    prevalence: Prevalence = None,
+    by: By = None,
     subject: Subject = None,
     time: Time = None,
     report: Report,
@@ -45,7 +59,7 @@ def command(
     emit.check_report(report, [model, *source.paths], [predictions])
     emit.check_figures(report)
     fitted = load_model(model)
-    data = source.read(group, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
+    data = source.read(by, group, subject, time, *fitted.columns, expect_genes=fitted.expected_genes)
     with progress.task("Validating"):
         validation = api.validate(
             fitted,
@@ -54,6 +68,8 @@ def command(
             group=group,
             group_pattern=group_pattern,
             positive=positive,
+            prevalence=prevalence,
+            by=by,
             impute_missing=impute_missing,
             any_scale=any_scale,
             ct=source.ct,
@@ -61,7 +77,7 @@ def command(
             subject=subject,
             time=time,
         )
-    emit.notes(report, *validation.notes)
+    emit.notes(report, *validation.notes, in_text=False)
     page = document(validation, emit.command_line(report))
     also = emit.columns_file(predictions, validation.prediction_columns()) if predictions else {}
     emit.report_unless_displaced(page, report, also)

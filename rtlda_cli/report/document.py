@@ -18,7 +18,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-
 @dataclass
 class Text:
     text: str
-    kind: Literal["plain", "heading", "warning", "note", "code"] = "plain"
+    kind: Literal["plain", "answer", "heading", "warning", "note", "code"] = "plain"
 
 
 @dataclass
@@ -54,10 +54,17 @@ class Document:
     data: Any  # for JSON
     columns: dict[str, list]  # for TSV and CSV
     warnings: list[str] = field(default_factory=list)
+    answer: str | None = None  # a sentence or two, before all else
+    details: list[Block] = field(default_factory=list)  # after the blocks, in every format but text
+
+    @property
+    def opening(self) -> list[Block]:
+        answer = [Text(self.answer, "answer")] if self.answer else []
+        return [*answer, *(Text(f"Warning: {warning}", "warning") for warning in self.warnings)]
 
     @property
     def body(self) -> list[Block]:
-        return [*(Text(f"Warning: {warning}", "warning") for warning in self.warnings), *self.blocks]
+        return [*self.opening, *self.blocks, *self.details]
 
 
 def shown(value: object) -> str:

@@ -1,4 +1,4 @@
-"""The report of `evaluate`: Hyodo's Table 5, and what a referee asks next."""
+"""The report of `evaluate`: the answer, and what a referee asks next."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from ..core.errors import count, listing
 from ..core.settings import reported
 from ..rules.base import Rule
 from ..validation.evaluation import Evaluation
-from . import combination, comparison, genes
+from . import answer, combination, comparison, genes
 from .document import Block, Document, Table, Text, columns_of
 from .wording import (
     NAMED_WHEN_LEFT_OUT,
@@ -14,17 +14,12 @@ from .wording import (
     flow,
     left_out_sentences,
     methods_blocks,
-    no_call_blocks,
+    participants,
     plain_number,
     sizes_text,
 )
 
-WITH_INTERVALS = {
-    "balanced_error": "Balanced error",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "auc": "AUC",
-}
+MEASURES = ["error", "balanced_error", "sensitivity", "specificity", "ppv", "npv", "auc"]
 MOST_WRONG, LETTERS_IN_A_CELL = 8, 120
 EPMC = {
     "smoothed": "from how close the held-out samples came to the boundary",
@@ -39,45 +34,76 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     rules = [results[0].pipeline.rule for results in evaluation.by_rule.values()]
     data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
     results, sizes = data["results"], evaluation.data.class_sizes
-    classes = sizes_text(sizes, form="{} {}")
-    left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
+    named = {result["name"]: result for result in results}
+    measures = answer.measures(data, named, MEASURES)
+    # Hyodo's Table 5 is what leave-one-out of his rule is compared with.
+    is_table_5 = evaluation.scheme.leaves_one_out and data["rule"] == "rtlda" and "clinical" not in data
+    is_asked_more = data["prevalence"] or data["permutations"] or "target" in data
     pairs = data.get("differences", [])
+    compared = comparison.differences(pairs, comparison.clear_pairs(evaluation, pairs), results)
+    samples = f"{count(data['samples'], unit)} ({sizes_text(sizes, form='{} {}')})"
     blocks: list[Block] = [
-        Text(f"{count(data['samples'], unit)} ({classes}); {count(data['genes'], 'gene')}. {_settings(data, rules)}"),
-        *([flow(data["left_out"], sizes, unit)] if command else map(Text, left_out)),
-        *_errors(data),
-        Text(_legend(data, unit)),
-        _metrics(data),
-        _intervals(results),
-        *no_call_blocks({result["name"]: result for result in results}),
-        *_batches(results),
-        *comparison.differences(pairs, comparison.clear_pairs(evaluation, pairs), results),
-        *_clinical(data),
+        Text(f"{samples}; {count(data['genes'], 'gene')}. {_settings(data, rules)}"),
+        *([] if command else map(Text, left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT))),
+        *(_errors(data) if is_table_5 else []),
+        *([measures] if is_asked_more or not is_table_5 else []),
+        *answer.without_calls(named),
+        *answer.parts(data["batch"] or "", named, "by_batch"),
+        *answer.parts(data["by"] or "", named, "subgroups"),
+        *([Text(data["verdict"])] if "clinical" in data else compared[1:]),
         *comparison.learning_curves(results),
-        Text(f"Always calling the largest class would give an error of {data['baseline_error']:.3f}."),
         *(Text(f"Note: {note}", "note") for note in data["notes"]),
+    ]
+    details: list[Block] = [
+        *([] if measures in blocks else [measures]),
+        *([] if is_table_5 else _errors(data)),
+        Text(_legend(data, unit)),
+        *(compared if "clinical" in data else compared[:1]),
+        *_combinations(results),
         *_learned(results),
     ]
     if command:
         from .evaluation_figures import drawings
         from .figures import inline
 
-        blocks += [inline(evaluation, draw) for draw in drawings(evaluation)]
-    if command or len(results) == 1 or len(sizes) > 2:
-        averaged = ", mean of the repeats" if data["repeats"] > 1 else ""
-        for result in results[: 1 if len(sizes) == 2 and "clinical" not in data else None]:
-            rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
-            header = ["True class", *(f"called {name}" for name in sizes)]
-            blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
-    of_genes = results[evaluation.results.index(evaluation.gene_results[0])]
-    if (command or len(evaluation.gene_results) == 1) and data["genes"] > 1:
-        blocks += _genes(of_genes, data["classes"], 20 if command else 10)
+        details += [flow(data["left_out"], sizes, unit), *participants(evaluation.data)]
+        details += [inline(evaluation, draw) for draw in drawings(evaluation)]
+    details += _mistakes(data, sizes)
+    if data["genes"] > 1:
+        of_genes = results[evaluation.results.index(evaluation.gene_results[0])]
+        details += _genes(of_genes, data["classes"], 20 if command else 10)
     if command:
         from .methods import paragraph
 
-        blocks += methods_blocks(paragraph(evaluation), command)
+        details += methods_blocks(paragraph(evaluation), command)
     title = f"{' and '.join(rule.title for rule in rules)}, {data['scheme']}"
-    return Document(title, blocks, plain, columns_of([_flat(result, data) for result in results]), data["warnings"])
+    columns = columns_of([_flat(result, data) for result in results])
+    return Document(title, blocks, plain, columns, data["warnings"], _answer(data, unit), details)
+
+
+def _answer(data: dict[str, Any], unit: str) -> str:
+    results = [result for result in data["results"] if result.get("uses", "both") == "both"]
+    what = "combination" if "clinical" in data else "rule"
+    errors, (lows, highs) = [result["error"] for result in results], zip(*(result["interval"] for result in results))
+    often = f"The {what} is wrong for about {answer.how_often(results[0])} of new {unit}s"
+    if len(results) > 1:
+        often = (
+            f"In its {len(results)} versions, the {what} is wrong for about {min(errors):.0%} to {max(errors):.0%} of new {unit}s "
+            f"(95% intervals from {min(lows):.0%} to {max(highs):.0%})"
+        )
+    baseline = f"against {data['baseline_error']:.0%} for always calling the largest class"
+    return f"{often}, {baseline}.{answer.second_sentence(data, results)}"
+
+
+def _mistakes(data: dict[str, Any], sizes: dict[str, int]) -> list[Block]:
+    results, blocks = data["results"], []
+    averaged = ", mean of the repeats" if data["repeats"] > 1 else ""
+    for result in results[: 1 if len(sizes) == 2 and "clinical" not in data else None]:
+        rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
+        header = ["True class", *(f"called {name}" for name in sizes)]
+        blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
+    wrong = [{**one["heading"], "Brier": one["brier"], "Misclassified": _some(one["misclassified"])} for one in results]
+    return [*blocks, Table.of("Brier score and misclassified samples", columns_of(wrong))]
 
 
 def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[comparison.Row]:
@@ -90,11 +116,9 @@ def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[compar
     return rows
 
 
-def _clinical(data: dict[str, Any]) -> list[Block]:
-    if "clinical" not in data:
-        return []
-    both = [result for result in data["results"] if result["uses"] == "both"]
-    return [Text(data["verdict"]), *(combination.blocks(both[0]["combination"]) if len(both) == 1 else [])]
+def _combinations(results: list[dict[str, Any]]) -> list[Block]:
+    both = [result for result in results if result.get("uses") == "both"]
+    return combination.blocks(both[0]["combination"]) if len(both) == 1 else []
 
 
 def _samples(mean: float) -> str:
@@ -108,6 +132,7 @@ def _settings(data: dict[str, Any], rules: list[Rule]) -> str:
         priors = ", ".join(f"{name} {prior:.3g}" for name, prior in priors.items())
     settings = {name: value for rule in rules for name, value in reported(rule).items()}
     given = "".join(f"; {name} {plain_number(value)}" for name, value in settings.items())
+    given += "".join(f"; boundary for a {rate} of {value:g}" for rate, value in data.get("target", {}).items())
     return f"Priors: {priors}{'; cutoff: ' + data['cutoff'] if data['cutoff'] != 'priors' else ''}{given}."
 
 
@@ -129,57 +154,22 @@ def _errors(data: dict[str, Any]) -> list[Table]:
 
 def _legend(data: dict[str, Any], unit: str) -> str:
     repeated = " Counts are means over the repeats, and Misclassified means wrong in at least half of them."
+    batches = (
+        " Each batch was classified by a rule from the other batches, moved to it without its labels. The intervals "
+        "count patients, not laboratories: the next laboratory may differ as much as the batches do."
+    )
     return (
         f"k is the number of genes, chosen again in every fold. Held-out is the share of a class that was "
         f"misclassified when left out of training. EPMC estimates the chance that a new {unit} of that class is "
         f"misclassified, {EPMC[data['results'][0]['epmc_method']]}. The interval is for the true error of the rule "
-        f"fitted on all {unit}s.{repeated if data['repeats'] > 1 else ''}"
+        f"fitted on all {unit}s.{repeated if data['repeats'] > 1 else ''}{batches if data['batch'] else ''}"
     )
-
-
-def _metrics(data: dict[str, Any]) -> Table:
-    rows = []
-    for result in data["results"]:
-        row = {**result["heading"], "Balanced error": result["balanced_error"]}
-        row |= {"Sensitivity": result["sensitivity"], "Specificity": result["specificity"]}
-        row |= {"AUC": result["auc"], "Brier": result["brier"]}
-        row |= {"p-value": result["p_value"]} if data["permutations"] else {}
-        rows.append(row | {"Misclassified": _some(result["misclassified"])})
-    return Table.of(f"Other measures, for detecting {data['positive']}", columns_of(rows))
 
 
 def _some(samples: list[str]) -> str:
     """As many as suit a cell."""
     most = min(MOST_WRONG, LETTERS_IN_A_CELL // max(map(len, samples), default=1))
     return listing(samples, max(1, most)) or "none"
-
-
-def _intervals(results: list[dict[str, Any]]) -> Table:
-    columns = columns_of([result["heading"] for result in results])
-    for measure, heading in WITH_INTERVALS.items():
-        columns[heading] = [bounds_text(result["intervals"].get(measure)) for result in results]
-    return Table.of("Their 95% intervals", columns)
-
-
-def _batches(results: list[dict[str, Any]]) -> list[Block]:
-    rows = [
-        {
-            **result["heading"],
-            "Batch": name,
-            "Samples": ", ".join(f"{label} {own['size']}" for label, own in batch["by_class"].items()),
-            "Error": batch["error"],
-            "95% interval": bounds_text(batch["intervals"]["error"]),
-            "Balanced error": batch["balanced_error"],
-            "AUC": batch["auc"],
-        }
-        for result in results
-        for name, batch in result.get("by_batch", {}).items()
-    ]
-    legend = (
-        "Each batch was classified by a rule from the other batches, moved to it without its labels. The intervals "
-        "count patients, not laboratories: the next laboratory may differ as much as these rows do."
-    )
-    return [Table.of("By batch", columns_of(rows)), Text(legend)] if rows else []
 
 
 def _learned(results: list[dict[str, Any]]) -> list[Table]:
@@ -224,7 +214,10 @@ def _flat(result: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
     for name, batch in result.get("by_batch", {}).items():
         row |= {f"{measure}_batch_{name}": batch[measure] for measure in ("error", "balanced_error", "auc")}
     row |= {"positive": data["positive"], "sensitivity": result["sensitivity"], "specificity": result["specificity"]}
-    for measure in WITH_INTERVALS:
+    row |= {name: result[name] for name in ("ppv", "npv") if name in result}
+    for name, own in result.get("subgroups", {}).items():
+        row |= {f"{measure}_by_{name}": own[measure] for measure in ("error", "sensitivity", "specificity")}
+    for measure in (name for name in MEASURES[1:] if name in result):
         row[f"{measure}_low"], row[f"{measure}_high"] = result["intervals"].get(measure, (None, None))
     if "clinical" in data:
         row = {"uses": result["uses"], **row, "genes_add": data["genes_add"]}

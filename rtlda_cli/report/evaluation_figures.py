@@ -16,9 +16,11 @@ from .figures import (
     calibration_bins,
     can_show_calibration,
     colour,
+    forest,
     label,
     labels,
     legend_below,
+    net_benefits,
     roc_curves,
     scores_by_class,
     tick_names,
@@ -99,7 +101,8 @@ def held_out_scores(axes: Any, evaluation: Evaluation) -> str:
 
 
 def roc(axes: Any, evaluation: Evaluation) -> str:
-    compared = roc_curves(axes, _shown(evaluation).ranked, evaluation.data.classes, evaluation.positive)
+    result = _shown(evaluation)
+    compared = roc_curves(axes, result.ranked, evaluation.data.classes, evaluation.positive, result.to_dict())
     return (
         f"ROC curve{_which(evaluation)}. {compared} Samples are compared only with others from the same fold, so small "
         "folds give few steps."
@@ -116,6 +119,20 @@ def calibration_plot(axes: Any, evaluation: Evaluation) -> str:
     if result.pipeline.priors != "sample" and max(sizes) >= CLEARLY_LARGER * min(sizes):
         line += " The priors need not be this study's mix of classes, and a difference moves the points off the line."
     return f"Calibration of the held-out probabilities{_which(evaluation)}. {reading}{line.format(**fitted)}"
+
+
+def decision_curve(axes: Any, evaluation: Evaluation) -> str:
+    result, positive = _shown(evaluation), evaluation.positive
+    prevalence = result.prevalence or float(np.mean(evaluation.study.codes == positive))
+    return net_benefits(axes, result.to_dict(), prevalence, evaluation.data.classes[positive])
+
+
+def by_batch(axes: Any, evaluation: Evaluation) -> str:
+    return forest(axes, _shown(evaluation).by_batch, f"{evaluation.study.batch}{_which(evaluation)}")
+
+
+def by_subgroup(axes: Any, evaluation: Evaluation) -> str:
+    return forest(axes, _shown(evaluation).subgroups, f"{_shown(evaluation).by}{_which(evaluation)}")
 
 
 def _gene_names(data: Dataset, genes: Array) -> list[str]:
@@ -187,6 +204,9 @@ def drawings(evaluation: Evaluation) -> list[Draw]:
         held_out_scores: True,
         roc: shown.auc is not None,
         calibration_plot: can_show_calibration(shown.held),
+        decision_curve: shown.prevalence or shown.study.classes == 2,
+        by_batch: shown.by_batch,
+        by_subgroup: shown.subgroups,
         heat_map: len(genes.final.genes) > 1 and _shows_signal(genes),
         growth_curves: genes.final.rule.curves(genes.final.centre, most=1),
     }

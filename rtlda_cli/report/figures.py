@@ -16,6 +16,7 @@ import numpy as np
 from ..core.errors import require
 from ..data.arrays import Array
 from ..metrics import auc, interval
+from ..metrics.clinic import net_benefit
 from ..metrics.held_out import HeldOut
 from .document import Figure, printable
 
@@ -121,8 +122,8 @@ def _apart(heights: Array, low: float, high: float) -> Array:
     return np.minimum(np.maximum.accumulate(heights - steps) + steps, high - steps[::-1])
 
 
-def roc_curves(axes: Any, ranked: HeldOut, classes: list[str], positive: int) -> str:
-    """Returns a sentence for the caption, which says what is compared."""
+def roc_curves(axes: Any, ranked: HeldOut, classes: list[str], positive: int, result: dict[str, Any]) -> str:
+    """Returns a sentence for the caption, which says what is compared. `result` is one of the JSON's."""
     positive_first = sorted(range(len(classes)), key=lambda code: code != positive)
     placed = {pair: auc.placements(ranked, *pair) for pair in combinations(positive_first, 2)}
     areas = {pair: auc.area(shares, weights) for pair, (shares, weights) in placed.items() if len(shares)}
@@ -137,12 +138,50 @@ def roc_curves(axes: Any, ranked: HeldOut, classes: list[str], positive: int) ->
     axes.set(xlabel="1 - specificity", ylabel="sensitivity", xlim=(-0.02, 1), ylim=(0, 1.02))
     if len(classes) == 2:
         axes.text(0.98, 0.04, "".join(f"AUC {area:.3f}" for area in areas.values()), ha="right")
-        return f"Sensitivity is for {classes[positive]}."
+        x, y, bounds = 1 - result["specificity"], result["sensitivity"], result["intervals"]
+        axes.hlines(y, *(1 - np.array(bounds["specificity"])), color=colour(1), linewidth=0.8)
+        axes.vlines(x, *bounds["sensitivity"], color=colour(1), linewidth=0.8)
+        axes.plot(x, y, "o", color=colour(1), clip_on=False)
+        return (
+            f"Sensitivity is for {classes[positive]}. The point is what the rule's own boundary gave, with 95% "
+            "intervals; the curve may lie above it."
+        )
     if hardest:
         names = labels(classes)
         legend_below(axes, lines, [f"{names[a]} against {names[b]}: {areas[a, b]:.3f}" for a, b in hardest])
     pairs = "Each pair of classes" if len(hardest) == len(areas) else f"Each of the {MOST_CURVES} hardest pairs"
     return f"{pairs} has a curve, and its AUC."
+
+
+def net_benefits(axes: Any, result: dict[str, Any], prevalence: float, positive: str) -> str:
+    """A decision curve for the rule at its own boundary, from one of the JSON's results."""
+    thresholds = np.linspace(0, min(0.99, max(0.3, 5 * prevalence)), 100)
+    rates = {"this test": (result["sensitivity"], result["specificity"]), "treat all": (1, 0), "treat none": (0, 1)}
+    lines = [
+        axes.plot(thresholds, net_benefit(*own, prevalence, thresholds), style, color=colour(code))[0]
+        for own, style, code in zip(rates.values(), ["-", "--", ":"], [0, 1, -1])
+    ]
+    axes.set(xlabel="risk at which one would treat", ylabel="net benefit", ylim=(-0.2 * prevalence, 1.1 * prevalence))
+    legend_below(axes, lines, list(rates))
+    return (
+        f"Decision curve, where {prevalence:.1%} of patients have {positive}. The test helps where its line is above "
+        "both others."
+    )
+
+
+def forest(axes: Any, parts: dict[str, dict[str, Any]], column: str) -> str:
+    """`parts` has the measures of each subgroup or batch."""
+    points = []
+    for code, rate in enumerate(["sensitivity", "specificity"]):
+        known = [(i + 0.3 * code - 0.15, own) for i, own in enumerate(parts.values()) if own[rate] is not None]
+        for height, own in known:
+            axes.hlines(height, *own["intervals"][rate], color=colour(code), linewidth=1)
+        x, y = [own[rate] for _, own in known], [height for height, _ in known]
+        points += axes.plot(x, y, "os"[code], color=colour(code), markersize=4, clip_on=False)
+    axes.set_yticks(range(len(parts)), labels(list(parts)), fontsize=8)
+    axes.set(xlabel="rate", xlim=(0, 1), ylim=(len(parts) - 0.5, -0.5))
+    legend_below(axes, points, ["sensitivity", "specificity"])
+    return f"Sensitivity and specificity by {column}, with 95% intervals."
 
 
 def can_show_calibration(held: HeldOut) -> bool:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import orjson
 
 from ..io.formulas import spreadsheet_cell
-from .document import Document, Table, Text, printable
+from .document import Block, Document, Table, Text, printable
 
 if TYPE_CHECKING:
     from rich.table import Table as RichTable
 
 PROSE_COLUMNS = 100  # longer lines are hard to read, however wide the terminal
-FILE_COLUMNS = 100_000  # in a file or a pipe, nothing is wrapped
+FILE_COLUMNS = 100_000  # in a file or a pipe, no table is wrapped
+MORE = "Genes, misclassified samples and explanations are in -o report.html and the other formats."
 
 
 def render(document: Document, form: str, terminal: bool = False) -> bytes:
@@ -53,12 +54,17 @@ def _text(document: Document, terminal: bool) -> str:
     out = io.StringIO()
     width = shutil.get_terminal_size().columns if terminal else FILE_COLUMNS
     console = Console(file=out, width=width, force_terminal=terminal, markup=False, emoji=False, highlight=False)
-    console.print(printable(document.title), style="bold")
-    for block in document.body:
-        console.print()
+    title: Block = Text(document.title, "heading")
+    blocks = [*document.opening, title, *document.blocks] if document.answer else [title, *document.body]
+    if document.details:
+        blocks.append(Text(MORE))
+    prose = min(width, PROSE_COLUMNS) if terminal or document.answer else None
+    for earlier, block in zip([None, *blocks], blocks):
+        if earlier and not (earlier is title and document.answer):
+            console.print()
         if isinstance(block, Text):
-            style = {"heading": "bold", "warning": "bold yellow", "note": "cyan"}.get(block.kind)
-            console.print(printable(block.text), style=style, width=min(width, PROSE_COLUMNS) if terminal else None)
+            style = {"answer": "bold", "heading": "bold", "warning": "bold yellow", "note": "cyan"}.get(block.kind)
+            console.print(printable(block.text), style=style, width=prose)
         elif isinstance(block, Table):
             if block.title:
                 console.print(printable(block.title), style="bold")

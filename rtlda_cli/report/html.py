@@ -19,6 +19,7 @@ td.short { white-space: nowrap; }
 .long { overflow-wrap: anywhere; min-width: 6.5em; }
 .wide { font-size: .87em; }
 .wide th, .wide td { padding-inline: .4rem; }
+.answer { font-size: 1.15rem; }
 .warning, .note { padding: .5rem .9rem; border-left: 4px solid #0072b2; background: #eef5fa; }
 .warning { border-color: #d55e00; background: #fdf1e7; font-weight: 600; }
 .code { font: 13px/1.5 ui-monospace, monospace; background: #f3f5f7; padding: .5rem .9rem; }

@@ -100,7 +100,15 @@ def _decision(evaluation: Evaluation) -> list[str]:
     probabilities = "Class probabilities were not calibrated."
     if pipeline.calibrate:
         probabilities = "Scores were converted to class probabilities by temperature scaling on held-out scores."
-    return [_priors(pipeline, evaluation.data.classes), cutoff, probabilities]
+    sentences = [_priors(pipeline, evaluation.data.classes), cutoff, probabilities]
+    if target := pipeline.target:
+        sentences.append(
+            f"In each training set, the boundary was then placed at the quantile of held-out scores that gives new "
+            f"patients an expected {target.rate} of {target.wanted:g}."
+        )
+    if pipeline.min_probability:
+        sentences.append(f"No call was made unless some class had a probability of {pipeline.min_probability:g}.")
+    return sentences
 
 
 def _priors(pipeline: Pipeline, classes: list[str]) -> str:
@@ -154,6 +162,8 @@ def _measures(evaluation: Evaluation) -> list[str]:
     optimistic = any(result.epmc_optimistic for result in evaluation.results)
     return [
         f"Sensitivity and specificity refer to the detection of {detected}.",
+        *([f"Predictive values are for a prevalence of {first.prevalence:g}."] if first.prevalence else []),
+        *([f"The measures were also computed within subgroups by {first.by}."] if first.by else []),
         f"The area under the ROC curve (AUC) was computed from pairs of {unit}s held out in {folds}{pairs}.",
         f"The expected probability of misclassification in each class was estimated {EPMC[first.epmc_method]}"
         f"{', which is optimistic after gene selection' if optimistic else ''}.",

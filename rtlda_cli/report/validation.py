@@ -6,29 +6,20 @@ from ..core.errors import count, listing
 from ..metrics.cohort import SHARES
 from ..prediction.model import Model
 from ..validation.external import Validation
+from . import answer
+from .answer import MEASURES
 from .document import Block, Document, Table, Text, columns_of
 from .methods_data import class_sizes, exclusions, joined
 from .wording import (
     NAMED_WHEN_LEFT_OUT,
     USES,
-    bounds_text,
     flow,
     left_out_sentences,
     methods_blocks,
-    no_call_blocks,
+    participants,
     sizes_text,
 )
 
-MEASURES = {
-    "error": "Error",
-    "balanced_error": "Balanced error",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "Positive predictive value",
-    "npv": "Negative predictive value",
-    "auc": "AUC",
-    "brier": "Brier score",
-}
 NAMED_WHEN_WRONG = 12
 
 
@@ -36,26 +27,40 @@ def document(validation: Validation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
     data, model, unit = validation.to_dict(), validation.model, validation.results[0].scored.data.unit
     results = data["results"]
-    left_out = left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT)
+    named = {USES[result["adjust"]].capitalize(): result for result in results}
     blocks: list[Block] = [
         Text(f"{_cohort(data, unit)}. The model has {_trained(data, unit)}."),
-        *([flow(data["left_out"], _cohort_sizes(data), unit)] if command else map(Text, left_out)),
-        _measures(data),
-        Text(_legend(data, unit)),
-        *no_call_blocks({USES[result["adjust"]]: result for result in results}),
-        *(Text(f"Note: {note}", "note") for note in data["notes"]),
+        *([] if command else map(Text, left_out_sentences(data["left_out"], NAMED_WHEN_LEFT_OUT))),
+        answer.measures(data, named, list(MEASURES)),
+        *answer.without_calls({name.lower(): result for name, result in named.items()}),
+        *answer.parts(data["by"] or "", named, "subgroups"),
     ]
+    details: list[Block] = [Text(_legend(data, unit)), *(Text(f"Note: {note}", "note") for note in data["notes"])]
     for result in results:
-        blocks += _confusion(result, data["classes"])
+        details += _confusion(result, data["classes"])
     if len(data["classes"]) > 2:
-        blocks.append(_by_class(results))
-    blocks += [_calibration(results), Text(_calibration_legend(data)), *_log_odds(data)]
+        details.append(_by_class(results))
+    details += [_calibration(results), Text(_calibration_legend(data)), *_log_odds(data)]
     if command:
         from .validation_figures import figures
 
-        blocks += [*figures(validation), *methods_blocks(_methods(data, model, unit), command)]
+        details += [flow(data["left_out"], _cohort_sizes(data), unit), *participants(validation.labelled)]
+        details += [*figures(validation), *methods_blocks(_methods(data, model, unit), command)]
     title = f"{model.classifier.pipeline.rule.title}, validated on a cohort"
-    return Document(title, blocks, data, columns_of([_flat(result, data) for result in results]), data["warnings"])
+    columns = columns_of([_flat(result, data) for result in results])
+    return Document(title, blocks, data, columns, data["warnings"], _answer(data, unit), details)
+
+
+def _answer(data: dict[str, Any], unit: str) -> str:
+    last, *earlier = data["results"][::-1]
+    how = {
+        "none": "The model",
+        "cohort": "Adjusted to this cohort, the model",
+        "sample": "Judging each alone, the model",
+    }
+    as_it_is = "".join(f", and as it is for {result['error']:.0%}" for result in earlier)
+    often = f"{how[last['adjust']]} is wrong for {answer.how_often(last)} of these {count(data['samples'], unit)}"
+    return f"{often}{as_it_is}.{answer.second_sentence(data, [last])}"
 
 
 def _sizes(sizes: dict[str, int], unit: str) -> str:
@@ -75,15 +80,6 @@ def _trained(data: dict[str, Any], unit: str) -> str:
     return f"{count(data['genes'], 'gene')} and was trained on {_sizes(data['training_sizes'], unit)}"
 
 
-def _measures(data: dict[str, Any]) -> Table:
-    header, rows = ["Measure"], [[heading] for heading in MEASURES.values()]
-    for result in data["results"]:
-        header += [USES[result["adjust"]].capitalize(), "95% interval"]
-        for row, name in zip(rows, MEASURES):
-            row += ["" if result[name] is None else f"{result[name]:.3f}", bounds_text(result["intervals"].get(name))]
-    return Table(f"How the model did, for detecting {data['positive']}", header, rows)
-
-
 def _counting(data: dict[str, Any], unit: str) -> str:
     if data["group"]:
         return f"{unit}s with the same {data['group']} as one patient"
@@ -93,8 +89,8 @@ def _counting(data: dict[str, Any], unit: str) -> str:
 def _legend(data: dict[str, Any], unit: str) -> str:
     undefined = any(result[name] is None for result in data["results"] for name in MEASURES)
     return (
-        f"The intervals count {_counting(data, unit)}. The predictive values, the error and the Brier score hold only "
-        f"at this cohort's mix of classes.{' A blank is undefined for this cohort.' if undefined else ''}"
+        f"The intervals count {_counting(data, unit)}. The error and the Brier score depend on the mix of classes, and "
+        f"the predictive values {_at(data)}.{' A blank is undefined for this cohort.' if undefined else ''}"
     )
 
 
@@ -174,6 +170,11 @@ def _use(results: list[dict[str, Any]]) -> str:
     )
 
 
+def _at(data: dict[str, Any]) -> str:
+    prevalence = data["prevalence"]
+    return f"are for a prevalence of {prevalence:g}" if prevalence else "hold only at this cohort's mix of classes"
+
+
 def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
     pairs = " (averaged over pairs of classes)" if len(data["classes"]) > 2 else ""
     patients = f" from {count(data['patients'], 'patient')}" if data["group"] else ""
@@ -184,9 +185,10 @@ def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
         f"It used {count(data['genes'], 'gene')} and had been trained on {class_sizes(data['training_sizes'], unit)}.",
         *([f"Its score was combined with {joined(model.clinical_columns)}."] if model.clinical else []),
         *([f"It had been {model.site.describe()}."] if model.site else []),
+        *(f"Its boundary had been locked for a {rate} of {value:g}." for rate, value in data.get("target", {}).items()),
         _use(data["results"]),
         f"Sensitivity, specificity and predictive values refer to the detection of {data['positive']}, and the "
-        "predictive values hold only at this cohort's mix of classes.",
+        f"predictive values {_at(data)}.",
         f"The 95% confidence intervals count {_counting(data, unit)}.",
         f"Those for rates and for the area under the ROC curve{pairs} are Clopper-Pearson intervals on the effective "
         "number of patients.",

@@ -6,7 +6,17 @@ import numpy as np
 
 from ..validation.external import Outcome, Validation
 from .document import Figure
-from .figures import Draw, calibration_bins, can_show_calibration, inline, label, roc_curves, scores_by_class
+from .figures import (
+    Draw,
+    calibration_bins,
+    can_show_calibration,
+    forest,
+    inline,
+    label,
+    net_benefits,
+    roc_curves,
+    scores_by_class,
+)
 from .wording import USES
 
 FREE_FOR_NAMES = 0.3  # of a class's width, up to the next one's training bar
@@ -33,7 +43,8 @@ def cohort_scores(axes: Any, shown: Shown) -> str:
 
 
 def roc(axes: Any, shown: Shown) -> str:
-    compared = roc_curves(axes, shown.result.held, shown.validation.model.classes, shown.validation.positive)
+    validation, result = shown
+    compared = roc_curves(axes, result.held, validation.model.classes, validation.positive, result.to_dict())
     return f"ROC curve, {USES[shown.result.adjust]}. {compared}"
 
 
@@ -41,6 +52,17 @@ def calibration_plot(axes: Any, shown: Shown) -> str:
     validation, result = shown
     reading = calibration_bins(axes, result.held, result.probabilities, validation.model.classes, validation.positive)
     return f"Calibration, {USES[result.adjust]}. {reading}"
+
+
+def decision_curve(axes: Any, shown: Shown) -> str:
+    validation, result = shown
+    prevalence = result.prevalence or float(np.mean(result.held.codes == validation.positive))
+    reading = net_benefits(axes, result.to_dict(), prevalence, validation.model.classes[validation.positive])
+    return f"{reading} The model is {USES[result.adjust]}."
+
+
+def by_subgroup(axes: Any, shown: Shown) -> str:
+    return forest(axes, shown.result.subgroups, f"{shown.validation.by}, {USES[shown.result.adjust]}")
 
 
 def figures(validation: Validation) -> list[Figure]:
@@ -51,4 +73,8 @@ def figures(validation: Validation) -> list[Figure]:
         draws.append(roc)
     if np.ptp(held.codes) > 0 and can_show_calibration(held):
         draws.append(calibration_plot)
+    if np.ptp((held.codes == validation.positive).astype(int)):
+        draws.append(decision_curve)
+    if validation.by:
+        draws.append(by_subgroup)
     return [inline(Shown(validation, result), draw, result.adjust) for draw in draws for result in validation.results]

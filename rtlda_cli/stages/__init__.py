@@ -16,6 +16,7 @@ from .site import Site
 # Those that a setting asks for, in the order in which they run.
 _ALL = [
     "clinical.Combine",
+    "target.Target",
 ]
 STAGES: dict[str, type[Stage]] = registry(__name__, _ALL)
 _KINDS: list[type[FittedStage]] = [Calibration, Site, *(stage.fitted for stage in STAGES.values()), Decision]

@@ -159,6 +159,10 @@ class Stage(ABC):
         """Whether each training set must be split again for it."""
         return True
 
+    def for_detecting(self, positive: int) -> Self:
+        """This stage, told which class is the disease."""
+        return self
+
     @abstractmethod
     def learn(self, lesson: Lesson) -> FittedStage: ...
 

@@ -12,6 +12,7 @@ from ..stages.calibration import Calibrate
 from ..stages.clinical import Combine
 from ..stages.cutoffs import CORRECTED, Cutoff
 from ..stages.decision import Decide, check_min_probability
+from ..stages.target import Target
 from ..steps.base import Step
 
 TUNING_FOLDS = 5
@@ -62,6 +63,15 @@ class Pipeline:
         return tuple(name for stage in self.stages if isinstance(stage, Combine) for name in stage.clinical)
 
     @property
+    def target(self) -> Target | None:
+        return next((stage for stage in self.stages if isinstance(stage, Target)), None)
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether its boundary lies near the middle. One that priors or a target put elsewhere swings far more."""
+        return self.priors == "equal" and not self.target
+
+    @property
     def needs_held_out(self) -> bool:
         """Whether its calls rest on an inner split. With equal priors, a temperature changes no call."""
         return any(stage.needs_held_out for stage in self.chain) or (self.calibrate and self.priors != "equal")
@@ -84,10 +94,17 @@ class Pipeline:
             raise RtldaError(
                 f"{flag('--cutoff', 'balanced')} is for two classes. Use {flag('--cutoff', 'equal-error')}."
             )
+        if self.target and (self.priors != "equal" or self.cutoff.evens):
+            raise RtldaError(
+                f"{flag('--' + self.target.rate)} places the boundary, which {flag('--priors')} and "
+                f"{flag('--cutoff', 'equal-error')} would move again. For predictive values in a population, "
+                f"use {flag('--prevalence')}."
+            )
         check_seed(self.seed)
         check_min_probability(self.min_probability)
 
     def described(self, classes: list[str]) -> dict[str, Any]:
         """The settings that reports show."""
         priors = self.priors if isinstance(self.priors, str) else dict(zip(classes, self.priors))
-        return {"rule": self.rule.name, **reported(self.rule), "priors": priors, "cutoff": self.cutoff.name}
+        target = {"target": {self.target.rate: self.target.wanted}} if self.target else {}
+        return {"rule": self.rule.name, **reported(self.rule), "priors": priors, "cutoff": self.cutoff.name, **target}

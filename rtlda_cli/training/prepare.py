@@ -18,6 +18,7 @@ from ..findings.grouping import Grouping, group_samples
 from ..findings.outliers import gross_outliers
 from ..findings.profiles import Profiles
 from ..findings.twins import all_twins
+from ..metrics.positive import positive_class
 from ..rules import make_rules, owners
 from ..rules.base import Rule
 from ..stages import make_stages, stage_settings, variables
@@ -52,6 +53,7 @@ class Request:
     group_pattern: str | None = None
     batch: str | None = None
     min_probability: float = 0.0
+    positive: Any = None
 
     @property
     def columns(self) -> list[str]:
@@ -177,7 +179,8 @@ def runs_for(study: Study, request: Request, ks: Sequence[GeneCount]) -> list[Ru
 def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCount]) -> list[Pipeline]:
     steps, selected_k = select.split_last(study.data.deferred)
     priors = parse_priors(request.priors, study.data.classes)
-    cutoff = cutoff_named(request.cutoff)
+    cutoff, positive = cutoff_named(request.cutoff), positive_class(study.data.classes, request.positive)
+    stages = tuple(stage.for_detecting(positive) for stage in request.stages)
     pipeline = Pipeline(
         rule,
         None,
@@ -187,7 +190,7 @@ def _pipelines(study: Study, request: Request, rule: Rule, ks: Sequence[GeneCoun
         request.calibrate,
         request.seed,
         min_probability=request.min_probability,
-        stages=request.stages,
+        stages=stages,
     )
     if study.batch:
         pipeline = replace(pipeline, steps=(RemoveBatches(study.batch),), batch=study.batch)

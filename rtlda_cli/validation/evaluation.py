@@ -118,7 +118,7 @@ class Evaluation:
     def _uneven_errors(self) -> list[str]:
         """A note, if a class that is clearly smaller than another is also missed far more often."""
         pipeline, sizes = self.pipeline, np.array(list(self.data.class_sizes.values()))
-        if pipeline.cutoff.evens or pipeline.priors != "equal" or pipeline.clinical or pipeline.batch:
+        if pipeline.cutoff.evens or not pipeline.is_steady or pipeline.clinical or pipeline.batch:
             return []
         smaller = CLEARLY_LARGER * sizes[:, None] <= sizes
         worse = [result.class_errors[:, None] - result.class_errors >= UNEVEN for result in self.results]
@@ -141,6 +141,8 @@ class Evaluation:
             "genes": len(data.genes),
             "classes": data.classes,
             "positive": data.classes[self.positive],
+            "prevalence": self.results[0].prevalence,
+            "by": self.results[0].by,
             "left_out": data.left_out,
             "steps": _described(data.steps),
             **self._learned_steps(),

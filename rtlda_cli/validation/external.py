@@ -14,6 +14,7 @@ from ..data.dataset import Dataset
 from ..data.labels import require_labels
 from ..findings.grouping import group_samples
 from ..findings.twins import all_twins
+from ..metrics import clinic
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.errors import without_calls
 from ..metrics.held_out import HeldOut
@@ -25,6 +26,7 @@ from ..prediction.predict import Adjust, Scored
 from ..prediction.verdict import remedy
 from ..stages import base
 from ..stages.base import Cases, Scores
+from ..stages.target import Boundary
 from ..steps.replay import Replay
 
 
@@ -37,6 +39,8 @@ class Outcome:
     held: HeldOut
     model: Model
     positive: int
+    prevalence: float | None
+    rows_by: dict[str, Array]  # of `held`, for each subgroup
 
     @property
     def adjust(self) -> Adjust:
@@ -93,9 +97,16 @@ class Outcome:
         classes, held, scored = self.model.classes, self.held, self.scored
         doubt = scored.adjustment["boundary_sd"] if scored.adjustment else 0.0
         samples, shift = self.samples, scored.shift
+        subgroups = {
+            name: clinic.at_prevalence(clinic.of_subgroup(held, held, rows, self.positive, doubt), self.prevalence)
+            for name, rows in self.rows_by.items()
+        }
         return {
             "adjust": self.adjust,
-            **cohort_measures(held, self.probabilities, classes, self.positive, doubt),
+            **clinic.at_prevalence(
+                cohort_measures(held, self.probabilities, classes, self.positive, doubt), self.prevalence
+            ),
+            **({"subgroups": subgroups} if subgroups else {}),
             **without_calls(np.array(scored.reasons)[self.rows] != "", held.calls[0] != held.codes),
             "misclassified": [samples[i] for i in np.flatnonzero(held.calls[0] != held.codes)],
             "log_odds": self._log_odds_summary(),
@@ -121,9 +132,10 @@ class Validation:
     results: list[Outcome]
     positive: int
     grouped_by: str | None
-    left_out: dict[str, str]
+    labelled: Dataset  # the samples that were measured
     warnings: list[str]
     notes: list[str]
+    by: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         model, held = self.model, self.results[0].held
@@ -134,11 +146,14 @@ class Validation:
             "group": self.grouped_by,
             "classes": model.classes,
             "positive": model.classes[self.positive],
+            "prevalence": self.results[0].prevalence,
+            "by": self.by,
+            **({"target": {boundary.rate: boundary.wanted}} if (boundary := model.classifier.stage(Boundary)) else {}),
             "rule": model.classifier.pipeline.rule.name,
             "genes": len(model.genes),
             **({"clinical": model.clinical_columns} if model.clinical else {}),
             "training_sizes": dict(zip(model.classes, model.class_sizes)),
-            "left_out": self.left_out,
+            "left_out": self.labelled.left_out,
             "warnings": self.warnings,
             "notes": self.notes,
             "results": [result.to_dict() for result in self.results],
@@ -174,9 +189,13 @@ def validate(
     group: str | None,
     group_pattern: str | None,
     positive: object,
+    prevalence: float | None = None,
+    by: str | None = None,
 ) -> Validation:
-    detected = positive_class(model.classes, positive)
-    data = data.lift(None if group == "none" else group, replay.subject)
+    clinic.check_prevalence(prevalence)
+    boundary = model.classifier.stage(Boundary)
+    detected = boundary.positive if boundary and positive is None else positive_class(model.classes, positive)
+    data = data.lift(None if group == "none" else group, replay.subject, by)
     if not data.classes:
         require_labels(data)  # for its advice: one class is enough here, and so are some of the labels
     scored = _score(model, data, replay, adjust)
@@ -210,11 +229,29 @@ def validate(
     if model.clinical:
         variables = listing(model.clinical_columns, len(model.clinical_columns))
         notes.append(f"The model combines its genes with clinical variables ({variables}), and is measured as a whole.")
+    rows_by = clinic.subgroups_of(labelled, by)
     results = [
-        Outcome(one, rows, as_cohort(_ratios(one, codes)[rows], codes[rows], grouping.groups), model, detected)
+        Outcome(
+            one,
+            rows,
+            as_cohort(_ratios(one, codes)[rows], codes[rows], grouping.groups),
+            model,
+            detected,
+            prevalence,
+            rows_by,
+        )
         for one in scored
     ]
-    return Validation(model, results, detected, grouping.by, labelled.left_out, list(dict.fromkeys(warnings)), notes)
+    return Validation(
+        model,
+        results,
+        detected,
+        grouping.by,
+        labelled.with_labels(known_labels(labelled, model.classes)),
+        list(dict.fromkeys(warnings)),
+        notes,
+        by,
+    )
 
 
 def _ratios(scored: Scored, codes: Array) -> Array:

@@ -59,7 +59,7 @@ def learning_curve(study: Study, folds: Array, pipeline: Pipeline, workers: Work
             (done,) = refit(study, folds, [pipeline], workers, trains=smaller)
             held = done.held_out(study, folds)
             sizes.append(size)
-            measures.append(Measures(held, done.ranked(study, folds), 0, pipeline.priors == "equal"))
+            measures.append(Measures(held, done.ranked(study, folds), 0, pipeline.is_steady))
         if share == HALF:
             half = measures[-1]
     return LearningCurve(sizes, measures, difference(measures[-1], half) if half and half is not measures[-1] else None)

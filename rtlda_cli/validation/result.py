@@ -10,7 +10,7 @@ import numpy as np
 from ..core.settings import public_name
 from ..data.arrays import Array
 from ..data.folds import is_leave_one_out
-from ..metrics import epmc, errors
+from ..metrics import clinic, epmc, errors
 from ..metrics.calibration import calibration as recalibration
 from ..metrics.cohort import as_cohort, cohort_measures
 from ..metrics.held_out import HeldOut
@@ -49,6 +49,8 @@ class Result:
     epmc_method: str
     p_value: float | None
     positive: int = 0  # the class that sensitivity refers to
+    prevalence: float | None = None  # of that class, for predictive values
+    by: str | None = None  # the annotation whose subgroups are measured
     curve: LearningCurve | None = None
     uses: str | None = None  # beside clinical variables: "clinical", "genes" or "both"
     without_batch: dict[str, float] | None = None  # the errors, if a batch that was found had been ignored
@@ -64,7 +66,7 @@ class Result:
 
     @cached_property
     def measures(self) -> Measures:
-        return Measures(self.held, self.ranked, self.positive, self.pipeline.priors == "equal")
+        return Measures(self.held, self.ranked, self.positive, self.pipeline.is_steady)
 
     @property
     def error(self) -> float:
@@ -88,11 +90,26 @@ class Result:
 
     @cached_property
     def _measured(self) -> dict[str, Any]:
-        return self.measures.to_dict(self.study.data.classes)
+        return clinic.at_prevalence(self.measures.to_dict(self.study.data.classes), self.prevalence)
 
     @property
     def intervals(self) -> dict[str, list[float]]:
         return dict(self._measured["intervals"])
+
+    @property
+    def ppv(self) -> float | None:
+        return self._measured.get("ppv")
+
+    @property
+    def npv(self) -> float | None:
+        return self._measured.get("npv")
+
+    @cached_property
+    def subgroups(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: clinic.at_prevalence(clinic.of_subgroup(self.held, self.ranked, rows, self.positive), self.prevalence)
+            for name, rows in clinic.subgroups_of(self.study.data, self.by).items()
+        }
 
     @property
     def confusion(self) -> list[list[float]]:
@@ -170,7 +187,7 @@ class Result:
             rows = held.folds[0] == fold
             own = as_cohort(held.scores[0, rows], held.codes[rows], held.groups[rows])
             measures = cohort_measures(own, self.probabilities[rows], data.classes, self.positive)
-            found[name] = {"samples": int(rows.sum()), **measures}
+            found[name] = {"samples": int(rows.sum()), **clinic.at_prevalence(measures, self.prevalence)}
         return found
 
     @cached_property
@@ -274,6 +291,8 @@ class Result:
             *("no_call", "error_of_calls", "by_class", "confusion", "interval", "brier", "calibration", "p_value"),
             *("epmc_method", "epmc_optimistic", "misclassified", "ridge", "tuning", "balance"),
             *(["learning_curve", "still_falling"] if self.curve else []),
+            *(["ppv", "npv"] if self.prevalence else []),
+            *(["subgroups"] if self.by else []),
             *(["without_batch"] if self.without_batch else []),
             *(["by_batch"] if self.pipeline.batch else []),
             *("stability_top", "gene_scale", "top_genes"),
