@@ -15,7 +15,7 @@ from .dataset import Dataset
 LAST_CYCLE = 40  # of most runs
 RUN_STEP = 5  # the others have 30, 35, 45 or 50
 MOST_CYCLES = 60  # no run is longer
-CODES = (-1, 0, 99, 100, 999, 9999)  # what instruments write for a well that never rose
+CODES = (-1, 0, 99, 100, 999, 1000, 9999)  # what instruments write for a well that never rose
 LEAST_MEDIAN = 15  # of cycles as measured; delta Ct lies below, and its 0 and -1 are real
 EARLY, LATE = 3, 22  # preamplified samples lie below too, but have no cycle before the one and some after the other
 DISAGREE = 1.0  # cycles between replicates, which is twice the RNA
@@ -35,9 +35,10 @@ def is_control(name: str) -> bool:
 def are_measured(cycles: Array) -> bool:
     """Whether these are at the level of cycles as measured, and not of delta Ct. Any shape."""
     real = cycles[~np.isnan(cycles) & ~np.isin(cycles, CODES)]
-    if not real.size or LEAST_MEDIAN < np.median(real) <= MOST_CYCLES:
+    if not real.size:
         return True
-    return bool(real.min() > EARLY and LATE < real.max() <= MOST_CYCLES)
+    least, median, high, most = np.quantile(real, [0, 0.5, 0.9, 1])
+    return bool(high <= MOST_CYCLES and (median > LEAST_MEDIAN or (least > EARLY and most > LATE)))
 
 
 def limit_of_detection(cycles: Array) -> float:

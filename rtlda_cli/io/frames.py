@@ -15,6 +15,7 @@ from ..data.arrays import Array
 from ..data.dataset import Dataset, numbered
 from .layout import arrange, not_genes, pivot
 from .layout.frame import to_grid
+from .numbers import says_cycles
 from .objects import as_matrix, as_texts
 from .options import Options
 from .sheets.labels import from_column
@@ -69,9 +70,20 @@ def _from_frame(frame: Any, labels: Any, ct: bool) -> Dataset:
     options = Options(samples_in="rows", ct=ct, annotations=[labels] if isinstance(labels, str) else [])
     if data := pivot.of_frame(frame, replace(options, samples_in=None), _WHERE):
         return tidy(data, _WHERE)
+    # One Undetermined makes pandas read a whole gene as text.
+    if words := {cell for cell in frame.select_dtypes(exclude="number").to_numpy().flat if says_cycles(str(cell))}:
+        frame = frame.mask(frame.isin(words)).apply(_numbers_if_possible)
+        options = replace(options, ct=ct or wells.are_measured(frame.select_dtypes("number").to_numpy(dtype=float)))
     # Even 0, 1, 2, ... are ids here: a Series of labels is aligned on them.
     grid = replace(to_grid(frame, _WHERE, options, index_has_ids=True), index_is_ids=True)
     return tidy(arrange.to_dataset(grid, options), _WHERE, ct)
+
+
+def _numbers_if_possible(column: Any) -> Any:
+    try:
+        return column.astype(float)
+    except (TypeError, ValueError):
+        return column
 
 
 def _aligned(values: Any, samples: list[str], what: str) -> list[str]:

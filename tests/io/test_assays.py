@@ -180,6 +180,13 @@ def test_a_wide_table_stays_wide(put, header):
     ("text", "cause"),
     [
         ("Include\tPos\tName\tCp\tStatus\nTrue\tA1\tS1\t16.1\t\nTrue\tA2\tS2\t17.2\t\n", "name the genes"),
+        (
+            "No.,Color,Name,Type,Ct\n1,255,a,Unknown,20.1\n2,255,a,Unknown,20.3\n3,255,b,Unknown,21.3\n",
+            "name the genes",
+        ),
+        ("Group,Gene,Ct\na,MYC,20.1\na,TP53,22.3\nb,MYC,21.1\nb,TP53,23.5\n", "name the samples"),
+        ("Well,Sample Name,Target Name,Quantity\n1,P1,MYC,\n2,P1,TP53,\n", "has no values"),
+        ("<Header>\nFileVersion,1.7\n<Code_Summary>\nCodeClass,Name,Count\nEndogenous,MYC,7\n", "RCC.*cut off"),
         ("Well,Target,Sample,Cq\nA1,,S1,20.5\nA2,,S2,21.5\n", "name the genes"),
         ("Well,Target,Sample,Cq\nA1,MYC,,20.5\nA2,MYC,,21.5\n", "name the samples"),
         ("Well,Target,Sample,Cq\nA1,MYC,NTC,38.5\nA2,MYC,water,37.5\n", "other than controls"),
@@ -208,7 +215,7 @@ def test_too_many_lines_are_refused_before_they_are_read(put, monkeypatch):
 def test_wells_without_a_cycle(put, failed):
     text = f"sample,TP53,MYC\nP1,{failed},{failed}\nP1,25.5,{failed}\nP2,24.5,30.5\nP2,26.5,30.7\nNTC,38.5,37.5\n"
     path = put("wide.csv", text)
-    for data in (rtlda.read(path, ct=True), as_dataset(pd.read_csv(path, na_values="Undetermined"), ct=True)):
+    for data in (rtlda.read(path, ct=True), as_dataset(pd.read_csv(path), ct=True)):
         assert data.values == approx(np.array([[25.5, 40], [25.5, 30.6]])) and list(data.left_out) == ["NTC"]
         assert "Replicate wells are more than 1 cycle apart in 1 cell: TP53 of P2." in data.notes
 

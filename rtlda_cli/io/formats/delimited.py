@@ -47,7 +47,8 @@ def read_columns(lines: Lines, top: Top, text: list[int], numeric: list[int], op
     texts, values = body.read(lines, layout)
     # Quantities that were worked out from cycles keep their words, and CT also means control, so the level must agree.
     bare = measures.without_cycles(found.names, numeric)
-    if (bare or layout.says_cycles) and wells.are_measured(values):
+    in_units = bool(numeric and top.rows) and all(measures.is_cycles(top.rows[0][j]) for j in numeric)
+    if (bare or in_units or layout.says_cycles) and wells.are_measured(values):
         found, options = replace(found, names=bare or found.names), replace(options, ct=True)
     data = arrange.to_dataset(grid(texts, values), options)
     data = data.noting(*(f"Ignored {one.name}: {one.reason}." for one in found.skipped))

@@ -9,6 +9,7 @@ from ..lines import Lines
 from ..numbers import is_number
 
 HEAD_LINES = 12
+RCC_LINES = 10_000  # a panel has up to 800 probes, for up to eight samples
 LINE_START = 200  # characters
 _BETWEEN = re.compile(r"[\t,;]")
 
@@ -16,6 +17,7 @@ _BETWEEN = re.compile(r"[\t,;]")
 _REFUSED = {
     r'(?im)^"?Olink ?ID"?[\t,;]"?OID\d': "is Olink's wide layout, which has rows of limits and columns of quality "
     "among the values. Export the long layout, with a row for each sample and assay.",
+    r"(?i)Export Type\W+Heat ?Map": "is Fluidigm's heat map, which is several tables. Export the table results.",
     r"(?m)^\D*0?1\W0?2\W0?3\W.*\W12\b.*\n\W*A\W(.*\n)+?\W*B\W(.*\n)+?\W*C\W": "is laid out as a plate, so its wells "
     "have no names of samples or genes. Export the table of results, which has a row for each well.",
 }
@@ -25,6 +27,8 @@ def refuse_unsupported(lines: Lines) -> None:
     texts = lines.peek(HEAD_LINES)
     if _are_gene_sets(texts):
         raise lines.error("is a GMT file, which lists sets of genes and has no values.")
+    if texts[0].startswith("<Header>") and not any(text.startswith("</Code_S") for text in lines.peek(RCC_LINES)):
+        raise lines.error("is an RCC file that is cut off before the end of its counts.")
     head = "".join(line[:LINE_START] + "\n" for line in texts)
     for pattern, problem in _REFUSED.items():
         if re.search(pattern, head):

@@ -80,9 +80,11 @@ def is_cycles(name: str, as_measured: bool = False) -> bool:
 
 
 def without_cycles(header: list[str], numeric: list[int]) -> list[str] | None:
-    """A wide header less its word for cycles, which is in its corner or beside each name. None if it has none."""
+    """A wide header less its word for cycles, which is in its corner or over its values. None if it has none."""
     if 0 not in numeric and is_cycles(header[0]):
         return ["", *header[1:]]
+    if len(numeric) == 1 and is_cycles(header[numeric[0]]):
+        return header
     if numeric and all(_BESIDE_A_NAME.search(header[j]) for j in numeric):
         return [_BESIDE_A_NAME.sub("", name) for name in header]
     return None

@@ -1,6 +1,7 @@
 """Make a `Dataset` of a long table's columns: samples by genes, with what the other columns say of each."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from . import long, measures
 
 _TASK = re.compile(r"task|content|((sample|well) )?type")
 _TELLS_APART = re.compile(r"tissue|treatment|condition|group|diagnosis")  # the samples of one patient
+_QUALITY = re.compile(r".*\b(qc|flags?|warning|amp|omit|task|content)\b.*")  # would pass for the class
 _OMITTED = {"omit": "true", "omitted": "true", "outlier": "true", "include": "false"}  # a heading, and its cell
 
 
@@ -28,7 +30,7 @@ class Coded(NamedTuple):
     codes: Array
     levels: list[str]
 
-    def where(self, test: Any) -> Array:
+    def where(self, test: Callable[[str], object]) -> Array:
         return np.array([bool(test(level)) for level in self.levels])[self.codes]
 
     def at(self, rows: Array) -> list[str]:
@@ -51,8 +53,9 @@ def to_dataset(roles: long.Roles, text: dict[int, Coded], values: Array, are_cyc
     gene_fields: list[Field] = []
     for j in [roles.sample] * (len(ids) > 1) + roles.others:
         name, codes = roles.header[j], text[j].codes
-        if np.ptp(codes) == 0 and not names.has_role(name, *names.ANNOTATIONS):
-            continue  # a setting of the run
+        is_flag = _QUALITY.fullmatch(names.plain(name)) or (roles.has_wells and {"Y", "N"} <= set(text[j].levels))
+        if (is_flag or np.ptp(codes) == 0) and not names.has_role(name, *names.ANNOTATIONS):
+            continue  # it describes the run
         if np.array_equal(codes, codes[sample_rows][rows]):
             sample_fields.append((name, text[j].at(sample_rows)))
         elif np.array_equal(codes, codes[gene_rows][columns]):
@@ -72,23 +75,24 @@ def _rows_of_patients(
 ) -> tuple[Array, list[str], list[str]]:
     """Which rows to keep, the names of the controls among the others, and notes."""
     sample = text[roles.sample]
-    is_setting = np.isnan(values) & (np.bincount(sample.codes)[sample.codes] == 1)  # such as "Analysis Type,Singleplex"
+    sizes = np.bincount(sample.codes)[sample.codes]
+    is_setting = np.isnan(values) & (sizes == 1) & (sizes.max() > 1)  # such as "Analysis Type,Singleplex"
     is_well = text[roles.gene].where(bool) & ~is_setting
-    is_control = sample.where(lambda name: not name or (are_cycles and wells.is_control(name)))
+    is_control = sample.where(lambda name: not names.cell(name) or (are_cycles and wells.is_control(name)))
     is_omitted = np.zeros(len(values), dtype=bool)
     for j in roles.others if are_cycles or roles.has_wells else []:
         heading = names.plain(roles.header[j])
         if _TASK.fullmatch(heading):
             is_control |= text[j].where(wells.is_control)
         elif word := _OMITTED.get(heading):
-            is_omitted |= text[j].where(lambda cell, word=word: cell.lower() == word)
+            is_omitted |= text[j].where({word, word.title(), word.upper()}.__contains__)
     dropped = {
         "with a value but no gene": ~is_well & ~np.isnan(values),
-        "with no sample, as for controls and standards": is_well & ~sample.where(bool),
+        "with no sample, as for controls and standards": is_well & ~sample.where(names.cell),
         "that the file marks as omitted": is_well & is_omitted,
     }
     notes = [f"Left out {count(int(rows.sum()), 'row')} {why}." for why, rows in dropped.items() if rows.any()]
-    controls = list(dict.fromkeys(filter(None, sample.at(is_well & is_control))))
+    controls = list(dict.fromkeys(filter(names.cell, sample.at(is_well & is_control))))
     return is_well & ~is_control & ~is_omitted, controls, notes
 
 
