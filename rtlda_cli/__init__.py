@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .io.export import write
     from .io.model_file import load_model, save_model
     from .io.reader import read
+    from .report.export import export
     from .validation.planning import plan
     from .validation.simulation import simulate
 
@@ -24,6 +25,7 @@ __all__ = [
     "adapt",
     "check",
     "evaluate",
+    "export",
     "fit",
     "load_dataset",
     "load_model",
@@ -41,6 +43,7 @@ __all__ = [
 _MODULES = {
     "Dataset": "data.dataset",
     "RtldaError": "core.errors",
+    "export": "report.export",
     "plan": "validation.planning",
     "simulate": "validation.simulation",
     "load_dataset": "io.bundled",

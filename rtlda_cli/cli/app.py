@@ -26,6 +26,7 @@ COMMANDS = [
     "adapt",
     "predict",
     "validate",
+    "export",
     "plan",
     "simulate",
     "reproduce",

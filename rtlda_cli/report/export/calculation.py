@@ -1,0 +1,96 @@
+"""What an exported model computes, whichever language it is written in."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ... import __version__
+from ...core.errors import RtldaError, count, listing
+from ...core.spelling import flag
+from ...data.arrays import Array
+from ...prediction.model import Model
+from ...steps.base import narrowed
+from ...steps.collapse import Collapsed
+from ...steps.preprocess import Preprocessed
+from ..equation import Equation
+
+LACKS = (
+    "This lacks the checks of rtlda predict. It does not notice another tissue, laboratory, unit or direction, a wild "
+    "value, or a repeat of a training sample. It fills no gaps, and finds genes only by their exact ids."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Calculation:
+    """One sample's raw values of `genes` go through the `steps`, each of which changes those `at` some positions.
+
+    Each class's sum is then the values `at` the rule's positions times its `weights`, plus its `intercept`. That holds
+    the boundary, the priors and the laboratory. Probabilities are proportional to exp(sum / divisor).
+    """
+
+    model: Model
+    genes: list[str]
+    steps: list[dict[str, Any]]
+    at: list[int]
+    weights: Array  # classes x the rule's genes
+    intercept: Array
+    divisor: float
+    remarks: list[str]
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        equation, genes = _equation(model), model.raw_genes
+        places, steps = {gene: j for j, gene in enumerate(genes)}, []
+        for step in narrowed(model.steps, model.genes):
+            if isinstance(step, Collapsed):
+                places = {symbol: places[gene] for gene, symbol in zip(step.genes, step.symbols) if gene in places}
+            elif isinstance(step, Preprocessed):
+                recipe = {
+                    name: asdict(step.recipe)[name] for name in ("floor", "ceiling", "counts", "log", "standardize")
+                }
+                at = [places[gene] for gene in step.genes]
+                steps.append({**recipe, "at": at, "centre": step.centre, "spread": step.spread})
+            else:
+                raise _cannot_repeat(step.name)
+        weights, intercept = equation.weights, equation.intercept
+        if len(weights) == 1:  # the score of two classes is the first one's lead
+            weights, intercept = np.vstack([weights, np.zeros_like(weights)]), np.append(intercept, 0)
+        at = [places[gene] for gene in model.genes]
+        return cls(model, genes, steps, at, weights, intercept, equation.divisor, _remarks(model, equation))
+
+
+def _equation(model: Model) -> Equation:
+    if not (equation := Equation.of(model)):
+        raise RtldaError(
+            f"This model cannot be exported: it is not a weighted sum of genes, as {flag('--rule', 'blend')} is."
+        )
+    if equation.later:
+        raise RtldaError(
+            "This model cannot be exported: it is not a weighted sum of genes alone, because of its stage "
+            f"{equation.later[0].name!r}. Fit it without that."
+        )
+    if model.learned_steps:
+        raise _cannot_repeat(model.learned_steps[0].name)
+    return equation
+
+
+def _cannot_repeat(step: str) -> RtldaError:
+    return RtldaError(f"This model cannot be exported: only rtlda can repeat its step {step!r}.")
+
+
+def _remarks(model: Model, equation: Equation) -> list[str]:
+    classifier = model.classifier
+    return [
+        f"{classifier.pipeline.rule.title} for {listing(model.classes, 20)}, from rtlda {__version__}.",
+        *(
+            f"Its {stage.name} was {stage.describe()}."
+            for stage in classifier.chain[1:-1]
+            if stage.name != "calibration"
+        ),
+        f"It takes {count(len(model.raw_genes), 'raw value')} of each sample, in the units of its "
+        f"{'reference' if model.site else 'training'} samples. If one is missing, there is no call.",
+        LACKS,
+        *equation.cautions,
+        *(f"Warning: {warning}" for warning in model.warnings),
+    ]
