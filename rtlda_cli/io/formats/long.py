@@ -97,7 +97,7 @@ def _as_table(block: list[Line], roles: long.Roles, layout: body.Columns, separa
         if len(table) == len(block):
             return table
     needed = max(roles.sample, roles.gene, roles.value) + 1
-    rows = [body.split(text if separator == "\t" else text.expandtabs(1), separator) for _, text in block]
+    rows = [[cell.replace("\t", " ") for cell in body.split(text, separator)] for _, text in block]
     for i, (row, (number, text)) in enumerate(zip(rows, block)):
         # Settings are parted from the table by an empty line, and a row that was cut off is not.
         is_cut = 0 < i == len(rows) - 1 and len(row) < needed and any(rows[i - 1]) and block[i - 1][0] == number - 1
