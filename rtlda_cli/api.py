@@ -1,4 +1,7 @@
-"""The functions behind the commands. Each takes a `Dataset`, a DataFrame or an array, with samples in rows."""
+"""The functions behind the commands. Each takes a `Dataset`, a DataFrame or an array, with samples in rows.
+
+With `ct`, its values are qPCR cycles.
+"""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -30,6 +33,7 @@ def check(
     data: Any,
     labels: Any = None,
     *,
+    ct: bool = False,
     group: Any = None,
     group_pattern: str | None = None,
     seed: int = 0,
@@ -43,7 +47,7 @@ def check(
     from .core.parallel import Workers
     from .validation.check import check
 
-    table, column = _with_groups(data, labels, group)
+    table, column = _with_groups(data, labels, group, ct)
     with Workers(jobs, scheduler) as workers:
         return check(table, column, group_pattern, seed, workers)
 
@@ -52,6 +56,7 @@ def preprocess(
     data: Any,
     labels: Any = None,
     *,
+    ct: bool = False,
     collapse: str | None = None,
     preset: str = "auto",
     floor: float | str | None = None,
@@ -68,23 +73,30 @@ def preprocess(
     from .io.platforms import collapsed
     from .steps.preprocess import Preprocess
 
-    table = collapsed(as_dataset(data, labels), collapse)
+    table = collapsed(as_dataset(data, labels, ct=ct), collapse)
     return Preprocess(preset, floor, ceiling, min_fold, min_range, log, standardize).run(table)
 
 
 def select(
-    data: Any, labels: Any = None, *, k: int | str, subject: str | None = None, time: str | None = None
+    data: Any,
+    labels: Any = None,
+    *,
+    k: int | str,
+    ct: bool = False,
+    subject: str | None = None,
+    time: str | None = None,
 ) -> Dataset:
     """Mark the k genes with the largest BW ratio. With `time`, a gene is ranked over all its visits."""
     from .steps.select import select
 
-    return select(as_dataset(data, labels), k, subject, time)
+    return select(as_dataset(data, labels, ct=ct), k, subject, time)
 
 
 def evaluate(
     data: Any,
     labels: Any = None,
     *,
+    ct: bool = False,
     k: "GeneCount | Sequence[GeneCount]" = None,
     loo: bool = False,
     cv: int | None = None,
@@ -123,11 +135,9 @@ def evaluate(
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
         rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
     check_prevalence(prevalence)
-    table, group = _with_groups(data, labels, group)
+    table, group = _with_groups(data, labels, group, ct)
     table, by = _with_column(table, "subgroup", by)
-    study, runs = _set_up(
-        evaluate, table.lift(by), None, ks, group, folds is not None, rule_options | {"positive": positive}
-    )
+    study, runs = _set_up(evaluate, table.lift(by), ks, group, folds is not None, rule_options | {"positive": positive})
     subgroups_of(study.data, by)  # to refuse a bad column before the work is done
     samples = study.data.samples  # only now known: they may be subjects, and empty arrays are gone
     given = None if folds is None else as_folds(folds(samples) if callable(folds) else folds, samples)
@@ -149,7 +159,9 @@ def evaluate(
     return Evaluation(study, scheme, results, permutations)
 
 
-def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = None, **rule_options: Any) -> "Model":
+def fit(
+    data: Any, labels: Any = None, *, ct: bool = False, k: "GeneCount" = None, group: Any = None, **rule_options: Any
+) -> "Model":
     """Fit a model on all samples.
 
     `rule_options` are rule, the settings of that rule, clinical, subject, batch, group_pattern, priors, cutoff,
@@ -158,7 +170,8 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
     """
     from .prediction.model import Model
 
-    _, runs = _set_up(fit, data, labels, [k], group, False, rule_options)
+    table, group = _with_groups(data, labels, group, ct)
+    _, runs = _set_up(fit, table, [k], group, False, rule_options)
     if len(runs) > 1:
         raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
     study, (pipeline,) = runs[0]
@@ -168,12 +181,12 @@ def fit(data: Any, labels: Any = None, *, k: "GeneCount" = None, group: Any = No
 def adapt(model: "Model", data: Any, labels: Any = None, *, genes: Any = None, ct: bool = False) -> "Model":
     """The model for one laboratory, from its raw reference samples: a few of known class, or a cohort without labels.
 
-    `genes` and `ct` are as in `predict`. The result's `notes` say what was done.
+    `genes` is as in `predict`. The result's `notes` say what was done.
     """
     from .prediction.laboratory import adapt
     from .steps.replay import Replay
 
-    return adapt(_model(model), _with_symbols(as_dataset(data, labels), genes, model), Replay(ct=ct))
+    return adapt(_model(model), _with_symbols(as_dataset(data, labels, ct=ct), genes, model), Replay())
 
 
 def predict(
@@ -196,14 +209,14 @@ def predict(
     `genes` is a file, or several, with the symbols of the samples' ids or of the model's.
     With `adjust="cohort"`, the model is first moved to the laboratory that these samples came from. With "sample",
     each is judged alone, as from an unknown laboratory. `min_probability` replaces the model's own.
-    With `ct`, the values are qPCR cycles. `together` is the name of an annotation, or one value for each sample.
+    `together` is the name of an annotation, or one value for each sample.
     """
     from .prediction.predict import predict
     from .steps.replay import Replay
 
     model = _model(model, min_probability)
-    table, together = _with_column(_with_symbols(as_dataset(data, labels), genes, model), "together", together)
-    return predict(model, table, Replay(impute_missing, any_scale, subject, time, ct), together, adjust)
+    table, together = _with_column(_with_symbols(as_dataset(data, labels, ct=ct), genes, model), "together", together)
+    return predict(model, table, Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
 def validate(
@@ -228,15 +241,15 @@ def validate(
     """Measure a model on a labelled cohort of raw samples: as it is, and where there is a shift also adjusted.
 
     `adjust` asks for only one of the two. `group` is the name of an annotation, or one value for each sample.
-    `genes` and `ct` are as in `predict`.
+    `genes` is as in `predict`.
     """
     from .steps.replay import Replay
     from .validation.external import validate
 
     model = _model(model, min_probability)
-    table, column = _with_groups(data, labels, group)
+    table, column = _with_groups(data, labels, group, ct)
     table, by = _with_column(table, "subgroup", by)
-    replay = Replay(impute_missing, any_scale, subject, time, ct)
+    replay = Replay(impute_missing, any_scale, subject, time)
     return validate(
         model, _with_symbols(table, genes, model), replay, adjust, column, group_pattern, positive, prevalence, by
     )
@@ -245,18 +258,19 @@ def validate(
 def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:
     from .io.platforms import annotated
     from .io.sheets.variables import with_variables
+    from .prediction.cycles import recognized
 
-    table = with_variables(table, model.stage_columns)
+    table = recognized(model, with_variables(table, model.stage_columns))
     if not genes:
         return table
     return annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
 
 
-def _with_groups(data: Any, labels: Any, group: Any) -> tuple[Dataset, str | None]:
+def _with_groups(data: Any, labels: Any, group: Any, ct: bool) -> tuple[Dataset, str | None]:
     """The table, and the name of its annotation that holds the groups."""
     if group is None or isinstance(group, str):
-        return as_dataset(data, labels), group
-    return as_dataset(data, labels, group=group), "group"
+        return as_dataset(data, labels, ct=ct), group
+    return as_dataset(data, labels, group, ct), "group"
 
 
 def _with_column(table: Dataset, name: str, given: Any) -> tuple[Dataset, str | None]:
@@ -280,13 +294,12 @@ def _model(model: Any, min_probability: float | None = None) -> "Model":
 
 
 def _set_up(
-    caller: Callable, data: Any, labels: Any, ks: Sequence[Any], group: Any, own_folds: bool, options: dict[str, Any]
+    caller: Callable, table: Dataset, ks: Sequence[Any], group: str | None, own_folds: bool, options: dict[str, Any]
 ) -> "tuple[Study, list[Run]]":
     from .io.sheets.signature import terms_of
     from .io.sheets.variables import with_variables
     from .training.prepare import Request, prepare, runs_for
 
-    table, group = _with_groups(data, labels, group)
     table, options["batch"] = _with_column(table, "batch", options.get("batch"))
     if options.get("signature") is not None:
         options["signature"] = terms_of(options["signature"])

@@ -27,6 +27,6 @@ def command(
 
     emit.check_model(output, [model, *source.paths])
     fitted = load_model(model)
-    adapted = api.adapt(fitted, source.read(expect_genes=fitted.expected_genes), ct=source.ct)
+    adapted = api.adapt(fitted, source.read(expect_genes=fitted.expected_genes))
     save_model(adapted, output or "-")
     say(*adapted.notes)

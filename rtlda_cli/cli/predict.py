@@ -44,7 +44,7 @@ def command(
     fitted = load_model(model)
     lenient = bool(fitted.stage_columns)  # the sheet is then there for its variables, and may have no class
     data = source.read(together, subject, time, *fitted.columns, expect_genes=fitted.expected_genes, lenient=lenient)
-    guards = {"impute_missing": impute_missing, "any_scale": any_scale, "ct": source.ct}
+    guards = {"impute_missing": impute_missing, "any_scale": any_scale}
     with progress.task("Predicting"):
         prediction = api.predict(
             fitted,

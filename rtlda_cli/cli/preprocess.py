@@ -48,7 +48,7 @@ def command(
     from . import emit
     from .terminal import say
 
-    limits = {"floor": floor, "ceiling": ceiling, "min_fold": min_fold, "min_range": min_range}
+    limits: dict[str, Any] = {"floor": floor, "ceiling": ceiling, "min_fold": min_fold, "min_range": min_range}
     emit.check_table(output, source.paths)
     data = source.read()
     if source.labels and data.classes:

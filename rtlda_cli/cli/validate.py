@@ -72,7 +72,6 @@ def command(
             by=by,
             impute_missing=impute_missing,
             any_scale=any_scale,
-            ct=source.ct,
             min_probability=min_probability,
             subject=subject,
             time=time,

@@ -68,7 +68,6 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "reference": classifier.reference,
         "fingerprints": model.fingerprints,
         "profile": model.profile,
-        "takes_cycles": model.takes_cycles,
         **({} if stream.seekable() else inputs.passed_on()),  # only the next stage of a pipe needs them
     }
     stream.write(saved.encode(document))
@@ -137,7 +136,6 @@ def _model(document: Saved) -> Model:
         [Record.load(entry) for entry in document["findings"]],
         numbering=numbering,
         symbols=symbols,
-        takes_cycles=bool(document["takes_cycles"]),
         class_means=ClassMeans.load(class_means, len(classes), len(genes)) if class_means else None,
     )
 

@@ -35,7 +35,7 @@ def _from_version_2(document: Saved) -> Saved:
         stages.append({"stage": "clinical", **clinical, "gene_weight": clinical["gene_weight"] * temperature})
     stages.append({"stage": "decision", "offsets": evening, "log_priors": old["log_priors"], "min_probability": 0})
     findings = [_finding(warning) for warning in texts(document["warnings"])]
-    added = {"method": document["method"] | {"batch": None}, "profile": _profile(document), "takes_cycles": False}
+    added = {"method": document["method"] | {"batch": None}, "profile": _profile(document)}
     return document | added | {"findings": findings, "stages": stages, "reference": reference}
 
 

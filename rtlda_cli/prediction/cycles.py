@@ -1,52 +1,148 @@
-"""qPCR cycles (Ct), which fall by one when expression doubles: reading them, and noticing them."""
+"""New samples and a model of which only one is of qPCR cycles: bridging them, and refusing what would invert calls."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.errors import RtldaError, count, listing
+from ..core.errors import OtherLaboratory, RtldaError
 from ..core.spelling import flag
-from ..data.arrays import Array, glimpse
+from ..data import wells
+from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
 from ..steps.base import FittedStep
-from ..steps.preprocess import Preprocessed
+from ..steps.cycles import Expression, are_cycles, look_like_cycles
+from ..steps.preprocess import Preprocessed, transform_arrays
+from ..steps.presets import Recipe
+from ..steps.replay import Replay
+from ..steps.scale import LEVEL_GENES
+from .model import Model
 
-USUAL = (15, 42)  # the median cycle; logged expression stays below
-POSSIBLE = (3, 51)  # of one well
-MOST_WELLS = 0.75
 OTHER_LEVEL = 5  # logs; cycles, or minus them, lie further than this from an array's values
-NOT_DETECTED = 99  # instruments write 99 or 999 for a well that never crossed the threshold
+ANY_LEVEL = [[0.0, 0.0], [np.inf, np.inf]]
 
 # Bounds on `agreement`.
-OPPOSED = -0.3
+OPPOSED, MIRRORED = -0.3, -0.9
 CHANCE_ERRORS = 2.2  # each assay has its own offset, so a few genes may be opposed by chance
-ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite a level like that of cycles; adjusting has no other guard
+LEAST_TO_MIRROR, ENOUGH_GENES = 4, 100
+ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite other signs of the wrong kind; adjusting has no other guard
 
 
-def as_logs(data: Dataset, steps: list[FittedStep]) -> Dataset:
-    """Minus the cycles, in the base of the log that `steps` take, or else in base 2."""
-    if data.is_transformed:
-        raise RtldaError(f"{flag('--ct', True)} is for raw cycles, but these samples have been through preprocess.")
-    is_log10 = any(isinstance(step, Preprocessed) and step.recipe.log == "10" for step in steps)
-    return replace(data, values=-_detected(data.values) * (np.log10(2) if is_log10 else 1))
+def recognized(model: Model, data: Dataset) -> Dataset:
+    """A model of cycles need not be told that values at their level are cycles."""
+    is_plain = model.kind == "cycles" and not (data.is_transformed or data.known_kind)
+    return wells.as_cycles(data) if is_plain and look_like_cycles(data.values) else data
 
 
-def _detected(cycles: Array) -> Array:
-    """Some instruments write 0 for an empty well, but 0 is a real delta Ct."""
-    empty = (cycles >= NOT_DETECTED) | ((cycles == 0) & look_like_cycles(cycles))
-    return np.where(empty, np.nan, cycles)
+def bridged(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, list[FittedStep]]:
+    """Raw samples and the model's steps, in a form in which they suit each other."""
+    if are_cycles(data) == (model.kind == "cycles"):
+        return data, model.steps
+    if model.kind == "cycles":
+        return replace(data, values=-data.values), model.steps
+    steps = [_past_log(step) if isinstance(step, Preprocessed) else step for step in model.steps]
+    is_log10 = any(isinstance(step, Preprocessed) and step.recipe.log == "10" for step in model.steps)
+    data = replace(data, values=data.values * (np.log10(2) if is_log10 else 1))
+    genes, medians = _medians(model, steps)
+    plain, evened = Expression().apply(data), Expression(genes, -medians).apply(data)
+    if model.ignores_level or any(step.needs_all_genes for step in steps):
+        return evened, steps  # so that a gap is filled at the level of its sample
+    if np.nanmean(np.abs(evened.values - plain.values)) > OTHER_LEVEL and not replay.any_scale:
+        raise OtherLaboratory(
+            "This model depends on the level of a sample's values, and cycles are at another level than its "
+            f"training samples. {flag('--rule', 'panel')} does not."
+        )
+    return plain, steps
 
 
-def gap_warnings(cycles: Array, samples: list[str]) -> list[str]:
-    """`cycles` is samples x the rule's genes."""
-    gaps = np.isnan(_detected(cycles))
-    if not gaps.any():
-        return []
-    return [
-        f"There is no cycle in {count(int(gaps.sum()), 'well')}, of {listing(np.array(samples)[gaps.any(axis=1)])}. "
-        "Such a well is taken to have failed, and its gene to be typical. If the gene was truly absent, enter the "
-        "cycle at the assay's limit of detection."
-    ]
+def _past_log(step: Preprocessed) -> Preprocessed:
+    fill = step.fill[None].copy()
+    transform_arrays(fill, replace(step.recipe, standardize="none"), ["of the medians"])
+    return replace(step, recipe=Recipe(standardize=step.recipe.standardize), fill=fill[0], levels=ANY_LEVEL)
+
+
+def _medians(model: Model, steps: list[FittedStep]) -> tuple[list[str], Array]:
+    """Raw ids, and the training medians of those genes as the first of these steps takes them."""
+    if first := next((step for step in steps if isinstance(step, Preprocessed)), None):
+        return model.raw_ids(first.genes), first.fill
+    return model.raw_ids(model.intake_genes), model.fill.reshape(len(model.fill), -1).mean(axis=1)
+
+
+def check_direction(model: Model, data: Dataset, replay: Replay, adjusting: bool) -> None:
+    """Refuse `matched` samples that seem to run the other way than the training samples."""
+    if model.learned_steps or model.classifier.centre.ndim > 1:
+        return
+    values, means = _pattern(model, data)
+    rows = ~np.isnan(values).all(axis=1) & ~np.isin(data.samples, list(replay.unscored))
+    if not rows.any():
+        return
+    values, genes = values[rows], values.shape[1]
+    found = agreement(-values if are_cycles(data) else values, means)
+    bound = min(OPPOSED, -CHANCE_ERRORS / np.sqrt(max(1, genes - 1)))
+    is_opposed = len(means) > 1 and found < (max(bound, MIRRORED) if genes >= LEAST_TO_MIRROR else bound)
+    is_doubtful = found < (ENOUGH_TO_ADJUST if adjusting else ENOUGH_AS_IT_IS)
+
+    if data.known_kind == "cycles":
+        is_opposed |= found < OPPOSED and not wells.are_measured(values) and are_cycles(data)
+        problem = _as_cycles(model, is_opposed, is_doubtful)
+    else:
+        problem = _as_expression(model, data, values, is_opposed, is_doubtful)
+    if problem and not replay.any_scale:
+        raise RtldaError(f"{problem} {flag('--any-scale', True)} insists.")
+    if problem:
+        replay.warnings.append(problem)
+
+
+def _as_cycles(model: Model, is_opposed: bool, is_doubtful: bool) -> str | None:
+    """What speaks against samples that were read as cycles."""
+    option = flag("--ct", True)
+    refit = f"If the training values were cycles too, fit the model again with {option}."
+    if is_doubtful and _may_be_of_cycles(model):
+        return f"These are qPCR cycles. The model took its own values for expression, at the level of cycles. {refit}"
+    if not is_opposed:
+        return None
+    cure = "Check the genes' names." if model.kind == "cycles" else refit
+    return (
+        "These values run the wrong way for qPCR cycles: they are high for the genes that were high in training. "
+        f"If they are not cycles, leave out {option}. {cure}"
+    )
+
+
+def _as_expression(model: Model, data: Dataset, values: Array, is_opposed: bool, is_doubtful: bool) -> str | None:
+    """What speaks against samples that were not said to be cycles."""
+    option = flag("--ct", True)
+    cure = f"If they are cycles (Ct or delta Ct), which fall as expression rises, give the raw ones with {option}."
+    if is_opposed:
+        refit = f" If the training values were cycles, fit the model again with {option}." * _may_be_of_cycles(model)
+        return f"These values run the wrong way: they are low for the genes that were high in training. {cure}{refit}"
+    look_so = look_like_cycles(data.values)
+    if not is_doubtful or (np.nanmax(values) > wells.MOST_CYCLES and not look_so):
+        return None
+    if model.kind == "cycles":
+        return f"The model is of qPCR cycles, and these values do not follow its pattern as expression would. {cure}"
+    if look_so and abs(np.nanmedian(values) - np.median(_medians(model, model.steps)[1])) > OTHER_LEVEL:
+        return f"These values are at the level of qPCR cycles, and do not follow the training samples' pattern. {cure}"
+    return None
+
+
+def _may_be_of_cycles(model: Model) -> bool:
+    """Whether it took values at the level of cycles for logs."""
+    takes_log = any(isinstance(step, Preprocessed) and step.recipe.log != "none" for step in model.steps)
+    return model.kind != "cycles" and not takes_log and look_like_cycles(_medians(model, model.steps)[1][None])
+
+
+def _pattern(model: Model, data: Dataset) -> tuple[Array, Array]:
+    """Some genes' values in the table, and their training logs (classes, or 1, x genes). More genes are surer."""
+    classifier, constants = model.classifier, model.gene_constants
+    means = classifier.reference.means if classifier.reference else classifier.centre[None]
+    if "centre" in constants:
+        sources = [(model.genes, means * constants["spread"] + constants["centre"])]
+    else:
+        sources = [(model.genes, means), *((view.genes, view.means) for view in model.profile)]
+    found = [(positions(model.raw_ids(genes), data.genes), means) for genes, means in sources]
+    columns, means = max(found, key=lambda one: min(ENOUGH_GENES, np.sum(one[0] >= 0)))
+    judged = np.flatnonzero(columns >= 0)
+    judged = judged[spaced(len(judged), LEVEL_GENES)]
+    return data.values[:, columns[judged]], means[:, judged]
 
 
 def agreement(values: Array, means: Array) -> float:
@@ -65,43 +161,3 @@ def agreement(values: Array, means: Array) -> float:
     samples = unit(values)
     correlations = np.array([(samples * unit(mean)).sum(axis=1) for mean in means])
     return float(np.mean(correlations.max(axis=0) + correlations.min(axis=0)) / 2)
-
-
-def look_like_cycles(table: Array) -> bool:
-    """`table` is samples x all the genes of a file, since a few genes may well have counts like cycles."""
-    cells = glimpse(table)
-    possible = cells[(cells > POSSIBLE[0]) & (cells < POSSIBLE[1])]
-    return len(possible) > MOST_WELLS * len(cells) and bool(USUAL[0] < np.median(possible) < USUAL[1])
-
-
-def wrong_way(values: Array, means: Array, medians: Array, are_cycles: bool, ct: bool, adjusting: bool) -> str | None:
-    """Why raw `values` (samples x genes) seem to run the wrong way, if they do.
-
-    `means` (classes x genes) are on the training set's log scale, and its `medians` on the raw one.
-    `are_cycles` is what the values look like, and `ct` what the user said.
-    """
-    option = flag("--ct", True)
-    if ct and np.mean(values > POSSIBLE[1]) > 0.5:
-        return f"Most of these values are above {POSSIBLE[1]}, so they are not qPCR cycles. Leave out {option}."
-    if ct or are_cycles:
-        values = _detected(values)
-    values = values[~np.isnan(values).all(axis=1)]
-    if not values.size:
-        return None
-    found = agreement(-values if ct else values, means)
-    by_chance = CHANCE_ERRORS / np.sqrt(max(1, values.shape[1] - 1))
-    is_opposed = len(means) > 1 and found < min(OPPOSED, -by_chance)
-    if ct:
-        if is_opposed or (found < OPPOSED and not are_cycles):
-            return (
-                "These values run the wrong way for qPCR cycles: they are high for the genes that were high in "
-                f"training. Leave out {option}."
-            )
-        return None
-    cure = f"If they are cycles (Ct or delta Ct), which fall as expression rises, give {option}."
-    if is_opposed:
-        return f"These values run the wrong way: they are low for the genes that were high in training. {cure}"
-    enough = ENOUGH_TO_ADJUST if adjusting else ENOUGH_AS_IT_IS
-    if are_cycles and found < enough and abs(np.nanmedian(values) - np.median(medians)) > OTHER_LEVEL:
-        return f"These values are at the level of qPCR cycles, and do not follow the training samples' pattern. {cure}"
-    return None

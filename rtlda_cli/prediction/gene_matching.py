@@ -12,6 +12,7 @@ from ..data.arrays import positions, spaced
 from ..data.dataset import Dataset
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed, collapse_of, uncollapsed
+from ..steps.cycles import are_cycles
 from ..steps.preprocess import Preprocessed
 from .fingerprints import WATCHED_GENES
 
@@ -111,12 +112,12 @@ def matched(data: Dataset, sought: Sought, each_alone: bool) -> Dataset:
         note = f"{matches} by symbol{example}. Of several rows for a symbol, the highest was taken."
     else:
         note = f"{matches} by id, allowing for other spellings{example}."
-    taken = data.take_genes(link.columns[kept])
+    taken, sign = data.take_genes(link.columns[kept]), -1 if are_cycles(data) else 1
     for j, place in enumerate(kept.tolist()):
         if rows := link.rivals.get(place):
-            values = data.values[:, rows]
+            values = sign * data.values[:, rows]
             (best,) = gene_ids.best_rows(["same" for _ in rows], values).values()
-            taken.values[:, j] = np.fmax.reduce(values, axis=1) if each_alone else values[:, best]
+            taken.values[:, j] = sign * (np.fmax.reduce(values, axis=1) if each_alone else values[:, best])
     return replace(taken, genes=genes, genes_numbered=False).noting(note)
 
 

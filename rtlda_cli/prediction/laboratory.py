@@ -7,7 +7,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..core.spelling import command, flag
-from ..data import missing
+from ..data import missing, wells
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
 from ..data.kinds import BRIGHT, LARGEST_LOG, kind_of
@@ -16,16 +16,16 @@ from ..stages.site import LEAST_FOR_SPREADS, Site, Stranger, share_of_rule
 from ..steps import level, scale
 from ..steps.base import FittedStep
 from ..steps.collapse import collapse_of
+from ..steps.cycles import Cycles, Expression, are_cycles, by_references
 from ..steps.preprocess import MILLION, Preprocessed, transform_arrays
 from ..steps.presets import PRESETS, Recipe
 from ..steps.replay import MOSTLY_MISSING, Replay
 from ..steps.restore import HALF_A_READ
-from . import cycles
 from .fingerprints import Fingerprints
 from .gene_matching import with_genes_restored
 from .model import Model
 from .profile import UNMEASURED, View, moderated
-from .replay import check_direction, repeats_among
+from .replay import repeats_among, screen
 from .verdict import LEAST_COHORT
 
 PANEL_GENES = 200  # so few do not show what kind of values they are
@@ -76,7 +76,7 @@ def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bo
     option = command("adapt") if to_keep else flag("--adjust", "cohort")
     weights, reference = _movable(model, option)
     raw = _checked(model, data, replay)
-    recipe = Recipe() if data.is_transformed or replay.ct else _log_recipe(model, raw.values)
+    recipe = Recipe() if _are_logs(data) else _log_recipe(model, raw.values)
     if recipe is None:
         raise RtldaError("The new values are not plainly intensities, counts or logs. Give them as logs.")
     if recipe.counts and not to_keep:
@@ -100,7 +100,7 @@ def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bo
         )
     codes = np.where(codes < 0, site.ratios(values).argmax(axis=1), codes)
     references = seen if usable.all() else seen.take_samples(np.flatnonzero(usable))
-    adapted = replace(model.on_genes(present), steps=steps, takes_cycles=replay.ct)
+    adapted = replace(model.on_genes(present), steps=steps)
     return _with_site(adapted, replace(site, weights=site.weights[:, present]), references, codes[usable]), seen
 
 
@@ -129,9 +129,10 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
 
     They are for the genes that it measures. Means stand in for medians, which among few would be a patient's values.
     """
-    data = replace(data, steps=[], deferred=[], selection=None)
     if collapse := collapse_of(model.steps):
         data = collapse.apply(data)
+    first = [_from_cycles(model, data)] if are_cycles(data) else []
+    data = replace(first[0].apply(data) if first else data, steps=[], deferred=[], selection=None)
     own = [step for step in model.steps if isinstance(step, Preprocessed)]
     rescales = any(step.recipe.standardize == "arrays" for step in own)
     wanted = model.genes + model.profile_genes + model.fingerprints.genes
@@ -159,7 +160,16 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
         if one.centre is not None and one.spread is not None and not rescales:
             places, recipe = model.places_in(one, data.genes), replace(recipe, standardize="genes")
             step = replace(step, recipe=recipe, centre=one.centre[places], spread=one.spread[places])
-    return [*([collapse.narrowed(data.genes)] if collapse else []), step], step.apply(data)
+    needed = first[0].narrowed(data.genes).genes if first else data.genes
+    return [*([collapse.narrowed(needed)] if collapse else []), *first, step], step.apply(data)
+
+
+def _from_cycles(model: Model, data: Dataset) -> Expression:
+    """Where the amount of RNA would matter, the plate's genes that the rule does not use show it best."""
+    if model.ignores_level and "centre" not in model.gene_constants or not wells.are_measured(data.values):
+        return Expression()
+    others = np.flatnonzero(~np.isin(data.genes, model.genes))
+    return by_references(data.take_genes(others)) if len(others) else Cycles().learn(data)
 
 
 def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, Dataset]:
@@ -173,7 +183,7 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
         weights = weights / spread
         reference = replace(reference, means=reference.means * spread + centre, spread=reference.spread * spread)
     raw = _checked(model, data, replay)
-    taken = model.matched(raw)
+    taken = Expression().apply(model.matched(raw)) if are_cycles(raw) else model.matched(raw)
     found = positions(model.raw_ids(model.genes), taken.genes)
     present = np.flatnonzero(found >= 0)
     _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option, len(present))
@@ -182,8 +192,8 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
     for sample, whole, own in zip(data.samples, raw.values, values):
         seen = np.flatnonzero(~np.isnan(own))
         if _is_too_little(model, share_of_rule(weights, reference, seen), len(seen)) or not np.ptp(own[seen]):
-            replay.unscored[sample] = MOSTLY_MISSING
-        elif (recipe := Recipe() if data.is_transformed or replay.ct else _log_recipe(model, whole[None])) is None:
+            replay.unscored.setdefault(sample, MOSTLY_MISSING)
+        elif (recipe := Recipe() if _are_logs(data) else _log_recipe(model, whole[None])) is None:
             replay.unscored[sample] = "its values are not plainly intensities, counts or logs"
         elif recipe.log != "none":
             # The rest of the library goes along as one more gene, since counts per million are of the whole.
@@ -205,11 +215,15 @@ def _movable(model: Model, option: str) -> tuple[Array, Reference]:
 
 
 def _checked(model: Model, data: Dataset, replay: Replay) -> Dataset:
-    """The samples, once they are known to run the right way. Cycles become logs."""
+    """The samples, once they are known to run the right way."""
     data = model.restored(with_genes_restored(data.lift(*model.columns), model.raw_genes))
-    check_direction(model, model.matched(data), replay, adjusting=True)
+    screen(model, model.matched(data), replay, adjusting=True)
     replay.warnings += repeats_among(model, data)
-    return cycles.as_logs(data, []) if replay.ct else data
+    return data
+
+
+def _are_logs(data: Dataset) -> bool:
+    return data.is_transformed or are_cycles(data)
 
 
 def _log_recipe(model: Model, values: Array) -> Recipe | None:

@@ -9,14 +9,16 @@ from ..core.errors import count
 from ..data import missing
 from ..data.arrays import Array, flat, positions
 from ..data.dataset import Dataset
+from ..data.kinds import Kind
 from ..findings.finding import Record
 from ..rules.base import Shape
 from ..rules.linear import Linear
 from ..stages.clinical import Combination
 from ..stages.site import Site
 from ..steps import level
-from ..steps.base import FittedStep, narrowed
+from ..steps.base import FittedStep, kind_before, narrowed
 from ..steps.collapse import Collapsed, collapse_of
+from ..steps.cycles import Expression
 from ..steps.fold_changes import ClassMeans
 from ..steps.preprocess import Preprocessed
 from ..training import classifier as classifying
@@ -68,7 +70,6 @@ class Model:
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
     class_means: ClassMeans | None = None  # of the rule's genes; a model from an earlier release has none
-    takes_cycles: bool = False  # it was adapted to qPCR cycles
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":
@@ -108,6 +109,11 @@ class Model:
     @property
     def warnings(self) -> list[str]:
         return [finding.warning for finding in self.findings]
+
+    @property
+    def kind(self) -> Kind | None:
+        """What the raw values that it takes measure, if a step looked."""
+        return kind_before(self.steps)
 
     @property
     def intake_genes(self) -> list[str]:
@@ -205,7 +211,8 @@ class Model:
     @property
     def why_fixed(self) -> str | None:
         """Why it cannot be moved to another laboratory, if it cannot."""
-        others = [step for step in self.steps if not isinstance(step, Preprocessed | Collapsed)] + self.learned_steps
+        movable = Preprocessed | Collapsed | Expression
+        others = [step for step in self.steps if not isinstance(step, movable)] + self.learned_steps
         if not self.classifier.why_fixed and others:
             return f"that works on genes, and this model has the step {others[0].name}"
         return self.classifier.why_fixed

@@ -6,19 +6,21 @@ from ..core.errors import OtherLaboratory, RtldaError, count
 from ..core.saved import encode
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import positions, spaced
+from ..data.arrays import positions
 from ..data.dataset import Dataset
 from ..data.visits import Visits
 from ..rules.base import Samples
 from ..steps.base import FittedStep, narrowed
 from ..steps.collapse import collapse_of
-from ..steps.preprocess import Preprocessed
+from ..steps.cycles import NO_RNA, are_cycles, without_rna
 from ..steps.replay import Replay
-from ..steps.scale import LEVEL_GENES
 from . import cycles
 from .fingerprints import Spanning, repeat_warnings
 from .gene_matching import with_genes_restored
 from .model import Model
+
+FLAT = "all its values are equal"
+LEAST_TO_BE_FLAT = 5  # genes; fewer may be equal by chance, or all at a floor
 
 
 def repeats_among(model: Model, data: Dataset) -> list[str]:
@@ -36,11 +38,8 @@ def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Data
     data = model.restored(data.lift(replay.subject, replay.time, *model.columns))
     if not (collapse_of(data.steps) and _began_with(model, data.steps)):
         data = model.matched(with_genes_restored(data, model.raw_genes))
-    replay.ct |= model.takes_cycles
-    check_direction(model, data, replay)
-    steps = _steps_left(model, data)
-    if replay.ct:
-        data, steps = cycles.as_logs(data, steps), [step.past_log() for step in steps]
+    screen(model, data, replay, adjusting=False)
+    data, steps = _steps_left(model, data, replay)
     raw, whole = data, steps
     if model.ignores_level or not _has_genes_of(steps, data):
         steps = narrowed(steps, model.intake_genes)
@@ -49,8 +48,6 @@ def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Data
     taken = replay.completed(data, model.intake_genes, model.fill, model.ignores_level)
     if any(step is not own for step, own in zip(steps, whole)):
         seen = _with_other_genes(model, raw, whole) or data
-    if replay.ct and not (model.ignores_level or model.site or replay.any_scale):
-        _refuse_other_level(model, taken)
     if (watched := model.fingerprints.watched(seen, model.ignores_level)) is not None:
         replay.warnings += repeat_warnings(
             data.samples, model.fingerprints.repeats(watched), "reference" if model.site else "training"
@@ -106,61 +103,41 @@ def _began_with(model: Model, steps: list[FittedStep]) -> bool:
     return done == own
 
 
-def _steps_left(model: Model, data: Dataset) -> list[FittedStep]:
-    """The model's steps, less those that this very table has been through."""
-    if _began_with(model, data.steps):
-        return model.steps[len(data.steps) :]
-    if changing := [step.name for step in data.steps if step.changes_values]:
+def _steps_left(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, list[FittedStep]]:
+    """The samples, and the model's steps less those that this very table has been through."""
+    done = len(data.steps) if _began_with(model, data.steps) else 0
+    changing = [step.name for step in data.steps if step.changes_values]
+    if changing and not done:
         raise RtldaError(
-            f"These samples have been through {changing[0]} on their own, with other genes or settings than the "
+            f"These samples have been through {changing[-1]} on their own, with other genes or settings than the "
             "model's. Give the raw samples: the model repeats its own steps on them."
         )
-    return model.steps
+    data, steps = (data, model.steps) if changing else cycles.bridged(model, data, replay)
+    return data, steps[done:]
 
 
 def _has_genes_of(steps: list[FittedStep], data: Dataset) -> bool:
     return set(data.genes).issuperset(next((step.genes for step in steps if step.genes), []))
 
 
-def check_direction(model: Model, data: Dataset, replay: Replay, adjusting: bool = False) -> None:
-    """Refuse `matched` samples that are qPCR cycles and were not said to be, or the reverse."""
-    classifier, ids = model.classifier, model.raw_ids(model.genes)
-    found = positions(ids, data.genes)
-    present = np.flatnonzero(found >= 0)
-    if data.is_transformed or model.learned_steps or classifier.centre.ndim > 1 or not len(present):
-        return
-    means = classifier.reference.means if classifier.reference else classifier.centre[None]
-    if "centre" in (constants := model.gene_constants):
-        means = means * constants["spread"] + constants["centre"]
-    medians = model.fill
-    if first := next((step for step in model.steps if isinstance(step, Preprocessed)), None):
-        medians = first.fill[model.places_in(first)]
-    judged = present[spaced(len(present), LEVEL_GENES)]
-    values = data.values[:, found[judged]]
-    are_cycles = cycles.look_like_cycles(data.values)
-    if problem := cycles.wrong_way(values, means[:, judged], medians[judged], are_cycles, replay.ct, adjusting):
-        if not replay.any_scale:
-            raise RtldaError(f"{problem} {flag('--any-scale', True)} insists.")
-        replay.warnings.append(problem)
-    if replay.ct:
-        replay.warnings += cycles.gap_warnings(data.values[:, found[present]], data.samples)
-
-
-def _refuse_other_level(model: Model, taken: Dataset) -> None:
-    if abs(np.nanmean(taken.values - model.fill)) > cycles.OTHER_LEVEL:
-        raise OtherLaboratory(
-            "This model depends on the level of a sample's values, and cycles are at another level than its "
-            f"training samples. {flag('--rule', 'panel')} does not."
-        )
+def screen(model: Model, data: Dataset, replay: Replay, adjusting: bool) -> None:
+    """Withhold the call of `matched` samples that hold nothing, and refuse a table that runs the wrong way."""
+    if are_cycles(data):
+        replay.unscored |= dict.fromkeys(without_rna(data), NO_RNA)
+    if data.values.ndim == 2 and len(data.genes) >= LEAST_TO_BE_FLAT:
+        is_flat = np.ptp(data.values, axis=1) == 0
+        replay.unscored = {data.samples[i]: FLAT for i in np.flatnonzero(is_flat)} | replay.unscored
+    if not (data.is_transformed and _began_with(model, data.steps)):
+        cycles.check_direction(model, data, replay, adjusting)
 
 
 def refuse_only_the_rules_genes(model: Model, data: Dataset, steps: list[FittedStep]) -> None:
     needed, have = model.raw_genes, set(data.genes)
     lacking = len(set(needed) - have)
-    is_rescaled = any(isinstance(step, Preprocessed) and step.needs_all_genes for step in steps)
+    is_rescaled = any(step.needs_all_genes for step in steps)
     if is_rescaled and 2 * lacking > len(needed) and have.issuperset(model.raw_ids(model.genes)):
         raise OtherLaboratory(
             f"The new samples have the rule's {count(len(model.genes), 'gene')}, but lack {lacking:,} of the "
-            f"{len(needed):,} that the model needs, because preprocess scales each sample by all of them. Give "
+            f"{len(needed):,} that the model needs, because it scales each sample by all of them. Give "
             f"the raw samples, with all genes, or fit {flag('--rule', 'panel')}, which needs only its own."
         )

@@ -53,8 +53,7 @@ class Equation:
     @property
     def steps(self) -> list[str]:
         """From a raw sample to x."""
-        cycles = ["Take minus each cycle."] if self.model.takes_cycles else []
-        return cycles + [line for step in self.model.steps + self.model.learned_steps for line in step.by_hand()]
+        return [line for step in self.model.steps + self.model.learned_steps for line in step.by_hand()]
 
     @property
     def cautions(self) -> list[str]:

@@ -8,6 +8,7 @@ from ..data.missing import MOSTLY_MISSING
 from ..steps.base import FittedStep
 from ..steps.batches import RemovedBatches
 from ..steps.collapse import Collapsed
+from ..steps.cycles import Expression
 from ..steps.preprocess import Preprocessed
 from ..steps.select import Selected
 from ..steps.visits import ArrangedVisits
@@ -66,6 +67,11 @@ def _of_step(step: FittedStep) -> list[str]:
             f"The {count(step.read, 'row')} of the table were reduced to {count(len(step.symbols), 'gene')} by "
             "keeping, for each gene symbol, the row with the highest mean."
         ]
+    if isinstance(step, Expression):
+        evened = (
+            f", less each sample's median deviation in {count(len(step.references), 'gene')} that nearly always rose"
+        )
+        return [f"Log2 expression was taken as minus the qPCR cycle{evened if step.references else ''}."]
     if isinstance(step, ArrangedVisits):
         return [f"Each subject was represented by its measurements at times {joined(f'{t:g}' for t in step.times)}."]
     if isinstance(step, RemovedBatches):

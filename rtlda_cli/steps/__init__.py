@@ -5,6 +5,7 @@ from .base import Step
 
 _ALL = [
     "collapse.Collapse",
+    "cycles.Cycles",
     "preprocess.Preprocess",
     "select.Select",
     "visits.ArrangeVisits",

@@ -50,12 +50,13 @@ class FittedStep(ABC):
         """What the values that it learned on measured, if it looked."""
         return None
 
+    @property
+    def needs_all_genes(self) -> bool:
+        """Whether it scales each sample by many of its genes."""
+        return False
+
     def narrowed(self, wanted: list[str]) -> Self:
         """The step for new samples of which only the `wanted` genes of its result are needed."""
-        return self
-
-    def past_log(self) -> Self:
-        """The step for new samples that are on the log scale already."""
         return self
 
     def by_hand(self) -> list[str]:

@@ -12,6 +12,7 @@ from ..data.arrays import positions
 from ..data.dataset import Dataset
 from ..data.gene_ids import best_rows
 from .base import FittedStep, Step
+from .cycles import are_cycles
 from .replay import Replay
 
 
@@ -79,7 +80,8 @@ class Collapse(Step):
     is_command = False  # it is a flag of every command
 
     def learn(self, data: Dataset) -> Collapsed:
-        rows = best_rows(data.gene_info["symbol"], data.values) if "symbol" in data.gene_info else {}
+        values = -data.values if are_cycles(data) else data.values
+        rows = best_rows(data.gene_info["symbol"], values) if "symbol" in data.gene_info else {}
         if not rows:
             raise RtldaError(
                 f"{flag('--collapse', 'symbol')}: neither the ids ({listing(data.genes, 3)}) nor any column holds "

@@ -11,10 +11,11 @@ from ..data.dataset import Dataset
 from ..data.kinds import UNLOGGED, kind_of
 from .base import FittedStep
 from .collapse import Collapsed
+from .cycles import Expression
 from .preprocess import MILLION, Preprocessed
 
 Scale = Literal[
-    "log2",  # a recorded step took the log
+    "log2",  # a recorded step took the log, or the values were cycles
     "logged per million",  # the values came logged, and their totals tell the base
     "presumed log2",  # the values came logged, and have a range that only log2 intensities have
     "unlogged",
@@ -65,6 +66,8 @@ def _undone(data: Dataset, genes: Array, learned: list[FittedStep], same_level: 
         step = steps.pop()
         if isinstance(step, Collapsed):
             ids = step.raw_ids(ids)
+        elif isinstance(step, Expression):
+            return Undone(values, "log2")
         elif isinstance(step, Preprocessed):
             if step.centre is not None and step.spread is not None:
                 found, by_gene = positions(ids, step.genes), (-1, *[1] * (values.ndim - 2))

@@ -14,6 +14,7 @@ from ..data.dataset import Dataset
 from ..data.kinds import KINDS, Kind
 from . import presets, scale
 from .base import FittedStep, Step
+from .cycles import as_expression
 from .presets import Recipe
 from .replay import Replay
 
@@ -41,7 +42,6 @@ class Preprocessed(FittedStep):
     spread: Array | None = None
     known_kind: Kind | None = None  # earlier releases did not save it
     is_narrowed: bool = False
-    takes_logs: bool = False  # where training had raw values, so `levels` and `fill` do not describe them
 
     @property
     def kind(self) -> Kind | None:
@@ -78,11 +78,6 @@ class Preprocessed(FittedStep):
             return step
         return replace(step, centre=self.centre[found], spread=self.spread[found])
 
-    def past_log(self) -> Self:
-        fill = self.fill[None].copy()
-        transform_arrays(fill, replace(self.recipe, standardize="none"), ["of the medians"])
-        return replace(self, recipe=Recipe(standardize=self.recipe.standardize), fill=fill[0], takes_logs=True)
-
     def by_hand(self) -> list[str]:
         recipe, lines = self.recipe, []
         kept = f"the {count(len(self.genes), 'gene')} that the model file lists under this step"
@@ -103,9 +98,7 @@ class Preprocessed(FittedStep):
     def replay(self, data: Dataset, replay: Replay) -> Dataset:
         if self.is_narrowed:
             return self.apply(replay.aligned(data, self.genes))
-        data = replay.completed(data, self.genes, self.fill, at_own_level=self.takes_logs)
-        if self.takes_logs:
-            return self.apply(data)
+        data = replay.completed(data, self.genes, self.fill)
         factor = scale.OTHER_SCALE * DEPTH_RANGE if self.recipe.counts else scale.OTHER_SCALE
         replay.check_scale(data, self.levels, factor, self.fill)
         return self.apply(data)
@@ -170,7 +163,7 @@ class Preprocess(Step):
         return {name: value for name, value in asdict(self).items() if name != "preset" and value is not None}
 
     def learn(self, data: Dataset) -> Preprocessed:
-        kind = data.present_kind
+        kind: Kind = "cycles" if data.known_kind == "cycles" else data.present_kind
         preset, recipe = presets.resolve(data.values, self.preset, self.overrides, kind)
         kept, tally = _filter(data.values, recipe)
         fill = missing.medians(data.values)[kept]
@@ -197,7 +190,7 @@ class Preprocess(Step):
         return super().run(data) if data.deferred else self._run_now(data)
 
     def _run_now(self, data: Dataset) -> Dataset:
-        data = missing.drop_mostly_missing(data)
+        data = missing.drop_mostly_missing(as_expression(data))
         data = replace(data, known_kind=data.kind)
         step = self.learn(data)
         data = replace(step.transform(data), steps=[*data.steps, step])

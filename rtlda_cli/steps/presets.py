@@ -71,6 +71,8 @@ def resolve(values: Array, preset: str, overrides: Overrides, kind: Kind | None 
     """The preset's name and its recipe, for samples x genes `values`. Without a `kind`, they tell their own."""
     kind = kind or kind_of(values)
     check_choice("--preset", preset, ("auto", *PRESETS))
+    if kind == "cycles":
+        _refuse_for_cycles(recipe_for("none" if preset == "auto" else preset, overrides))
     if preset != "auto":
         _refuse_wrong_preset(values, kind, preset, overrides)
     elif "floor" in overrides:  # only intensities have one
@@ -95,9 +97,11 @@ def auto_preset(values: Array, kind: Kind | None = None) -> str | None:
 def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
     if kind == "counts":
         return "counts", {}
+    if kind == "cycles":  # their own step has evened out the samples, and no dead well can move that
+        return "none", {}
     if kind == "unlogged ratios":
         return "none", {"log": "2"}
-    if kind in ("logged or ratios", "standardized", "cycles"):
+    if kind in ("logged or ratios", "standardized"):
         return ("logged" if values.shape[1] >= LEAST_TO_STANDARDIZE else "none"), {}
     if kind == "unknown":
         return None
@@ -117,6 +121,14 @@ def _suits_intensities(values: Array, recipe: Recipe) -> bool:
 
 def _span(values: Array) -> str:
     return f"values run from {np.nanmin(values):.4g} to {np.nanmax(values):.4g}"
+
+
+def _refuse_for_cycles(recipe: Recipe) -> None:
+    if Recipe(recipe.floor, recipe.ceiling, recipe.min_fold, counts=recipe.counts, log=recipe.log) != Recipe():
+        raise RtldaError(
+            "qPCR cycles are logs already, so they take no floor, ceiling, fold filter or log. "
+            f"Leave those out, and use {flag('--preset', 'auto')}."
+        )
 
 
 def _refuse_wrong_preset(values: Array, kind: Kind, preset: str, overrides: Overrides) -> None:

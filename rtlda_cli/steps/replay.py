@@ -23,7 +23,6 @@ class Replay:
     any_scale: bool = False
     subject: str | None = None
     time: str | None = None
-    ct: bool = False
     warnings: list[str] = field(default_factory=list)
     unscored: dict[str, str] = field(default_factory=dict)  # with the reason
 
@@ -58,7 +57,8 @@ class Replay:
         """`aligned`, with each missing cell taken from `fill`, unless such cells are most of its sample."""
         warned = len(self.warnings)
         data = self.aligned(data, wanted)
-        self.withhold(data, np.isnan(flat(data.values)).mean(axis=1) > 0.5, MOSTLY_MISSING, fill)
+        is_empty = np.isnan(flat(data.values)).mean(axis=1) > 0.5
+        self.withhold(data, is_empty | np.isin(data.samples, list(self.unscored)), MOSTLY_MISSING, fill)
         if at_own_level:
             fill = fill + level.of(data.values, fill)
         filled = missing.fill_in(data.values, fill)

@@ -9,6 +9,7 @@ from ..core.spelling import command, flag
 from ..data.arrays import Array, positions
 from ..data.dataset import Dataset
 from .collapse import uncollapsed
+from .cycles import Expression
 from .preprocess import MILLION, Preprocessed
 
 HALF_A_READ = 0.5  # what a count of 0 is taken for, so that it has a log
@@ -21,6 +22,8 @@ def plain_logs(data: Dataset, option: str, only_arrays: bool = False) -> Dataset
     Samples stay at a common level. That keeps their brightness out of the ranking of genes, and changes no score of a
     rule whose weights sum to zero. With `only_arrays`, nothing but the standardizing of each array is undone.
     """
+    if any(isinstance(step, Expression) and step.references for step in data.steps):
+        data = replace(data, steps=[Expression() if isinstance(step, Expression) else step for step in data.steps])
     own = [step for step in data.steps if isinstance(step, Preprocessed)]
     rescaling = [step for step in own if step.needs_all_genes or step.centre is not None]
     if only_arrays:

@@ -12,6 +12,7 @@ from ..data.dataset import Dataset, Selection
 from ..data.labels import class_codes, require_labels
 from ..data.ranking import CentredMatrix, ClassSums, best
 from .base import FittedStep, Step
+from .cycles import as_expression
 from .fold_changes import ClassMeans
 from .preprocess import complete
 
@@ -64,7 +65,7 @@ def select(data: Dataset, k: GeneCount, subject: str | None = None, time: str | 
 
     Missing cells are filled for this ranking only. How a rule fills them is the rule's affair.
     """
-    data = data.lift(subject, time)
+    data = as_expression(data.lift(subject, time))
     require_labels(data)
     earlier = split_last(data.deferred)[0]
     if time:

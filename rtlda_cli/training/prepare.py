@@ -29,6 +29,7 @@ from ..stages.decision import NO_CALL
 from ..stages.priors import Priors, parse_priors
 from ..steps import select
 from ..steps.batches import RemoveBatches
+from ..steps.cycles import as_expression
 from ..steps.select import GeneCount
 from . import batches
 from .pipeline import Pipeline
@@ -97,7 +98,8 @@ class Run(NamedTuple):
 
 def prepare(data: Dataset, request: Request, group: str | None = None, own_folds: bool = False) -> Study:
     """Arrange the rows as the rule needs them, find what belongs together, and look for leaks."""
-    raw = data = data.lift(*(name for name in (group, request.subject, request.batch) if name != "none"))
+    data = data.lift(*(name for name in (group, request.subject, request.batch) if name != "none"))
+    raw = data = as_expression(data.lift(*named_columns(request.rules[0])))
     require_labels(data)
     if reserved := names.find(NO_CALL, data.classes):
         raise RtldaError(

@@ -23,6 +23,7 @@ from ..findings.patients import find_patients
 from ..findings.profiles import LEAST_SAMPLES, Profiles, most_variable
 from ..findings.sex import SexCheck
 from ..findings.twins import twin_findings
+from ..steps.cycles import as_expression
 from ..steps.preprocess import Preprocess, Preprocessed, complete
 from ..steps.scale import FEW_GENES
 from ..training.pipeline import check_seed
@@ -78,7 +79,7 @@ class Check:
 def check(data: Dataset, group: str | None, pattern: str | None, seed: int, workers: Workers) -> Check:
     check_seed(seed)
     # Steps that wait for the folds have not touched the values, and the check of the labels has a rule of its own.
-    data = replace(data.lift(None if group == "none" else group), deferred=[], selection=None)
+    data = as_expression(replace(data.lift(None if group == "none" else group), deferred=[], selection=None))
     if np.isnan(data.values).all():
         raise RtldaError(f"There are no values to check. {command('inspect')} says what was read.")
     result = Check(data, Profiles.of(data, GENES))

@@ -1,5 +1,7 @@
 """A panel's model takes its own genes, at any amount of RNA, and as qPCR cycles."""
 
+from dataclasses import replace
+
 import made
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from laboratories import balanced_error, cohort
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.io.frames import as_dataset
 
 (X, Y), (NEW, NEW_Y) = cohort((25, 25)), cohort((15, 15), seed=1)
 AMOUNTS = np.random.default_rng(0).uniform(-1, 1, (len(NEW), 1))
@@ -65,8 +68,8 @@ def test_a_gap_is_filled_at_the_level_of_its_sample(panel, adjust):
     few.iloc[0, 0] = np.nan
     want = scores(panel, few, adjust=adjust)
     assert scores(panel, few + 50 * AMOUNTS, adjust=adjust) == approx(want, abs=1e-6)
-    cycles = rtlda.predict(panel, (34 - few).fillna(999), ct=True, adjust=adjust)
-    assert cycles.columns["score"] == approx(want, abs=1e-6) and "no cycle in 1 well" in cycles.warnings[0]
+    not_assayed = replace(as_dataset(34 - few), known_kind="cycles")
+    assert scores(panel, not_assayed, adjust=adjust) == approx(want, abs=1e-6)
 
 
 @pytest.mark.parametrize("other", [lambda logs: logs * np.log10(2), lambda logs: 2**logs])
