@@ -9,6 +9,7 @@ from ..core.spelling import flag
 from ..data import wells
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
+from ..steps import level
 from ..steps.base import FittedStep
 from ..steps.cycles import Expression, are_cycles, look_like_cycles
 from ..steps.preprocess import Preprocessed, transform_arrays
@@ -23,7 +24,8 @@ ANY_LEVEL = [[0.0, 0.0], [np.inf, np.inf]]
 # Bounds on `agreement`.
 OPPOSED, MIRRORED = -0.3, -0.9
 CHANCE_ERRORS = 2.2  # each assay has its own offset, so a few genes may be opposed by chance
-LEAST_TO_MIRROR, ENOUGH_GENES = 4, 100
+LEAST_TO_MIRROR = 3  # genes more than classes
+LEAST_PATTERN = 0.5  # standard deviations between the genes' training means
 ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite other signs of the wrong kind; adjusting has no other guard
 
 
@@ -67,18 +69,27 @@ def _medians(model: Model, steps: list[FittedStep]) -> tuple[list[str], Array]:
     return model.raw_ids(model.intake_genes), model.fill.reshape(len(model.fill), -1).mean(axis=1)
 
 
+def dead_wells(model: Model, data: Dataset) -> Array:
+    """samples x the rule's genes: the wells of these raw samples that never rose."""
+    if not are_cycles(data):
+        return np.zeros((len(data.samples), len(model.genes)), dtype=bool)
+    data = model.matched(data)
+    found = positions(model.raw_ids(model.genes), data.genes)
+    return ~(wells.have_risen(data.values) | np.isnan(data.values))[:, found] & (found >= 0)
+
+
 def check_direction(model: Model, data: Dataset, replay: Replay, adjusting: bool) -> None:
     """Refuse `matched` samples that seem to run the other way than the training samples."""
     if model.learned_steps or model.classifier.centre.ndim > 1:
         return
-    values, means = _pattern(model, data)
+    values, means, spread = _pattern(model, data)
     rows = ~np.isnan(values).all(axis=1) & ~np.isin(data.samples, list(replay.unscored))
     if not rows.any():
         return
-    values, genes = values[rows], values.shape[1]
-    found = agreement(-values if are_cycles(data) else values, means)
-    bound = min(OPPOSED, -CHANCE_ERRORS / np.sqrt(max(1, genes - 1)))
-    is_opposed = len(means) > 1 and found < (max(bound, MIRRORED) if genes >= LEAST_TO_MIRROR else bound)
+    values, free = values[rows], len(spread) - len(means)
+    found = agreement(-values if are_cycles(data) else values, means, spread)
+    by_chance = max(-CHANCE_ERRORS / np.sqrt(free), MIRRORED) if free >= LEAST_TO_MIRROR else -1
+    is_opposed = bool(found < min(OPPOSED, by_chance))
     is_doubtful = found < (ENOUGH_TO_ADJUST if adjusting else ENOUGH_AS_IT_IS)
 
     if data.known_kind == "cycles":
@@ -130,34 +141,32 @@ def _may_be_of_cycles(model: Model) -> bool:
     return model.kind != "cycles" and not takes_log and look_like_cycles(_medians(model, model.steps)[1][None])
 
 
-def _pattern(model: Model, data: Dataset) -> tuple[Array, Array]:
-    """Some genes' values in the table, and their training logs (classes, or 1, x genes). More genes are surer."""
-    classifier, constants = model.classifier, model.gene_constants
-    means = classifier.reference.means if classifier.reference else classifier.centre[None]
-    if "centre" in constants:
-        sources = [(model.genes, means * constants["spread"] + constants["centre"])]
-    else:
-        sources = [(model.genes, means), *((view.genes, view.means) for view in model.profile)]
-    found = [(positions(model.raw_ids(genes), data.genes), means) for genes, means in sources]
-    columns, means = max(found, key=lambda one: min(ENOUGH_GENES, np.sum(one[0] >= 0)))
+def _pattern(model: Model, data: Dataset) -> tuple[Array, Array, Array]:
+    """Some genes' values in the table, their training logs (classes, or 1, x genes), and their spreads there."""
+    reference, sources = model.classifier.reference, [(view.genes, view.means, view.spread) for view in model.profile]
+    if reference:
+        sources.insert(0, (model.genes, reference.means, reference.spread))
+    genes, means, spread = max(sources, key=lambda one: len(set(model.raw_ids(one[0])).intersection(data.genes)))
+    for step in model.steps:
+        if isinstance(step, Preprocessed) and step.centre is not None and step.spread is not None:
+            places = model.places_in(step, genes)
+            means, spread = means * step.spread[places] + step.centre[places], spread * step.spread[places]
+    columns = positions(model.raw_ids(genes), data.genes)
     judged = np.flatnonzero(columns >= 0)
     judged = judged[spaced(len(judged), LEVEL_GENES)]
-    return data.values[:, columns[judged]], means[:, judged]
+    return data.values[:, columns[judged]], means[:, judged], spread[judged]
 
 
-def agreement(values: Array, means: Array) -> float:
-    """From 1, if samples' high genes were the high ones in training, to -1. `means` is classes x genes.
+def agreement(values: Array, means: Array, spread: Array) -> float:
+    """From 1, if the samples' high genes were the high ones in training, to -1. It is 0 if all were equally high.
 
-    It is midway between a sample's best and worst correlation with a class, so classes that mirror each other give 0.
+    It is the mean correlation, once the differences between the classes (`means`, classes x genes) are taken out.
     """
-    seen = ~np.isnan(values)
-
-    def unit(rows: Array) -> Array:
-        rows = np.where(seen, rows, 0)
-        rows = np.where(seen, rows - rows.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True), 0)
-        length = np.linalg.norm(rows, axis=1, keepdims=True)
-        return rows / np.where(length > 0, length, 1)
-
-    samples = unit(values)
-    correlations = np.array([(samples * unit(mean)).sum(axis=1) for mean in means])
-    return float(np.mean(correlations.max(axis=0) + correlations.min(axis=0)) / 2)
+    middle = means.mean(axis=0)
+    rows = np.vstack([middle, np.where(np.isnan(values), middle + level.of(values, middle), values)])
+    terms = np.vstack([np.ones(len(middle)), means[1:] - middle])
+    rows -= np.linalg.lstsq(terms.T, rows.T, rcond=None)[0].T @ terms
+    lengths = np.linalg.norm(rows, axis=1)
+    if len(middle) < len(means) + 2 or lengths[0] <= LEAST_PATTERN * np.linalg.norm(spread):
+        return 0.0
+    return float(np.mean(rows[1:] @ rows[0] / np.where(lengths > 0, lengths, 1)[1:]) / lengths[0])

@@ -14,10 +14,10 @@ from ..data.dataset import Dataset
 from ..stages.base import Cases, Scores
 from ..stages.decision import NO_CALL
 from ..stages.site import Stranger
-from ..steps import scale
+from ..steps import level, scale
 from ..steps.replay import OTHER_SCALE, Replay
 from ..training.classifier import score_columns
-from . import laboratory, shift, verdict
+from . import cycles, laboratory, shift, verdict
 from .laboratory import known_labels
 from .model import Model
 from .replay import replayed
@@ -137,10 +137,16 @@ def score(model: Model, data: Dataset, replay: Replay, adjust: Adjust, together:
         return classifier.scores(values, replace(cases, together=sets), taken.design)
 
     unscored = [replay.unscored.get(sample, "") for sample in taken.samples]
-    objections = unscored
-    if seen is not None:
-        found = zip(unscored, verdict.unlike(model, seen), verdict.resting_on_one_value(model, taken.values, scored))
-        objections = [next(filter(None, reasons), "") for reasons in found]
+    if seen is None:
+        found = [verdict.resting_on(model, taken.values, cycles.dead_wells(model, data), np.nan, scored)]
+    else:
+        found = [verdict.unlike(model, seen), verdict.resting_on_one_value(model, taken.values, scored)]
+    if adjust == "cohort":  # its dead wells have widened the range that they would be judged by
+        dead = cycles.dead_wells(model, data)
+        dead &= dead.mean(axis=0) <= verdict.SELDOM_DEAD
+        tame = model.fill + level.of(np.where(dead, np.nan, taken.values), model.fill)
+        found.append(verdict.resting_on(model, taken.values, dead, tame, scored))
+    objections = [next(filter(None, reasons), "") for reasons in zip(unscored, *found)]
     if replay.any_scale and objections != unscored:
         named = listing(sample for sample, reason in zip(taken.samples, objections) if reason)
         replay.warnings.append(f"Samples that are unlike the training samples were called all the same: {named}.")

@@ -21,6 +21,9 @@ UNLIKE = "unlike the training samples"
 UNLIKE_HERE = "unlike this laboratory's reference samples"
 LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie, unless they are labelled
 FAR_OUTSIDE = 6.0  # standard deviations beyond every class's mean
+SELDOM_DEAD = 0.25  # of a cohort; a gene that fails to rise in more may be absent from a class
+
+Scoring = Callable[[Array], Scores]
 
 
 def unlike(model: Model, data: Dataset) -> list[str]:
@@ -38,27 +41,29 @@ def unlike(model: Model, data: Dataset) -> list[str]:
     return reasons.tolist()
 
 
-def resting_on_one_value(model: Model, values: Array, scored: Callable[[Array], Scores]) -> list[str]:
+def resting_on_one_value(model: Model, values: Array, scored: Scoring) -> list[str]:
     """Why not to trust the samples whose call rests on one value that is far outside anything in training.
 
     `values` is samples x the rule's genes. Such a value, as of a dead well, gives most of the call's lead.
     """
-    reasons = ["" for _ in values]
     if (reference := model.classifier.reference) is None:
-        return reasons
+        return ["" for _ in values]
     level, excess = _beyond_the_classes(reference, values, model.ignores_level)
-    wildest = excess.argmax(axis=1)
-    rows = np.flatnonzero(excess.max(axis=1) > FAR_OUTSIDE)
-    if not len(rows):
+    is_wild = (excess > FAR_OUTSIDE) & (excess == excess.max(axis=1, keepdims=True))
+    return resting_on(model, values, is_wild, reference.middle + level, scored)
+
+
+def resting_on(model: Model, values: Array, suspect: Array, tame: Array | float, scored: Scoring) -> list[str]:
+    """Why not to trust the samples whose call loses most of its lead once their `suspect` values are made `tame`."""
+    reasons = ["" for _ in values]
+    if not suspect.any():
         return reasons
-    tamed = values.copy()
-    tamed[rows, wildest[rows]] = reference.middle[wildest[rows]] + level[rows, 0]
-    before, after = scored(values).ratios, scored(tamed).ratios
-    for row in rows:
-        call = before[row].argmax()
+    before, after = scored(values).ratios, scored(np.where(suspect, tame, values)).ratios
+    for row in np.flatnonzero(suspect.any(axis=1)):
+        call, gene = before[row].argmax(), model.genes[suspect[row].argmax()]
         leads = [one[call] - np.delete(one, call).max() for one in (before[row], after[row])]
         if leads[1] < leads[0] / 2:
-            reasons[row] = f"the call would rest on {model.genes[wildest[row]]}, which is far outside its usual range"
+            reasons[row] = f"the call would rest on {gene}, which is far outside its usual range"
     return reasons
 
 
