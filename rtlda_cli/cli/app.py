@@ -33,6 +33,8 @@ COMMANDS = [
     "datasets",
 ]
 
+NOT_SETTINGS = {"output", "form", "predictions", "stability", "ranking", "weights", "figures", "figure_format"}
+NOT_SETTINGS |= {"jobs", "scheduler"}
 READER_LEFT = 141  # as a shell reports SIGPIPE
 
 
@@ -55,18 +57,27 @@ def _top(
     """
 
 
-def _in_a_shell(command: Callable[..., None]) -> Callable[..., None]:
+def _in_a_shell(name: str, command: Callable[..., None]) -> Callable[..., None]:
     """Show progress while the command runs, and end quietly if the reader of its output leaves, as `head` does."""
 
     @wraps(command)
     def run(**values: Any) -> None:
         try:
-            with progress_bars(), inputs.watched():
+            with progress_bars(), inputs.watched(name, _settings(values)):
                 command(**values)
         except BrokenPipeError:
             raise typer.Exit(READER_LEFT) from None
 
     return run
+
+
+def _settings(values: dict[str, Any]) -> dict[str, Any]:
+    """Those that can change a result. A model keeps them, so samples that were dropped are only counted."""
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        flat |= value._asdict() if hasattr(value, "_asdict") else {name: value}
+    flat["drop_samples"] = len(flat.get("drop_samples") or []) or None
+    return {name: value for name, value in flat.items() if value not in (None, []) and name not in NOT_SETTINGS}
 
 
 def build(names: list[str]) -> typer.Typer:
@@ -84,7 +95,7 @@ def build(names: list[str]) -> typer.Typer:
 
         commands |= step_commands.commands(COMMANDS)
     for name, command in commands.items():
-        app.command(name)(flattened(_in_a_shell(command)))
+        app.command(name)(flattened(_in_a_shell(name, command)))
     return app
 
 

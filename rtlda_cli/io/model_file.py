@@ -69,6 +69,7 @@ def write(model: Model, stream: IO[bytes]) -> None:
         "fingerprints": model.fingerprints,
         "profile": model.profile,
         **({} if stream.seekable() else inputs.passed_on()),  # only the next stage of a pipe needs them
+        "provenance": inputs.provenance() or model.provenance,
     }
     stream.write(saved.encode(document))
     stream.write(b"\n")
@@ -88,12 +89,13 @@ def load_model(path: PathLike) -> Model:
         document = orjson.loads(text)
         expect(document["format"] == FORMAT)
         version, made_from = document["version"], texts(document.get("inputs", []))
-    inputs.inherit(made_from)
+        history = inputs.history_in(document)
+    inputs.inherit(made_from, history)
     del text
     if version not in range(1, VERSION + 1):
         raise RtldaError(f"{name} is a version {version} model, and this rtlda reads up to {VERSION}. Upgrade rtlda.")
     with saved.damage(name, DAMAGED):
-        return _model(model_versions.current(document))
+        return replace(_model(model_versions.current(document)), provenance=history)
 
 
 def _model(document: Saved) -> Model:

@@ -122,7 +122,9 @@ def opened(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
                 raise RtldaError(f"No input. Name a file, pipe a table in, or use {dataset_setting('NAME')}.")
             file = sys.stdin.fileno() if path == "-" else path
             raw = stack.enter_context(open(file, "rb", buffering=0, closefd=path != "-"))
-            stream: Any = stack.enter_context(io.BufferedReader(stack.enter_context(recorded(raw)), BUFFER))
+            stream: Any = stack.enter_context(
+                io.BufferedReader(stack.enter_context(recorded(raw, os.fspath(path))), BUFFER)
+            )
             if stream.peek(2)[:2] == _GZIP:
                 stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
             yield Source(stream, name, encoding, stack, piped=path == "-")

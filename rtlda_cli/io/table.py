@@ -141,5 +141,6 @@ def read(lines: Lines) -> Dataset:
         if chosen is not None:
             # Back to the original order: ties in a fold must not be settled by the all-sample ranking.
             data = data.take_genes(np.argsort(_row_order(chosen, len(genes))))
-    inputs.inherit(made_from)
+        earlier = inputs.history_in(history)
+    inputs.inherit(made_from, earlier)
     return data

@@ -70,6 +70,7 @@ class Model:
     numbering: Numbering | None = None  # if the training genes had only positions for ids
     symbols: dict[str, str] = field(default_factory=dict)  # by id, to find the genes on another platform
     class_means: ClassMeans | None = None  # of the rule's genes; a model from an earlier release has none
+    provenance: list[dict[str, Any]] = field(default_factory=list)  # the commands that made it, once it is loaded
 
     @classmethod
     def fit(cls, study: Study, pipeline: Pipeline) -> "Model":

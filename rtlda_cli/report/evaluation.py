@@ -4,9 +4,10 @@ from typing import Any
 
 from ..core.errors import count, listing
 from ..core.settings import reported
+from ..io import inputs
 from ..rules.base import Rule
 from ..validation.evaluation import Evaluation
-from . import answer, combination, comparison, genes
+from . import answer, combination, comparison, genes, provenance
 from .document import Block, Document, Table, Text, columns_of
 from .wording import (
     NAMED_WHEN_LEFT_OUT,
@@ -30,6 +31,7 @@ EPMC = {
 
 def document(evaluation: Evaluation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
+    history = inputs.provenance()
     plain, unit = evaluation.to_dict(), evaluation.data.unit
     rules = [results[0].pipeline.rule for results in evaluation.by_rule.values()]
     data: dict[str, Any] = plain | {"results": _named(evaluation, plain["results"])}
@@ -48,7 +50,7 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
         *(_errors(data) if is_table_5 else []),
         *([measures] if is_asked_more or not is_table_5 else []),
         *answer.without_calls(named),
-        *answer.parts(data["batch"] or "", named, "by_batch"),
+        *answer.parts("batch", named, "by_batch"),
         *answer.parts(data["by"] or "", named, "subgroups"),
         *([Text(data["verdict"])] if "clinical" in data else compared[1:]),
         *comparison.learning_curves(results),
@@ -75,10 +77,13 @@ def document(evaluation: Evaluation, command: str | None = None) -> Document:
     if command:
         from .methods import paragraph
 
-        details += methods_blocks(paragraph(evaluation), command)
+        details += methods_blocks(paragraph(evaluation, provenance.sentences(history)), command)
+        details += provenance.blocks(history)
     title = f"{' and '.join(rule.title for rule in rules)}, {data['scheme']}"
     columns = columns_of([_flat(result, data) for result in results])
-    return Document(title, blocks, plain, columns, data["warnings"], _answer(data, unit), details)
+    return Document(
+        title, blocks, plain | {"provenance": history}, columns, data["warnings"], _answer(data, unit), details
+    )
 
 
 def _answer(data: dict[str, Any], unit: str) -> str:
@@ -88,8 +93,8 @@ def _answer(data: dict[str, Any], unit: str) -> str:
     often = f"The {what} is wrong for about {answer.how_often(results[0])} of new {unit}s"
     if len(results) > 1:
         often = (
-            f"In its {len(results)} versions, the {what} is wrong for about {min(errors):.0%} to {max(errors):.0%} of new {unit}s "
-            f"(95% intervals from {min(lows):.0%} to {max(highs):.0%})"
+            f"In its {len(results)} versions, the {what} is wrong for about {min(errors):.0%} to {max(errors):.0%} of "
+            f"new {unit}s (95% intervals from {min(lows):.0%} to {max(highs):.0%})"
         )
     baseline = f"against {data['baseline_error']:.0%} for always calling the largest class"
     return f"{often}, {baseline}.{answer.second_sentence(data, results)}"

@@ -1,6 +1,7 @@
 """The methods paragraph of `evaluate`: prose for a paper, which names no flag."""
 
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,8 +24,9 @@ EPMC = {
 }
 
 
-def paragraph(evaluation: Evaluation) -> str:
-    parts = [_data, _rules, _decision, _clinical, _folds, _measures, _comparisons, _software]
+def paragraph(evaluation: Evaluation, choices: Sequence[str] = ()) -> str:
+    """`choices` are sentences about settings that only the command line knows of."""
+    parts = [_data, lambda _: choices, _rules, _decision, _clinical, _folds, _measures, _comparisons, _software]
     return " ".join(sentence for part in parts for sentence in part(evaluation) if sentence)
 
 

@@ -35,6 +35,7 @@ def of_model(model: Model) -> Document:
         "top_genes": model.genes[:TOP_GENES],
         "steps": step_lines(model.steps + model.learned_steps),
         "warnings": model.warnings,
+        "provenance": model.provenance,
     }
     if balance:
         found["balance"] = balance

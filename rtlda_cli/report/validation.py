@@ -3,10 +3,11 @@
 from typing import Any
 
 from ..core.errors import count, listing
+from ..io import inputs
 from ..metrics.cohort import SHARES
 from ..prediction.model import Model
 from ..validation.external import Validation
-from . import answer
+from . import answer, provenance
 from .answer import MEASURES
 from .document import Block, Document, Table, Text, columns_of
 from .methods_data import class_sizes, exclusions, joined
@@ -26,7 +27,7 @@ NAMED_WHEN_WRONG = 12
 def document(validation: Validation, command: str | None = None) -> Document:
     """With the `command`, the full report: figures and a methods paragraph too."""
     data, model, unit = validation.to_dict(), validation.model, validation.results[0].scored.data.unit
-    results = data["results"]
+    results, history = data["results"], inputs.provenance()
     named = {USES[result["adjust"]].capitalize(): result for result in results}
     blocks: list[Block] = [
         Text(f"{_cohort(data, unit)}. The model has {_trained(data, unit)}."),
@@ -45,10 +46,13 @@ def document(validation: Validation, command: str | None = None) -> Document:
         from .validation_figures import figures
 
         details += [flow(data["left_out"], _cohort_sizes(data), unit), *participants(validation.labelled)]
-        details += [*figures(validation), *methods_blocks(_methods(data, model, unit), command)]
+        details += [*figures(validation), *methods_blocks(_methods(data, model, unit, history), command)]
+        details += provenance.blocks(history)
     title = f"{model.classifier.pipeline.rule.title}, validated on a cohort"
     columns = columns_of([_flat(result, data) for result in results])
-    return Document(title, blocks, data, columns, data["warnings"], _answer(data, unit), details)
+    return Document(
+        title, blocks, data | {"provenance": history}, columns, data["warnings"], _answer(data, unit), details
+    )
 
 
 def _answer(data: dict[str, Any], unit: str) -> str:
@@ -175,7 +179,7 @@ def _at(data: dict[str, Any]) -> str:
     return f"are for a prevalence of {prevalence:g}" if prevalence else "hold only at this cohort's mix of classes"
 
 
-def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
+def _methods(data: dict[str, Any], model: Model, unit: str, history: list[dict[str, Any]]) -> str:
     pairs = " (averaged over pairs of classes)" if len(data["classes"]) > 2 else ""
     patients = f" from {count(data['patients'], 'patient')}" if data["group"] else ""
     sentences = [
@@ -186,6 +190,7 @@ def _methods(data: dict[str, Any], model: Model, unit: str) -> str:
         *([f"Its score was combined with {joined(model.clinical_columns)}."] if model.clinical else []),
         *([f"It had been {model.site.describe()}."] if model.site else []),
         *(f"Its boundary had been locked for a {rate} of {value:g}." for rate, value in data.get("target", {}).items()),
+        *provenance.sentences(history),
         _use(data["results"]),
         f"Sensitivity, specificity and predictive values refer to the detection of {data['positive']}, and the "
         f"predictive values {_at(data)}.",

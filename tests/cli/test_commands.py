@@ -50,7 +50,8 @@ def test_plain_exports(sh, tmp_path, name, labels):
 
 def test_descriptions_reach_rankings_and_reports(sh, put):
     put("genes.csv", text([["gene", "symbol"], *([gene, f"SYM{gene}"] for gene in made.GENES)], ","))
-    done = sh("rtlda select m.tsv --labels s.tsv --genes genes.csv --k 3 --ranking r.tsv | rtlda evaluate; cat r.tsv")
+    select = "rtlda select m.tsv --labels s.tsv --genes genes.csv --k 3 --ranking r.tsv"
+    done = sh(f"{select} | rtlda evaluate --format markdown; cat r.tsv")
     assert done.stdout.count("SYMg") == 6
 
 

@@ -24,7 +24,7 @@ def drawn(*data, **settings):
 
 
 def test_only_figures_that_say_something_are_drawn():
-    assert drawn(X, Y, k=10) == ["held_out_scores", "roc", "calibration_plot", "heat_map"]
+    assert drawn(X, Y, k=10) == ["held_out_scores", "roc", "calibration_plot", "decision_curve", "heat_map"]
     assert drawn(X, Y, k=[5, 10], learning_curve=True)[:2] == ["error_by_k", "learning_curve"]
     assert "heat_map" not in drawn(X, Y, k=1) + drawn(*made.noise(0), k=10)
     assert "calibration_plot" not in drawn(*made.study((6, 6)))

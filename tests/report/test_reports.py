@@ -24,7 +24,7 @@ def table(tmp_path):
 
 
 def test_text(sh):
-    shown = sh("rtlda evaluate t.tsv --k 5").stdout
+    shown = sh("rtlda evaluate t.tsv --k 5; rtlda inspect t.tsv").stdout
     assert all(name in shown for name in NASTY[:3]) and "\x1b" not in shown and r"\x1b[2J" in shown
 
 
@@ -47,7 +47,7 @@ def test_every_format_names_the_samples_that_were_left_out(form):
 
 
 def test_counts_are_samples_however_many_repeats_there_are(sh):
-    assert "/10)" in sh("rtlda evaluate t.tsv --k 5 --cv 2 --repeats 3").stdout
+    assert "/10)" in sh("rtlda evaluate t.tsv --k 5 --cv 2 --repeats 3 --format markdown").stdout
 
 
 def test_figures_as_files(sh, tmp_path):

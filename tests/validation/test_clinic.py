@@ -64,7 +64,7 @@ def test_on_noise_the_other_rate_pays_for_it():
 )
 def test_refusals(options, message):
     with pytest.raises(rtlda.RtldaError, match=message):
-        rtlda.fit(*made.study((12, 20)), **options)
+        rtlda.fit(*made.study((20, 12)), **options)
 
 
 def test_predictive_values_follow_bayes_and_hold_both_doubts():
