@@ -21,7 +21,7 @@ benchmark: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(ONLY)
 
 studies: .venv/dev
-	for script in studies coverage differences cohorts cohort_coverage patients clinical faults; do \
+	for script in studies coverage differences cohorts cohort_coverage patients clinical faults one_patient locked; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \
 	done
 

@@ -12,7 +12,7 @@ from studies import each, show
 
 import rtlda_cli as rtlda
 
-STUDIES, GENES, NEW, WANTED, PREVALENCE = 40, 500, 1000, 0.9, 0.1
+STUDIES, GENES, NEW, WANTED, PREVALENCE = 30, 500, 1000, 0.9, 0.1
 
 
 def study(rule: str, cases: int, effect: float, seed: int) -> dict:

@@ -6,6 +6,7 @@ import pytest
 from made import LABELS, ROWS, SAMPLES, SHEET, X, formats, frame, text
 
 import rtlda_cli as rtlda
+from rtlda_cli.data.arrays import number
 from rtlda_cli.io.frames import as_dataset
 
 
@@ -124,7 +125,7 @@ def test_a_series_is_aligned_on_its_index():
 def test_groups_given_as_values_do_not_replace_a_label_column_named_group():
     evaluation = rtlda.evaluate(frame(X).assign(group=LABELS), "group", loo=True, group=[0, 1, 2, 3, 3, 0, 1, 2, 3])
     assert evaluation.data.labels == LABELS
-    assert list(evaluation.scheme.folds[0]) == [0, 1, 2, 3, 3, 0, 1, 2, 3]
+    assert list(number(evaluation.scheme.folds[0])) == [0, 1, 2, 3, 3, 0, 1, 2, 3]
 
 
 def test_invented_ids_are_marked(put):
