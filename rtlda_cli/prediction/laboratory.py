@@ -76,11 +76,15 @@ def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bo
     option = command("adapt") if to_keep else flag("--adjust", "cohort")
     weights, reference = _movable(model, option)
     raw = _checked(model, data, replay)
-    recipe = Recipe() if _are_logs(data) else _log_recipe(model, raw.values)
+    if replay.unscored and len(raw.samples) - len(replay.unscored) < LEAST_REFERENCES:
+        sample, reason = next(iter(replay.unscored.items()))
+        raise RtldaError(f"Too few of these samples are usable for {option}. In {sample}, {reason}.")
+    recipe = _log_recipe(model, raw, raw.values)
     if recipe is None:
         raise RtldaError("The new values are not plainly intensities, counts or logs. Give them as logs.")
     if recipe.counts and not to_keep:
-        depth = np.nansum(raw.values, axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        depth = np.nansum(raw.values, axis=1, keepdims=True)
+        depth[depth == 0] = 1
         raw, recipe = replace(raw, values=np.log2(1 + raw.values * (MILLION / depth))), Recipe()
     steps, seen = _own_steps(model, model.matched(raw, each_alone=to_keep), recipe, replay)
     del raw  # it is as large as the table
@@ -140,12 +144,14 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
         wanted = collapse.symbols if collapse and model.steps[-1] is collapse else own[-1].genes
     found = positions(list(dict.fromkeys(wanted)), data.genes)
     found = np.sort(found[found >= 0])
-    gaps = np.isnan(data.values)
+    is_empty = np.isin(data.samples, list(replay.unscored))
+    gaps = np.isnan(data.values) | is_empty[:, None]
     filled = gaps[~gaps.all(axis=1)]
     data = data.take_genes(found[2 * filled.sum(axis=0)[found] <= len(filled)])
     if len(data.genes) < 2 and rescales or not data.genes:
         return [], data
 
+    data.values[is_empty] = np.nan
     fill, are_logs = np.nanmean(data.values, axis=0), recipe.log == "none"
     if are_logs:
         fill = np.nanmean(data.values - level.of(data.values, 0 * fill), axis=0) + fill.mean()
@@ -193,7 +199,7 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
         seen = np.flatnonzero(~np.isnan(own))
         if _is_too_little(model, share_of_rule(weights, reference, seen), len(seen)) or not np.ptp(own[seen]):
             replay.unscored.setdefault(sample, MOSTLY_MISSING)
-        elif (recipe := Recipe() if _are_logs(data) else _log_recipe(model, whole[None])) is None:
+        elif (recipe := _log_recipe(model, raw, whole[None])) is None:
             replay.unscored[sample] = "its values are not plainly intensities, counts or logs"
         elif recipe.log != "none":
             # The rest of the library goes along as one more gene, since counts per million are of the whole.
@@ -222,22 +228,22 @@ def _checked(model: Model, data: Dataset, replay: Replay) -> Dataset:
     return data
 
 
-def _are_logs(data: Dataset) -> bool:
-    return data.is_transformed or are_cycles(data)
-
-
-def _log_recipe(model: Model, values: Array) -> Recipe | None:
-    """How to take these values to logs: as the model did, if it had such values. None if their kind is not plain."""
+def _log_recipe(model: Model, data: Dataset, values: Array) -> Recipe | None:
+    """How to log these rows of `data`: as the model did, if it had such values. None if their kind is not plain."""
+    if data.is_transformed or are_cycles(data):
+        return Recipe()
+    if data.known_kind == "counts" and model.ignores_level:
+        return Recipe(HALF_A_READ, log="2")
     own = next(
         (step.recipe for step in model.steps if isinstance(step, Preprocessed) and step.recipe.log != "none"), None
     )
     own = own and Recipe(own.floor, own.ceiling, counts=own.counts, log=own.log)
-    if values.shape[1] <= PANEL_GENES:
+    if values.shape[1] <= PANEL_GENES and not data.known_kind:
         # Logs are known by how close a sample's genes lie, since a large level would pass for raw intensities.
         if np.nanmedian(np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)) <= LARGEST_LOG:
             return Recipe()
         return own if own and own.floor and not own.counts and model.ignores_level else Recipe(HALF_A_READ, log="2")
-    kind = kind_of(values)
+    kind = data.known_kind or kind_of(values)
     if kind == "counts":
         return Recipe(counts=True, log="2")
     if kind == "raw intensities":

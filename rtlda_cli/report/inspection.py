@@ -8,7 +8,6 @@ import numpy as np
 
 from ..core.errors import count, listing
 from ..data.dataset import Dataset
-from ..data.kinds import kind_of
 from ..steps import presets
 from ..steps.base import FittedStep
 from ..steps.select import split_last
@@ -59,8 +58,8 @@ def of_dataset(data: Dataset) -> Document:
         "mean": total / present if present else None,
         "max": float(np.fmax.reduce(values, axis=None)) if present else None,
         "sum": total,
-        "scale": kind_of(data.values) if present else None,
-        "preset": presets.auto_preset(data.values) if present else None,
+        "scale": data.present_kind if present else None,
+        "preset": presets.auto_preset(data.values, data.present_kind) if present else None,
         "sample_annotations": annotations,
         "gene_annotations": list(data.gene_info),
         "steps": step_lines(data.steps) + _deferred(data),

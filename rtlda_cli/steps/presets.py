@@ -16,6 +16,7 @@ LEAST_ABOVE_FLOOR = 0.05  # of the cells; with fewer, the floor flattens the dat
 LEAST_KEPT = 0.05  # of the genes; a filter that keeps fewer was made for brighter arrays
 LEAST_TO_STANDARDIZE = 10  # genes; the mean and the spread of fewer are signal, not the array's brightness
 TRIAL_GENES = 2000
+MOST_PROBES = 1000  # of a targeted assay; any array has more
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def auto_preset(values: Array, kind: Kind | None = None) -> str | None:
 
 
 def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
-    if kind == "counts":
+    if kind == "counts" or (kind == "raw intensities" and _are_counted_probes(values)):
         return "counts", {}
     if kind == "cycles":  # their own step has evened out the samples, and no dead well can move that
         return "none", {}
@@ -110,6 +111,12 @@ def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
             return preset, {}
     # Intensities that are too alike or too bright for either filter.
     return ("logged", {"log": "2"}) if np.nanmin(values) > 0 else None
+
+
+def _are_counted_probes(values: Array) -> bool:
+    """As NanoString's are. Its genes were chosen to be measured, so a filter for whole arrays must not drop them."""
+    cells = glimpse(values)
+    return values.shape[1] <= MOST_PROBES and bool(cells.min() >= 0 and np.all(cells == np.round(cells)))
 
 
 def _suits_intensities(values: Array, recipe: Recipe) -> bool:
