@@ -135,7 +135,7 @@ def evaluate(
     if epmc != "smoothed" and rule_options.get("cutoff") is None:
         rule_options["cutoff"] = "priors"  # the formulas describe the paper's cutoff
     check_prevalence(prevalence)
-    table, group = _with_groups(data, labels, group, ct)
+    table, group = _with_groups(data, labels, group, ct, _named_in(rule_options))
     table, by = _with_column(table, "subgroup", by)
     study, runs = _set_up(evaluate, table.lift(by), ks, group, folds is not None, rule_options | {"positive": positive})
     subgroups_of(study.data, by)  # to refuse a bad column before the work is done
@@ -170,7 +170,7 @@ def fit(
     """
     from .prediction.model import Model
 
-    table, group = _with_groups(data, labels, group, ct)
+    table, group = _with_groups(data, labels, group, ct, _named_in(rule_options))
     _, runs = _set_up(fit, table, [k], group, False, rule_options)
     if len(runs) > 1:
         raise RtldaError(f"A model has one {flag('--rule')}. Only evaluate takes several.")
@@ -186,7 +186,8 @@ def adapt(model: "Model", data: Any, labels: Any = None, *, genes: Any = None, c
     from .prediction.laboratory import adapt
     from .steps.replay import Replay
 
-    return adapt(_model(model), _with_symbols(as_dataset(data, labels, ct=ct), genes, model), Replay())
+    table = as_dataset(data, labels, ct=ct, columns=_model(model).columns)
+    return adapt(model, _with_symbols(table, genes, model), Replay())
 
 
 def predict(
@@ -215,7 +216,8 @@ def predict(
     from .steps.replay import Replay
 
     model = _model(model, min_probability)
-    table, together = _with_column(_with_symbols(as_dataset(data, labels, ct=ct), genes, model), "together", together)
+    table = as_dataset(data, labels, ct=ct, columns=model.columns)
+    table, together = _with_column(_with_symbols(table, genes, model), "together", together)
     return predict(model, table, Replay(impute_missing, any_scale, subject, time), together, adjust)
 
 
@@ -247,7 +249,7 @@ def validate(
     from .validation.external import validate
 
     model = _model(model, min_probability)
-    table, column = _with_groups(data, labels, group, ct)
+    table, column = _with_groups(data, labels, group, ct, model.columns)
     table, by = _with_column(table, "subgroup", by)
     replay = Replay(impute_missing, any_scale, subject, time)
     return validate(
@@ -266,11 +268,19 @@ def _with_symbols(table: Dataset, genes: Any, model: "Model") -> Dataset:
     return annotated(table, genes if isinstance(genes, list | tuple) else [genes], model.raw_genes)
 
 
-def _with_groups(data: Any, labels: Any, group: Any, ct: bool) -> tuple[Dataset, str | None]:
+def _with_groups(
+    data: Any, labels: Any, group: Any, ct: bool, columns: Sequence[str] = ()
+) -> tuple[Dataset, str | None]:
     """The table, and the name of its annotation that holds the groups."""
     if group is None or isinstance(group, str):
-        return as_dataset(data, labels, ct=ct), group
-    return as_dataset(data, labels, group, ct), "group"
+        return as_dataset(data, labels, None, ct, columns), group
+    return as_dataset(data, labels, group, ct, columns), "group"
+
+
+def _named_in(options: dict[str, Any]) -> list[str]:
+    """The numeric columns that these settings name, which are not genes."""
+    given = [options.get(keyword) for keyword in ("clinical", "covariates", "time")]
+    return [name for one in given for name in np.ravel(np.array(one, dtype=object)) if isinstance(name, str)]
 
 
 def _with_column(table: Dataset, name: str, given: Any) -> tuple[Dataset, str | None]:

@@ -1,7 +1,7 @@
 """What is given in Python: arrays and DataFrames, and labels, groups and folds for their samples."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,19 +29,21 @@ def _is_pandas(value: Any, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
 
 
-def as_dataset(data: Any, labels: Any = None, group: Any = None, ct: bool = False) -> Dataset:
+def as_dataset(
+    data: Any, labels: Any = None, group: Any = None, ct: bool = False, columns: Sequence[str] = ()
+) -> Dataset:
     """`labels` is one value for each sample, or the name of a column. `group` is one value for each sample.
 
-    With `ct`, the values are qPCR cycles.
+    With `ct`, the values are qPCR cycles, except in the named `columns`.
     """
     if isinstance(data, Dataset) and labels is None and group is None:
-        return wells.as_cycles(data) if ct else data
+        return wells.as_cycles(data.lift(*columns)) if ct else data
     has_ids = True
     if _is_pandas(data, "DataFrame"):
-        data = _from_frame(data, labels, ct)
+        data = _from_frame(data, [labels] if isinstance(labels, str) else [], columns, ct)
     elif not isinstance(data, Dataset):
         data, has_ids = _from_array(data), False
-    data = wells.as_cycles(data) if ct else data
+    data = wells.as_cycles(data.lift(*columns)) if ct else data
     if not data.genes:
         raise RtldaError(f"{_WHERE} has no numeric columns.")
 
@@ -66,8 +68,9 @@ def _from_array(array: Any) -> Dataset:
     return tidy(Dataset(values, numbered(samples), numbered(genes), samples_numbered=True, genes_numbered=True), _WHERE)
 
 
-def _from_frame(frame: Any, labels: Any, ct: bool) -> Dataset:
-    options = Options(samples_in="rows", ct=ct, annotations=[labels] if isinstance(labels, str) else [])
+def _from_frame(frame: Any, labels: list[str], columns: Sequence[str], ct: bool) -> Dataset:
+    named = [column for column in columns if names.find(column, list(map(str, frame.columns)))]
+    options = Options(samples_in="rows", ct=ct, annotations=labels + named)
     if data := pivot.of_frame(frame, replace(options, samples_in=None), _WHERE):
         return tidy(data, _WHERE)
     # One Undetermined makes pandas read a whole gene as text.

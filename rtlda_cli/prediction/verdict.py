@@ -18,7 +18,7 @@ from .model import Model
 from .profile import moderated
 
 UNLIKE = "unlike the training samples"
-UNLIKE_HERE = "unlike this laboratory's reference samples"
+UNLIKE_HERE = "unlike this laboratory's other samples"
 LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie, unless they are labelled
 FAR_OUTSIDE = 6.0  # standard deviations beyond every class's mean
 SELDOM_DEAD = 0.25  # of a cohort; a gene that fails to rise in more may be absent from a class

@@ -11,6 +11,7 @@ from ..core.settings import check_choice
 from ..core.spelling import flag
 from ..data.arrays import Array, glimpse, spaced
 from ..data.kinds import LARGEST_LOG, UNLOGGED, Kind, kind_of
+from .scale import FEW_GENES
 
 LEAST_ABOVE_FLOOR = 0.05  # of the cells; with fewer, the floor flattens the data
 LEAST_KEPT = 0.05  # of the genes; a filter that keeps fewer was made for brighter arrays
@@ -116,7 +117,7 @@ def _pick(values: Array, kind: Kind) -> tuple[str, Overrides] | None:
 def _are_counted_probes(values: Array) -> bool:
     """As NanoString's are. Its genes were chosen to be measured, so a filter for whole arrays must not drop them."""
     cells = glimpse(values)
-    return values.shape[1] <= MOST_PROBES and bool(cells.min() >= 0 and np.all(cells == np.round(cells)))
+    return FEW_GENES <= values.shape[1] <= MOST_PROBES and bool(cells.min() >= 0 and np.all(cells == np.round(cells)))
 
 
 def _suits_intensities(values: Array, recipe: Recipe) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+from dataclasses import replace
 from functools import cache
 
 import made
@@ -11,6 +12,7 @@ import pytest
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.io.frames import as_dataset
 
 GENES = 40
 _RNG = np.random.default_rng(0)
@@ -127,6 +129,27 @@ def test_directions_and_fold_changes_are_those_of_expression():
     genes = rtlda.fit(CT, Y, ct=True, k=8).gene_table().set_index("gene").loc[LOGS.columns[:8]]
     assert list(genes.log2_fold_change) == approx(-EFFECTS[:8], abs=0.6)
     assert list(genes.direction) == [f"higher in {int(effect > 0)}" for effect in EFFECTS[:8]]
+
+
+def test_a_clinical_column_is_not_taken_for_cycles():
+    plate = CT.assign(psa=np.random.default_rng(0).uniform(1, 90, len(CT)))
+    model = rtlda.fit(plate, Y, ct=True, clinical="psa", rule="panel")
+    assert not any("psa" in note for note in model.notes + rtlda.predict(model, plate, ct=True).notes)
+
+
+def test_counts_of_a_few_hundred_probes_keep_their_genes(shared):
+    counts = rtlda.read(shared / "data/assays/GSE117751_expression_matrix.csv")
+    assert len(rtlda.preprocess(counts).genes) == len(rtlda.preprocess(counts.values).genes) == 451
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("rule", ["panel", "portable"])
+def test_a_laboratory_of_counts_with_an_empty_lane(rule):
+    counts = np.round(2 ** (NEW + OFFSETS))
+    counts.iloc[0] = 0
+    lanes, model = replace(as_dataset(counts), known_kind="counts"), model_of("intensities", rule)
+    for calls in [rtlda.predict(rtlda.adapt(model, lanes, NEW_Y), lanes), rtlda.predict(model, lanes, adjust="cohort")]:
+        assert calls.columns["predicted"] == ["no call", *map(str, NEW_Y[1:])]
 
 
 def test_water_is_not_trained_on_and_cycles_take_no_log():
