@@ -1,6 +1,6 @@
 """Batch-like annotations that go with the class, so that a rule can learn the batch in its place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,6 +53,11 @@ class Confounding:
         predicts = f"which alone predicts it ({self.accuracy:.0%} balanced accuracy)"
         genes = " The genes differ by it too." if self.learnable else ""
         return f"The class is confounded with {what}, {predicts}.{genes}"
+
+    def crossed(self, other: "Confounding") -> "Confounding":
+        """Each pair of the two columns' batches as one batch."""
+        cells = [f"{first}, {second}" for first, second in zip(self.cells, other.cells)]
+        return replace(self, name=f"{self.title} and {other.title}", period=None, cells=cells)
 
     def finding(self) -> Finding:
         """For a batch that is not allowed for."""

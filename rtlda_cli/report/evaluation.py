@@ -107,8 +107,16 @@ def _mistakes(data: dict[str, Any], sizes: dict[str, int]) -> list[Block]:
         rows = [[name, *map(_samples, row)] for name, row in zip(sizes, result["confusion"])]
         header = ["True class", *(f"called {name}" for name in sizes)]
         blocks.append(Table(f"Confusion table{averaged}, {result['name']}", header, rows))
-    wrong = [{**one["heading"], "Brier": one["brier"], "Misclassified": _some(one["misclassified"])} for one in results]
-    return [*blocks, Table.of("Brier score and misclassified samples", columns_of(wrong))]
+    wrong = [
+        {
+            **one["heading"],
+            "Balanced error": one["balanced_error"],
+            "Brier": one["brier"],
+            "Misclassified": _some(one["misclassified"]),
+        }
+        for one in results
+    ]
+    return [*blocks, Table.of("Other measures", columns_of(wrong))]
 
 
 def _named(evaluation: Evaluation, entries: list[dict[str, Any]]) -> list[comparison.Row]:

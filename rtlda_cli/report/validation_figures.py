@@ -58,7 +58,7 @@ def decision_curve(axes: Any, shown: Shown) -> str:
     validation, result = shown
     prevalence = result.prevalence or float(np.mean(result.held.codes == validation.positive))
     reading = net_benefits(axes, result.to_dict(), prevalence, validation.model.classes[validation.positive])
-    return f"{reading} The model is {USES[result.adjust]}."
+    return reading.replace("Decision curve", f"Decision curve, {USES[result.adjust]}", 1)
 
 
 def by_subgroup(axes: Any, shown: Shown) -> str:

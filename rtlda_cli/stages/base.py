@@ -88,13 +88,18 @@ class Labelled:
     codes: Array
     groups: Array
 
+    def take(self, kept: Array) -> Self:
+        cases = replace(self.cases, rows=self.cases.rows[kept])
+        return replace(self, cases=cases, codes=self.codes[kept], groups=self.groups[kept])
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
     """A training set, and the scores that some of its samples got while they were `held` out of it.
 
-    Those `scores` have been through the earlier stages. A rule from fewer samples scores on another scale, and
-    `stretch` is what brings each to that of the final rule. `lean` is what the corrected cutoff adds to that rule's.
+    Those `scores` have been through the earlier stages. The last two fields are for the calibration: a rule from
+    fewer samples scores on another scale, and `stretch` brings each score to that of the final rule. `lean` is what
+    the corrected cutoff adds to that rule's scores.
     """
 
     train: Labelled
@@ -166,6 +171,10 @@ class Stage(ABC):
     @abstractmethod
     def learn(self, lesson: Lesson) -> FittedStage: ...
 
+    def passed_on(self, fitted: FittedStage, lesson: Lesson) -> Scores:
+        """The held-out scores that later stages learn from."""
+        return fitted.apply(lesson.scores, lesson.held.cases)
+
 
 Chain = tuple[FittedStage, ...]
 
@@ -173,10 +182,10 @@ Chain = tuple[FittedStage, ...]
 def learn(stages: Sequence[Stage], lesson: Lesson) -> Chain:
     """Each stage learns from what those before it made of the held-out scores."""
     chain = []
-    for stage in stages:
+    for place, stage in enumerate(stages, 1):
         chain.append(stage.learn(lesson))
-        if len(lesson.held.codes):
-            lesson = replace(lesson, scores=chain[-1].apply(lesson.scores, lesson.held.cases))
+        if len(lesson.held.codes) and any(later.needs_held_out for later in stages[place:]):
+            lesson = replace(lesson, scores=stage.passed_on(chain[-1], lesson))
     return tuple(chain)
 
 

@@ -63,6 +63,10 @@ class Calibrate(Stage):
             offsets = middle.mean() - middle
         return Calibration(offsets, temperature(scores, codes) if self.scales else 1.0)
 
+    def passed_on(self, fitted: FittedStage, lesson: Lesson) -> Scores:
+        scores = fitted.apply(lesson.scores, lesson.held.cases)
+        return Scores.of(scores.ratios * lesson.stretch[:, None], scores.unit)
+
 
 def temperature(scores: Array, codes: Array) -> float:
     """The T for which softmax(scores / T) are probabilities, from held-out `scores` (samples x classes).

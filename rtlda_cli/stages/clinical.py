@@ -8,6 +8,7 @@ import numpy as np
 from ..core.errors import listing
 from ..core.saved import Saved, array, expect
 from ..core.settings import setting
+from ..data import folds
 from ..data.arrays import Array, number
 from ..data.dataset import Dataset
 from ..data.folds import group_table
@@ -20,6 +21,7 @@ from .variables import Variable, columns_of
 CLINICAL_VARIANCES = (0.02, 0.15, 1.0, 6.0)  # from next to no effect to separated classes; the evidence picks one
 GENE_VARIANCE = 4.0  # for a score with a spread of 1
 INTERCEPT_VARIANCE = 100.0  # next to flat
+REFITS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,14 +105,27 @@ class Combine(Stage):
         intercepts, slopes = _without_lean(tried[best], solutions[best])
         return Combination(variables, intercepts, slopes.reshape(len(intercepts), -1))
 
+    def passed_on(self, fitted: FittedStage, lesson: Lesson) -> Scores:
+        """The regression has seen these samples, so each is scored again by one that has not."""
+        train, held, genes = lesson.train, lesson.held, lesson.scores.ratios
+        ratios = fitted.apply(lesson.scores, held.cases).ratios
+        for _, rows in folds.held_out_rows(folds.inner(train.codes, train.groups, REFITS, seed=0)):
+            out = np.isin(held.groups, train.groups[rows])
+            others = train.take(~np.isin(train.groups, train.groups[rows]))
+            if out.any():
+                refitted = self.learn(
+                    replace(lesson, train=others, held=held.take(~out), scores=Scores.of(genes[~out]))
+                )
+                ratios[out] = refitted.apply(Scores.of(genes[out]), held.take(out).cases).ratios
+        return Scores.of(ratios)
+
 
 def _with_genes(lesson: Lesson, variables: list[Variable], variance: float) -> Combination | None:
     """None if the held-out gene scores add nothing."""
     if not lesson.holds_every_class:
         return None
     held, weights = lesson.held, _weights(lesson.held)
-    genes = lesson.scores.ratios * lesson.stretch[:, None]
-    genes -= genes.mean(axis=1, keepdims=True)
+    genes = lesson.scores.ratios - lesson.scores.ratios.mean(axis=1, keepdims=True)
     centre = np.average(genes, axis=0, weights=weights)
     spread = float(np.sqrt(np.average(((genes - centre) ** 2).mean(axis=1), weights=weights)))
     if not spread:

@@ -85,7 +85,7 @@ class Target(Stage):
     def learn(self, lesson: Lesson) -> Boundary:
         """A new patient falls beyond the r-th lowest of m held-out ones with the probability r / (m + 1)."""
         held, side = lesson.held, _side(self.rate)
-        ratios = lesson.scores.ratios * lesson.stretch[:, None]
+        ratios = lesson.scores.ratios
         leads = side * (ratios[:, self.positive] - np.delete(ratios, self.positive, axis=1).max(axis=1))
         own = (held.codes == self.positive) == (side > 0)
         patients = len(set(held.groups[own].tolist()))

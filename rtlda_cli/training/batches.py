@@ -15,6 +15,7 @@ from ..data.labels import class_codes
 from ..findings.confounding import Confounding, find_confounding
 from ..findings.finding import Finding
 from ..findings.grouping import Grouping
+from ..findings.partitions import lie_within
 from ..rules.base import Rule
 from ..steps import select
 
@@ -49,19 +50,23 @@ def plan(
         _check_removable(data, str(asked))
         chosen = Plan(refilled(data, str(asked)), grouping, asked)
     confounded = find_confounding(data, grouping.groups)
-    for found in confounded if asked is None and not own_folds else []:
-        if found.learnable and not grouping.holds(found.batches):
-            chosen = (
-                _removing(data, grouping, found, rules) or (may_group and _grouping(data, grouping, found)) or chosen
-            )
-            if chosen.found:
-                break
+    learnable = [found for found in confounded if found.learnable and not grouping.holds(found.batches)]
+    if len(learnable) > 1 and not Grouping(learnable[0].batches).holds(learnable[1].batches):
+        both = learnable[0].crossed(learnable[1])
+        learnable = [both, *learnable] if _removing(data, grouping, both, rules, LEAST_BATCH) else learnable
+    for found in learnable if asked is None and not own_folds else []:
+        least = LEAST_UNASKED if found in confounded else LEAST_BATCH
+        chosen = (
+            _removing(data, grouping, found, rules, least) or (may_group and _grouping(data, grouping, found)) or chosen
+        )
+        if chosen.found:
+            break
     return replace(chosen, findings=[*chosen.findings, *(one.finding() for one in confounded if _is_left(one, chosen))])
 
 
-def _removing(data: Dataset, grouping: Grouping, found: Confounding, rules: list[Rule]) -> Plan | None:
-    """As --batch does, where that can be done."""
-    if not all(rule.is_linear for rule in rules) or np.bincount(found.batches).min() < LEAST_UNASKED:
+def _removing(data: Dataset, grouping: Grouping, found: Confounding, rules: list[Rule], least: int) -> Plan | None:
+    """As --batch does, where that can be done with batches of at `least` this size."""
+    if not all(rule.is_linear for rule in rules) or np.bincount(found.batches).min() < least:
         return None
     data = replace(data, sample_info=data.sample_info | {found.title: found.cells})
     try:
@@ -91,7 +96,8 @@ def _allowed_for(found: Confounding, how: str) -> Finding:
 def _is_left(found: Confounding, chosen: Plan) -> bool:
     """Whether a rule may still learn this batch. Refuses to hold out batches when a class has only one."""
     if chosen.removed:
-        return not Grouping(batches_of(chosen.data, chosen.removed)[1]).holds(found.batches)
+        removed = batches_of(chosen.data, chosen.removed)[1]
+        return not (Grouping(removed).holds(found.batches) or lie_within(removed, found.batches))
     if not chosen.grouping.holds(found.batches):
         return True
     is_alone = len(chosen.grouping.shared) == 1

@@ -117,3 +117,14 @@ def test_a_subgroup_of_one_class_in_a_cohort(sh, tmp_path):
 def test_the_text_opens_with_the_answer_and_fits_a_screen(sh, arguments):
     lines = sh(f"rtlda evaluate {arguments}").stdout.splitlines()
     assert "is wrong for about" in lines[0] and len(lines) <= 30 and max(map(len, lines)) <= 100
+
+
+def test_a_boundary_after_many_clinical_variables_is_not_flattered_by_their_fit():
+    def patients(seed, n):
+        rng, y = np.random.default_rng(seed), np.arange(n) % 2
+        about = {f"v{j}": (rng.normal(size=n) + 0.35 * y).round(3) for j in range(15)}
+        return made.frame(rng.normal(size=(n, 5))).assign(**about), y
+
+    new, names = patients(99, 600), [f"v{j}" for j in range(15)]
+    models = [rtlda.fit(*patients(seed, 60), clinical=names, sensitivity=0.9) for seed in range(12)]
+    assert np.mean([rtlda.validate(model, *new).results[0].sensitivity for model in models]) == approx(0.9, abs=0.04)

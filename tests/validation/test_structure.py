@@ -225,3 +225,14 @@ def test_a_warning_when_the_measuring_follows_the_class(what):
         table = pd.DataFrame(rng.poisson(means) if what == "library size" else np.log2(means))
         warnings = rtlda.fit(rtlda.preprocess(table, y), k=10).warnings
         assert any(what in warning for warning in warnings) == (follows is y)
+
+
+def test_two_batch_columns_that_lean_are_both_allowed_for():
+    y = np.repeat([0, 1], 50)
+    plate, site = (
+        np.r_[np.repeat(one, [32, 8, 8, 2]), 1 - np.repeat(one, [32, 8, 8, 2])] for one in ([0, 0, 1, 1], [0, 1, 0, 1])
+    )
+    tables = [noise(seed, y, plate=plate, site=site) for seed in range(6)]
+    assert mean_error(tables, k=20) == approx(0.5, abs=0.08)
+    (warning,) = rtlda.evaluate(tables[0], "label", k=20).warnings
+    assert "plate and site" in warning
