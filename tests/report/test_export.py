@@ -100,7 +100,10 @@ def test_the_script_calls_no_sample_that_lacks_a_gene(tmp_path):
         assert found.reason.tolist() == [f"no value for {gene}", *[""] * 7] and found.score[0] == "NA"
     assert set(read(in_r(tmp_path, model, new.drop(columns=gene)).stdout).predicted) == {"no call"}
     assert b"gene ids such as" in in_r(tmp_path, model, new.T).stderr
-    assert b"several rows" in in_r(tmp_path, model, pd.concat([new, new[gene]], axis=1)).stderr
+    twice = pd.concat([new.assign(**{gene: new[gene] / 2}), new[gene] * 1.5], axis=1)
+    assert read(in_r(tmp_path, model, twice).stdout).score[1:].astype(float).tolist() == approx(
+        found.score[1:].astype(float).tolist()
+    )
 
 
 def test_the_sheet_agrees_with_predict_when_it_is_recalculated(tmp_path):

@@ -47,10 +47,11 @@ ids <- cells[, 1]
 if (!any(genes %in% ids) || length(samples) != max(1, ncol(cells) - 1)) {
   fail("the file must have a column for each sample, after one with gene ids such as ", genes[1])
 }
-if (length(twice <- intersect(ids[duplicated(ids)], genes))) fail("the gene ", twice[1], " has several rows")
-cells <- cells[match(genes, ids), -1, drop = FALSE]
 if (sep == ";") cells[] <- chartr(",", ".", cells)
+values <- matrix(suppressWarnings(as.numeric(cells[, -1])), length(ids))
+means <- rowsum(values, ids, na.rm = TRUE) / rowsum(1 * !is.na(values), ids) # of the rows that share an id
+values <- means[match(genes, rownames(means)), , drop = FALSE]
 
-rows <- lapply(seq_along(samples), function(i) c(samples[i], scored(suppressWarnings(as.numeric(cells[, i])))))
+rows <- lapply(seq_along(samples), function(i) c(samples[i], scored(unname(values[, i]))))
 header <- c("sample", "predicted", "score", paste0("p_", classes), "reason")
 writeLines(enc2utf8(vapply(c(list(header), rows), tsv_line, "")), useBytes = TRUE)
