@@ -10,7 +10,7 @@ from ..document import printable
 from .calculation import Calculation
 
 USAGE = "Usage: Rscript score.R new.csv, with genes in rows, their ids first, and a column for each sample."
-WIDTH, PER_LINE = 110, 5
+WIDTH = 110
 
 
 def script(calculation: Calculation) -> bytes:
@@ -38,7 +38,6 @@ def _literal(value: Any) -> str:
     if isinstance(value, dict):
         return "list(" + ", ".join(f"{name} = {_literal(one)}" for name, one in value.items() if one is not None) + ")"
     if isinstance(value, list | np.ndarray):
-        items = [_literal(one) for one in value]
-        lines = ",\n  ".join(", ".join(items[i : i + PER_LINE]) for i in range(0, len(items), PER_LINE))
-        return f"{'list' if items and isinstance(value[0], dict) else 'c'}({lines})"
+        # On one line, since Rscript parses a statement again for each of its lines.
+        return f"{'list' if len(value) and isinstance(value[0], dict) else 'c'}({', '.join(map(_literal, value))})"
     return str(value).upper() if isinstance(value, bool) else str(value)
