@@ -22,7 +22,7 @@ def plain_logs(data: Dataset, option: str, only_arrays: bool = False) -> Dataset
     Samples stay at a common level. That keeps their brightness out of the ranking of genes, and changes no score of a
     rule whose weights sum to zero. With `only_arrays`, nothing but the standardizing of each array is undone.
     """
-    if any(isinstance(step, Expression) and step.references for step in data.steps):
+    if not only_arrays and any(isinstance(step, Expression) and step.references for step in data.steps):
         data = replace(data, steps=[Expression() if isinstance(step, Expression) else step for step in data.steps])
     own = [step for step in data.steps if isinstance(step, Preprocessed)]
     rescaling = [step for step in own if step.needs_all_genes or step.centre is not None]

@@ -39,6 +39,18 @@ def adapted():
     return rtlda.adapt(model, *cohort((8, 8), laboratory=1)), cohort((4, 4), laboratory=1, seed=1)[0]
 
 
+def of_cycles(**settings):
+    X, y = cohort((20, 14))
+    cycles = 34 - X.iloc[:, :40] + np.linspace(-2, 2, len(y))[:, None]
+    return rtlda.fit(rtlda.preprocess(cycles, y, ct=True), **settings), cycles[::5]
+
+
+def adapted_to_cycles():
+    model, _ = trained(rule="panel")
+    X, y = cohort((8, 8), laboratory=1)
+    return rtlda.adapt(model, 34 - X[model.genes], y, ct=True), 34.1 - X[model.genes]
+
+
 def collapsed():
     X, y = cohort((20, 14))
     data = rtlda.preprocess(X, y, preset="none")
@@ -58,6 +70,8 @@ FEW_GENES = {
     "three classes": lambda: trained((14, 12, 10), rule="panel", steps={"preset": "dudoit"}),
     "standardized genes": lambda: trained(raw=lambda X: X, steps={"standardize": "genes"}, k=5),
     "adapted": adapted,
+    "cycles": lambda: of_cycles(k=3),
+    "adapted to cycles": adapted_to_cycles,
     "collapsed": collapsed,
     "awkward": awkward,
 }
@@ -106,6 +120,12 @@ def test_the_script_calls_no_sample_that_lacks_a_gene(tmp_path):
     )
 
 
+def test_the_script_takes_no_code_for_a_cycle(tmp_path):
+    model, new = adapted_to_cycles()
+    new.iloc[:2, 0] = [0, 999]
+    assert (read(in_r(tmp_path, model, new[:3]).stdout).predicted == "no call").tolist() == [True, True, False]
+
+
 def test_the_sheet_agrees_with_predict_when_it_is_recalculated(tmp_path):
     office, wanted = program("soffice"), []
 
@@ -123,6 +143,9 @@ def test_the_sheet_agrees_with_predict_when_it_is_recalculated(tmp_path):
         want = rtlda.predict(model, new, any_scale=True).to_frame().set_index("sample")
         for sample in {want.score.abs().idxmin(), want.score.idxmin()}:
             type_in(new.loc[sample], want.loc[sample].to_dict())
+        if model.kind == "cycles":
+            for code in (0, 999):
+                type_in(new.iloc[0].to_dict() | {model.genes[0]: code}, {"predicted": "no call"})
     for gap in (None, "n/a"):
         type_in(new.iloc[0].to_dict() | {model.genes[0]: gap}, {"predicted": "no call", "score": ""})
 

@@ -88,6 +88,13 @@ def test_counts_stay_per_million():
     assert np.ptp(rtlda.predict(model, counts).columns["score"] + score) < 1e-9
 
 
+def test_the_amount_of_rna_is_taken_out_of_cycles_in_training_and_after_it():
+    cycles = 34 - X + np.linspace(-2, 2, len(X))[:, None]
+    model = fit(rtlda.preprocess(cycles, Y, ct=True), None, cutoff="priors")
+    score = rtlda.predict(model, cycles + 1, ct=True).to_frame().score
+    assert score.groupby(Y).mean().sum() == approx(0, abs=1e-9)
+
+
 def test_missing_genes_are_named_and_the_means_are_of_the_others():
     model = fit(signature={A: "down", B.upper(): "down", C: "up", "LOST": "up"})
     assert weights(model) == {A: 0.5, B: 0.5, C: -1}

@@ -1,6 +1,6 @@
 """What an exported model computes, whichever language it is written in."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,9 +12,12 @@ from ...data.arrays import Array
 from ...prediction.model import Model
 from ...steps.base import narrowed
 from ...steps.collapse import Collapsed
+from ...steps.cycles import Expression
 from ...steps.preprocess import Preprocessed
 from ..equation import Equation
 
+RECIPE = ("floor", "ceiling", "counts", "log", "standardize")
+CYCLES = "They are qPCR cycles. For a gene that is truly absent, give the last cycle of the run."
 LACKS = (
     "This lacks the checks of rtlda predict. It does not notice another tissue, laboratory, unit or direction, a wild "
     "value, or a repeat of a training sample. It fills no gaps, and finds genes only by their exact ids."
@@ -25,6 +28,7 @@ LACKS = (
 class Calculation:
     """One sample's raw values of `genes` go through the `steps`, each of which changes those `at` some positions.
 
+    The step for cycles changes all, and its positions are those of the reference genes.
     Each class's sum is then the values `at` the rule's positions times its `weights`, plus its `intercept`. That holds
     the boundary, the priors and the laboratory. Probabilities are proportional to exp(sum / divisor).
     """
@@ -41,16 +45,17 @@ class Calculation:
     @classmethod
     def of(cls, model: Model) -> Self:
         equation, genes = _equation(model), model.raw_genes
-        places, steps = {gene: j for j, gene in enumerate(genes)}, []
+        places = {gene: j for j, gene in enumerate(genes)}
+        steps: list[dict[str, Any]] = []
         for step in narrowed(model.steps, model.genes):
             if isinstance(step, Collapsed):
                 places = {symbol: places[gene] for gene, symbol in zip(step.genes, step.symbols) if gene in places}
+            elif isinstance(step, Expression):
+                steps.append({"name": step.name, "at": [places[gene] for gene in step.references], "usual": step.usual})
             elif isinstance(step, Preprocessed):
-                recipe = {
-                    name: asdict(step.recipe)[name] for name in ("floor", "ceiling", "counts", "log", "standardize")
-                }
+                recipe = {name: getattr(step.recipe, name) for name in RECIPE}
                 at = [places[gene] for gene in step.genes]
-                steps.append({**recipe, "at": at, "centre": step.centre, "spread": step.spread})
+                steps.append({"name": step.name, "at": at, **recipe, "centre": step.centre, "spread": step.spread})
             else:
                 raise _cannot_repeat(step.name)
         weights, intercept = equation.weights, equation.intercept
@@ -90,6 +95,7 @@ def _remarks(model: Model, equation: Equation) -> list[str]:
         ),
         f"It takes {count(len(model.raw_genes), 'raw value')} of each sample, in the units of its "
         f"{'reference' if model.site else 'training'} samples. If one is missing, there is no call.",
+        *([CYCLES] if model.kind == "cycles" else []),
         LACKS,
         *equation.cautions,
         *(f"Warning: {warning}" for warning in model.warnings),

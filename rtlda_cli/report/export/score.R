@@ -1,5 +1,6 @@
 # One sample's values of `genes` after one step.
 transformed <- function(x, step) {
+  if (step$name == "cycles") return(if (length(step$at)) median(x[step$at] - step$usual) - x else -x)
   v <- pmin(pmax(x[step$at], max(step$floor, -Inf)), min(step$ceiling, Inf))
   if (step$counts) v <- if (any(v < 0, na.rm = TRUE)) NA else v * 1e6 / sum(v) + (step$log != "none")
   if (step$log != "none") v <- log(pmax(v, 0), as.numeric(step$log))
@@ -11,6 +12,8 @@ transformed <- function(x, step) {
 # The cells of one sample's row: predicted, score, each class's probability, and reason.
 scored <- function(x) {
   no_call <- function(reason) c("no call", rep("NA", 1 + length(classes)), reason)
+  # Instruments write codes such as 999 for a well that never rose. In delta Ct, which lies lower, 0 is real.
+  if (exists("most_cycles")) x[x > most_cycles | (x <= 0 & max(x, -Inf, na.rm = TRUE) > least_median)] <- NA
   if (!all(is.finite(x))) return(no_call(paste("no value for", genes[!is.finite(x)][1])))
   for (step in steps) x <- transformed(x, step)
   sums <- drop(x[at] %*% matrix(weights, length(at))) + intercept

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...data.wells import LEAST_MEDIAN, MOST_CYCLES
 from ..document import printable
 from .calculation import Calculation
 
@@ -19,6 +20,7 @@ def script(calculation: Calculation) -> bytes:
         "classes": model.classes,
         "min_probability": decision.min_probability,
         "doubt": decision.doubt,
+        **({"most_cycles": MOST_CYCLES, "least_median": LEAST_MEDIAN} if model.kind == "cycles" else {}),
         "genes": calculation.genes,
         "steps": [step | {"at": np.add(step["at"], 1)} for step in calculation.steps],  # R counts from 1
         "at": np.add(calculation.at, 1),

@@ -5,11 +5,12 @@ from typing import Any
 
 from ...core.errors import RtldaError, count
 from ...core.spelling import flag
+from ...data.wells import LEAST_MEDIAN, MOST_CYCLES
 from ...stages.decision import NO_CALL
 from ..document import printable
 from .calculation import Calculation
 
-MOST_TYPED = 500  # genes
+MOST_TYPED = 250  # genes; Excel's MEDIAN takes 255 terms
 YELLOW, COLUMN_WIDTH = "FFF2CC", 24
 
 
@@ -23,7 +24,7 @@ def workbook(calculation: Calculation) -> bytes:
     from openpyxl.utils import get_column_letter
 
     if len(calculation.genes) > MOST_TYPED or any(
-        step["counts"] or step["standardize"] == "arrays" for step in calculation.steps
+        step.get("counts") or step.get("standardize") == "arrays" for step in calculation.steps
     ):
         raise RtldaError(
             f"A sheet is for at most {MOST_TYPED} genes that are not scaled by each other, and this model needs "
@@ -69,7 +70,7 @@ def _rows(calculation: Calculation, letters: list[str]) -> list[list[Any]]:
             gene,
             None,
             symbols.get(gene, ""),
-            _value(calculation, j, f"B{first + j}"),
+            _value(calculation, j, first),
             *weights.get(j, [0] * len(letters)),
         ]
         for j, gene in enumerate(calculation.genes)
@@ -92,11 +93,13 @@ def _rows(calculation: Calculation, letters: list[str]) -> list[list[Any]]:
     ]
 
 
-def _value(calculation: Calculation, gene: int, typed: str) -> Formula:
-    """One gene after the steps. It is empty unless a number was `typed` that they can take."""
-    x = typed
+def _value(calculation: Calculation, gene: int, first: int) -> Formula:
+    """One gene after the steps. It is empty unless they can take what was typed. The genes start in row `first`."""
+    x = typed = f"B{first + gene}"
     for step in calculation.steps:
-        if gene not in step["at"]:
+        if step["name"] == "cycles":
+            x = _from_cycles(calculation, x, step, first)
+        if step["name"] == "cycles" or gene not in step["at"]:
             continue
         if step["floor"] is not None:
             x = f"MAX({x},{step['floor']})"
@@ -108,3 +111,11 @@ def _value(calculation: Calculation, gene: int, typed: str) -> Formula:
             place = step["at"].index(gene)
             x = f"({x}-{step['centre'][place]})/{step['spread'][place]}"
     return Formula(f'=IF(ISNUMBER({typed}),IFERROR({x},""),"")')
+
+
+def _from_cycles(calculation: Calculation, x: str, step: dict[str, Any], first: int) -> str:
+    """Instruments write codes such as 999 for a well that never rose. In delta Ct, which lies lower, 0 is real."""
+    typed = f"B{first}:B{first + len(calculation.genes) - 1}"
+    is_code = f"OR({x}>{MOST_CYCLES},AND({x}<=0,MAX({typed})>{LEAST_MEDIAN}))"
+    delays = ",".join(f"B{first + j}-{usual}" for j, usual in zip(step["at"], step["usual"]))
+    return f"IF({is_code},NA(),MEDIAN({delays or 0})-{x})"
