@@ -1,6 +1,7 @@
 """Small array helpers, written so that a large matrix is never copied whole by accident."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,8 @@ def glimpse(values: Array) -> Array:
 
 def positions(wanted: Sequence[str], genes: Sequence[str]) -> Array:
     """Where each wanted gene is in `genes`, or -1."""
-    index = {gene: j for j, gene in enumerate(genes)}
-    return np.array([index.get(gene, -1) for gene in wanted], dtype=int)
+    index = dict(zip(genes, range(len(genes))))
+    return np.fromiter(map(index.get, wanted, repeat(-1)), dtype=int, count=len(wanted))
 
 
 def number(values: Sequence[object] | Array) -> Array:

@@ -34,7 +34,7 @@ class Link:
 def bare(gene: str) -> str:
     """`TP53|7157` is TP53, and an Ensembl id loses its version."""
     first = gene.partition("|")[0]
-    versioned = _ENSEMBL_VERSION.fullmatch(first)
+    versioned = "." in first and _ENSEMBL_VERSION.fullmatch(first)
     return versioned[1] if versioned else first
 
 
@@ -48,7 +48,7 @@ def _after_bar(gene: str) -> str:
 
 def one_symbol(cell: str) -> str:
     """The symbol in a cell, or "" if it names no gene or several."""
-    symbols = {bare(part.strip()) for part in cell.split(SEVERAL)}
+    symbols = {bare(part.strip()) for part in cell.split(SEVERAL)} if SEVERAL in cell else {bare(cell.strip())}
     symbol = symbols.pop()
     if symbols or not _LETTER.search(symbol) or symbol.startswith(names.UNNAMED):
         return ""
@@ -59,14 +59,17 @@ def spelled_alike(wanted: list[str], genes: list[str]) -> Array:
     """As `positions`, but in looser spellings too. One that makes two ids alike, on either side, matches neither."""
     found = positions(wanted, genes)
     for spelling in (bare, _after_bar, _folded):
-        if (found >= 0).all():
+        lost = np.flatnonzero(found < 0)
+        if not len(lost):
             break
-        ours, theirs = list(map(spelling, wanted)), list(map(spelling, genes))
-        our_uses, their_uses = Counter(ours), Counter(theirs)
-        is_single = np.array([our_uses[name] == 1 and their_uses[name] == 1 and name != "?" for name in ours])
-        loose = positions(ours, theirs)
-        usable = (found < 0) & is_single & ~np.isin(loose, found)
-        found[usable] = loose[usable]
+        sought, theirs = [spelling(wanted[j]) for j in lost.tolist()], list(map(spelling, genes))
+        if set(sought).isdisjoint(theirs):  # the usual case: these genes were not measured
+            continue
+        our_uses, their_uses = Counter(map(spelling, wanted)), Counter(theirs)
+        is_single = np.array([our_uses[name] == 1 and their_uses[name] == 1 and name != "?" for name in sought])
+        loose = positions(sought, theirs)
+        usable = is_single & ~np.isin(loose, found[found >= 0])
+        found[lost[usable]] = loose[usable]
     return found
 
 
@@ -94,7 +97,7 @@ def link(wanted: list[str], symbols: dict[str, str], data: Dataset, by_id: bool 
     if _are_other_genes(wanted, symbols, data, columns):
         columns[:] = -1
     direct = Link(columns)
-    if direct.found == len(wanted):
+    if direct.found >= SAME_PLATFORM * len(wanted):  # whatever symbols would find
         return direct
     rows = [own if j < 0 else [j] for j, own in zip(columns.tolist(), _by_symbol(wanted, symbols, data))]
     rivals = {place: own for place, own in enumerate(rows) if len(own) > 1}
