@@ -25,7 +25,7 @@ ANY_LEVEL = [[0.0, 0.0], [np.inf, np.inf]]
 OPPOSED, MIRRORED = -0.3, -0.9
 CHANCE_ERRORS = 2.2  # each assay has its own offset, so a few genes may be opposed by chance
 LEAST_TO_MIRROR = 3  # genes more than classes
-LEAST_PATTERN = 0.5  # standard deviations between the genes' training means
+LEAST_PATTERN = 1.0  # standard deviations between the genes' training means
 ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite other signs of the wrong kind; adjusting has no other guard
 
 

@@ -12,7 +12,6 @@ from ..data.dataset import Dataset
 from ..data.kinds import Kind
 from ..findings.finding import Record
 from ..rules.base import Shape
-from ..rules.linear import Linear
 from ..stages.clinical import Combination
 from ..stages.site import Site
 from ..steps import level
@@ -167,8 +166,9 @@ class Model:
     def on_genes(self, kept: Array) -> "Model":
         """A linear model that takes only some of its genes. Its scores mean nothing until it has a site."""
         classifier, reference, means = self.classifier, self.classifier.reference, self.class_means
-        assert reference and isinstance(classifier.rule, Linear)
-        rule = replace(classifier.rule, weights=classifier.rule.weights[:, kept])
+        assert reference and classifier.gene_weights is not None
+        saved = classifier.rule.saved() | {"weights": classifier.gene_weights[:, kept]}
+        rule = classifier.pipeline.rule.load(saved, Shape(len(self.classes), len(kept), self.steps))
         reference = replace(reference, means=reference.means[:, kept], spread=reference.spread[kept])
         reference = replace(reference, relative_spread=reference.relative_spread[kept])
         return replace(

@@ -105,7 +105,7 @@ def remedy(model: Model, samples: int) -> str:
     if model.why_fixed:
         return f"{opening} fit a model that can be moved there, as with {portable}."
     ways = [f"give {command('adapt')} a few reference samples of known class from there"]
-    if model.classifier.pipeline.rule.name == Portable.name:
+    if model.classifier.pipeline.rule.drift <= Portable.drift:
         ways.append(f"judge each alone with {flag('--adjust', 'sample')}")
     if samples >= LEAST_COHORT:
         ways.append(f"use {flag('--adjust', 'cohort')} if they include every class")
