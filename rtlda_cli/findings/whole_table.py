@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.spelling import command
+from ..core.spelling import command, flag
 from ..data.arrays import Array
 from ..data.dataset import Dataset
 from ..data.kinds import UNLOGGED, kind_of
 from ..data.ranking import LARGEST, ClassSums, chi_squared_quantile
 from ..steps.base import kind_before
+from ..steps.preprocess import may_be_cycles
+from ..steps.presets import MOST_PROBES
 from ..steps.scale import FEW_GENES
 from .finding import Finding
 
@@ -38,6 +40,14 @@ def unlogged(data: Dataset) -> Iterator[Finding]:
     if (kind := kind_of(data.values)) in UNLOGGED:
         cure = f"Pipe them through {command('preprocess')} first."
         yield Finding("table", [], f"The values look like {kind}, but preprocess was skipped. {cure}")
+
+
+def unmarked_cycles(data: Dataset) -> Iterator[Finding]:
+    """Logged intensities of proteins have the same level, so only the user can tell."""
+    is_assay = data.known_kind != "cycles" and data.values.ndim == 2 and LEAST_GENES <= len(data.genes) <= MOST_PROBES
+    if is_assay and may_be_cycles(data.steps, data.values):
+        cure = f"If they are cycles, give the first command {flag('--ct', True)}, or every direction is reversed."
+        yield Finding("table", [], f"The values are at the level of qPCR cycles, but were taken for expression. {cure}")
 
 
 def looks_preselected(sums: ClassSums, ratios: Array) -> bool:

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset
 from ..steps import level
 from ..steps.base import FittedStep
 from ..steps.cycles import Expression, are_cycles, look_like_cycles
-from ..steps.preprocess import Preprocessed, transform_arrays
+from ..steps.preprocess import Preprocessed, may_be_cycles, transform_arrays
 from ..steps.presets import Recipe
 from ..steps.replay import Replay
 from ..steps.scale import LEVEL_GENES
@@ -23,10 +23,11 @@ ANY_LEVEL = [[0.0, 0.0], [np.inf, np.inf]]
 
 # Bounds on `agreement`.
 OPPOSED, MIRRORED = -0.3, -0.9
-CHANCE_ERRORS = 2.2  # each assay has its own offset, so a few genes may be opposed by chance
+# Each assay has its own offset, so a few genes may be opposed by chance. Adjusting would hide that from other checks.
+CHANCE_ERRORS, CHANCE_ERRORS_TO_ADJUST = 2.2, 1.5
 LEAST_TO_MIRROR = 3  # genes more than classes
 LEAST_PATTERN = 1.0  # standard deviations between the genes' training means
-ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite other signs of the wrong kind; adjusting has no other guard
+ENOUGH_AS_IT_IS, ENOUGH_TO_ADJUST = 0.25, 0.6  # despite other signs of the wrong kind
 
 
 def recognized(model: Model, data: Dataset) -> Dataset:
@@ -88,7 +89,8 @@ def check_direction(model: Model, data: Dataset, replay: Replay, adjusting: bool
         return
     values, free = values[rows], len(spread) - len(means)
     found = agreement(-values if are_cycles(data) else values, means, spread)
-    by_chance = max(-CHANCE_ERRORS / np.sqrt(free), MIRRORED) if free >= LEAST_TO_MIRROR else -1
+    errors = CHANCE_ERRORS_TO_ADJUST if adjusting and not are_cycles(data) else CHANCE_ERRORS
+    by_chance = max(-errors / np.sqrt(free), MIRRORED) if free >= LEAST_TO_MIRROR else -1
     is_opposed = bool(found < min(OPPOSED, by_chance))
     is_doubtful = found < (ENOUGH_TO_ADJUST if adjusting else ENOUGH_AS_IT_IS)
 
@@ -136,9 +138,7 @@ def _as_expression(model: Model, data: Dataset, values: Array, is_opposed: bool,
 
 
 def _may_be_of_cycles(model: Model) -> bool:
-    """Whether it took values at the level of cycles for logs."""
-    takes_log = any(isinstance(step, Preprocessed) and step.recipe.log != "none" for step in model.steps)
-    return model.kind != "cycles" and not takes_log and look_like_cycles(_medians(model, model.steps)[1][None])
+    return model.kind != "cycles" and may_be_cycles(model.steps, model.fill.reshape(1, -1))
 
 
 def _pattern(model: Model, data: Dataset) -> tuple[Array, Array, Array]:

@@ -14,7 +14,7 @@ from ..data.dataset import Dataset
 from ..data.kinds import KINDS, Kind
 from . import presets, scale
 from .base import FittedStep, Step
-from .cycles import as_expression
+from .cycles import as_expression, look_like_cycles
 from .presets import Recipe
 from .replay import Replay
 
@@ -204,6 +204,12 @@ class Preprocess(Step):
 def complete(data: Dataset) -> Dataset:
     """Impute, for commands that were given missing values. That sees no labels, so it may precede deferred steps."""
     return Preprocess("none")._run_now(data) if missing.has_missing(data.values) else data
+
+
+def may_be_cycles(steps: list[FittedStep], values: Array) -> bool:
+    """Whether values at the level of qPCR cycles were taken for logs. `values` (any x genes) are after the steps."""
+    own = [step for step in steps if isinstance(step, Preprocessed)]
+    return all(step.recipe.log == "none" for step in own) and look_like_cycles(own[0].fill[None] if own else values)
 
 
 def _filter(values: Array, recipe: Recipe) -> tuple[Array, dict[str, int]]:

@@ -146,6 +146,7 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
 def _of_samples(raw: Dataset, data: Dataset, grouping: Grouping) -> Iterator[Finding]:
     """What the samples showed before they were arranged and filled in, as `data` is."""
     yield from whole_table.unlogged(raw)
+    yield from whole_table.unmarked_cycles(raw)
     if raw.values.ndim == 2 and raw.genes:
         profiles = Profiles.of(raw, GLANCE)
         yield from gross_outliers(raw, profiles)

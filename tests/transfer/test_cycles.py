@@ -131,6 +131,12 @@ def test_directions_and_fold_changes_are_those_of_expression():
     assert list(genes.direction) == [f"higher in {int(effect > 0)}" for effect in EFFECTS[:8]]
 
 
+def test_training_on_cycles_that_were_not_said_to_be_is_warned_of():
+    assert [trained for trained in TRAINED if "ct=True" in str(model_of(trained, "panel").warnings)] == [
+        "cycles, not said"
+    ]
+
+
 def test_a_clinical_column_is_not_taken_for_cycles():
     plate = CT.assign(psa=np.random.default_rng(0).uniform(1, 90, len(CT)))
     model = rtlda.fit(plate, Y, ct=True, clinical="psa", rule="panel")
