@@ -206,7 +206,9 @@ def each_alone(model: Model, data: Dataset, replay: Replay) -> tuple[Stranger, D
             row = np.append(own[seen], max(np.nansum(whole) - own[seen].sum(), own[seen].max()))[None]
             transform_arrays(row, recipe, [sample])
             own[seen] = row[0, :-1]
-    return Stranger(weights, reference), replace(taken, values=values, genes=model.genes, gene_info={})
+    return Stranger(weights, reference, model.classifier.pipeline.rule.drift), replace(
+        taken, values=values, genes=model.genes, gene_info={}
+    )
 
 
 def known_labels(data: Dataset, classes: list[str]) -> list[str]:

@@ -25,6 +25,7 @@ PRIOR_SAMPLES = 4  # a gene's spread in the laboratory borrows this many samples
 LEAST_FOR_SPREADS = 5  # samples; each gene's spread and mean among fewer would come close to giving their values away
 LEAST_DOUBT = 0.2  # spreads of a class, about where a laboratory's middle lies
 LEAST_SCORE_VARIANCE = 1e-6  # of the squared distance between the classes
+LEAST_SHOWN = 0.01  # of the training distance between the classes, by held-out samples
 SUREST = 6.0  # the log odds of a typical sample, at most: real scores have heavier tails than normal ones
 STRANGE_GAIN = 0.6  # how far apart the classes are taken to lie in an unknown laboratory, if 1 in training
 
@@ -115,6 +116,7 @@ class Stranger(FittedStage):
 
     weights: Array
     reference: Reference
+    drift: float  # the rule's
 
     def apply(self, scores: Scores, cases: Cases) -> Scores:
         assert cases.values is not None
@@ -135,7 +137,7 @@ class Stranger(FittedStage):
         w = without_trends(whole[:, present], middle, spread)
         positions, covariance = _expected_scores(whole, w, reference, present)
         # What training does not explain of its distance is taken for the laboratory's offsets, which move its scores.
-        offsets = max(0.0, np.var(x - middle) - usual)
+        offsets = max(0.0, np.var(x - middle) - usual) * max(1.0, self.drift / 2)
         slopes, intercept, gap = _discriminant(STRANGE_GAIN * positions, covariance + offsets * w @ w.T)
         return slopes @ w @ (x - middle) + intercept, gap
 
@@ -175,6 +177,10 @@ def _expected_scores(whole: Array, w: Array, reference: Reference, present: Arra
     share = max(0.0, _share(np.vdot(w, apart[:, present]), np.vdot(whole, apart)))
     positions = reference.held_out.means @ basis.T
     positions -= positions.mean(axis=0)
+    # Few held-out samples can put weak classes in the wrong order, so they are drawn halfway to the training ones.
+    trained = reference.apart @ whole.T
+    shrunk = trained * max(LEAST_SHOWN, _share(np.vdot(positions, trained), np.vdot(trained, trained)))
+    positions = (positions + shrunk) / 2 if np.vdot(positions, trained) > 0 else shrunk
     covariance = basis @ reference.held_out.covariance @ basis.T
     covariance += (LEAST_SCORE_VARIANCE * np.vdot(positions, positions) or 1.0) * np.eye(len(basis))
     # Noise that the genes share shrinks as the signal does. Each gene's own shrinks as a sum of squares.
