@@ -1,4 +1,4 @@
-"""Take one blend for each public cohort to the task's other cohorts, and print the tables of docs/accuracy.md.
+"""Take one blend for each public cohort to the task's other cohorts, and print the tables of benchmarks/README.md.
 
 Needs RTLDA_REFERENCE_DIR. Errors are balanced, in percent, averaged over a task's ordered pairs and then over tasks.
 """

@@ -1,4 +1,4 @@
-"""How often the 95% intervals cover the truth, for docs/accuracy.md.
+"""How often the 95% intervals cover the truth, for benchmarks/README.md.
 
 coverage.py [DRAWS] simulates so many studies in each main setting, and fewer in the others.
 """

@@ -1,4 +1,4 @@
-"""Plant faults in public studies, count those that `check` finds, and print the tables of docs/check.md.
+"""Plant faults in public studies, count those that `check` finds, and print the tables of benchmarks/README.md.
 
 faults.py [NAME] runs one of the functions in STUDIES. All but `noise` need RTLDA_REFERENCE_DIR.
 """

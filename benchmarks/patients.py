@@ -1,4 +1,4 @@
-"""How often patients and batches are found where they are, and where they are not: the tables of docs/check.md.
+"""How often patients and batches are found where they are, and where they are not: the tables of benchmarks/README.md.
 
 patients.py [NAME] runs one of the functions in STUDIES.
 """

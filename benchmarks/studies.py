@@ -1,4 +1,4 @@
-"""Measure accuracy and honesty, and print the tables of docs/accuracy.md.
+"""Measure accuracy and honesty, and print the tables of benchmarks/README.md.
 
 studies.py [NAME] runs one of the functions in STUDIES. The public studies need RTLDA_REFERENCE_DIR, and the
 comparison with klaR needs RSCRIPT_KLAR.

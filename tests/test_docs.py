@@ -27,9 +27,13 @@ def write_a_users_files(folder):
     leukemia = rtlda.load_dataset("leukemia")
     values = pd.DataFrame(leukemia.values, leukemia.samples, leukemia.genes).add_prefix("P", axis=0)
     labels = pd.DataFrame({"class": leukemia.labels}, values.index)
-    for rows, table, sheet in [(slice(38), "data", "labels"), (slice(38, None), "cohort", "cohort_labels")]:
-        values[rows].T.to_csv(folder / f"{table}.csv", index_label="gene")
-        labels[rows].to_csv(folder / f"{sheet}.csv", index_label="sample")
+    references = [*labels[38:].groupby("class").head(3).index]
+    patient, *cohort = values.index[38:].drop(references)
+    tables = {"data": values.index[:38], "references": references, "cohort": cohort, "patient": [patient]}
+    for name, samples in tables.items():
+        values.loc[samples].T.to_csv(folder / f"{name}.csv", index_label="gene")
+    labels[:38].to_csv(folder / "labels.csv", index_label="sample")
+    labels[38:].to_csv(folder / "sheet.csv", index_label="sample")
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -37,10 +41,10 @@ def write_a_users_files(folder):
 def test_examples(page, sh, tmp_path, request, monkeypatch, capsys):
     if page.name == "README.md":
         write_a_users_files(tmp_path)
-    if page.name == "geo-example.md":
+    if page.name == "study.md":
         for name in ("GSE14520-GPL571_series_matrix.txt.gz",):
             (tmp_path / name).symlink_to(request.getfixturevalue("shared") / "data/files" / name)
-    if page.name == "other-laboratories.md":
+    if page.name == "one-patient.md":
         data = request.getfixturevalue("shared") / "data"
         for path in [*data.glob("platforms/*"), *data.glob("files/all_aml_train.*")]:
             (tmp_path / path.name).symlink_to(path)
@@ -57,10 +61,25 @@ def test_examples(page, sh, tmp_path, request, monkeypatch, capsys):
         assert all(" ".join(line.split()) in shown for line in output.splitlines()), shown
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text().lower(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
+def test_the_manual_stays_short():
+    pages = [page.read_text() for page in ROOT.glob("docs/*.md")]
+    assert len(pages) <= 13
+    assert sum(len(page.split()) for page in pages) <= 19_000
+
+
 def test_links_and_flags():
-    for page in PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks/README.md"]:
+        for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, name, anchor)
+    for source in [*ROOT.glob("rtlda_cli/**/*.py"), *ROOT.glob("benchmarks/*.py")]:
+        for name in re.findall(r"(?:docs|benchmarks)/[\w-]+\.md", source.read_text()):
+            assert (ROOT / name).exists(), (source, name)
     manual = (ROOT / "docs/commands.md").read_text()
     for name in COMMANDS:
         command = typer.main.get_command(build([name])).commands[name]

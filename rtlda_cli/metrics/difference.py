@@ -14,7 +14,7 @@ from .interval import Interval
 from .measures import Measures
 
 Z_95, CHANCE_AUC = 1.96, 0.5
-# Empirical, like the next; docs/accuracy.md has the coverage.
+# Empirical, like the next; benchmarks/README.md has the coverage.
 ERROR_INFLATION, AUC_INFLATION = 1.35, 1.2  # of the variance
 LEAST_DISAGREEMENTS = 1.0  # patients; rules that agree on every held-out sample may still differ on new ones
 

@@ -1,4 +1,4 @@
-"""95% intervals for an error rate of the fitted rule. docs/methods.md has the formulas.
+"""95% intervals for an error rate of the fitted rule. benchmarks/README.md has the formulas.
 
 `rate` is the held-out estimate, and `patients` the number of independent ones that it rests on.
 """
