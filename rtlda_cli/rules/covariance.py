@@ -45,6 +45,9 @@ class Scatter:
         """The rows of z along the principal axes. When p > n, each axis is as long as its singular value."""
         return (z @ self.rows.T if self.wide else z) @ self.spectrum[1]
 
+    def rotated(self, z: Array) -> "Rotated":
+        return Rotated(z, self.on_axes(z))
+
     def solve(self, vectors: Array, ridge: float | Array) -> Array:
         """(L'L + ridge I)^-1 applied to each row of `vectors`; by Woodbury's identity when p > n."""
         ridge = np.asarray(ridge)[..., None, None]
@@ -52,6 +55,14 @@ class Scatter:
         if not self.wide:
             return np.linalg.solve(system, vectors.mT).mT
         return (vectors - np.linalg.solve(system, inner_products(self.rows, vectors)).mT @ self.rows) / ridge
+
+
+class Rotated:
+    """`rows` and, in `on_axes`, the same along a scatter's principal axes. It serves every ridge and scale."""
+
+    def __init__(self, rows: Array, on_axes: Array) -> None:
+        self.rows, self.on_axes = rows, on_axes
+        self.lengths, self.squares = np.einsum("ij,ij->i", rows, rows), on_axes**2
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +87,24 @@ class Covariance:
         rest = self.dimension - len(self.variances)
         return float(np.log(self.variances).sum() + (rest * np.log(self.ridge) if rest else 0))
 
-    def distances(self, z: Array, on_axes: Array | None = None) -> Array:
-        """z' C^-1 z for each row of z. `on_axes` is `Scatter.on_axes` of z, if the caller has it already."""
-        squares = (self.scatter.on_axes(z) if on_axes is None else on_axes) ** 2
+    def distances(self, rows: Array | Rotated) -> Array:
+        """z' C^-1 z for each row z."""
+        z = rows if isinstance(rows, Rotated) else self.scatter.rotated(rows)
         if not self.scatter.wide:
-            return squares @ (1 / self.variances)
-        return (np.einsum("ij,ij->i", z, z) - squares @ (self.scale / self.variances)) / self.ridge
+            return z.squares @ (1 / self.variances)
+        return (z.lengths - z.squares @ (self.scale / self.variances)) / self.ridge
 
-    def products(self, z: Array, on_axes: Array) -> Array:
-        """z C^-1 z' for each of a stack of matrices (stack x rows x variables), given `Scatter.on_axes` of them."""
+    def solve(self, z: Array) -> Array:
+        """C^-1 applied to each row of z."""
+        scatter = self.scatter
+        solved = scatter.on_axes(z) / self.variances @ scatter.spectrum[1].T
+        return (z - self.scale * solved @ scatter.rows) / self.ridge if scatter.wide else solved
+
+    def products(self, rotated: Rotated, members: Array) -> Array:
+        """z C^-1 z' for each of a stack of matrices z. Each row of `members` has the rows of one."""
+        if members.shape[1] == 1:
+            return self.distances(rotated)[members, None]
+        z, on_axes = rotated.rows[members], rotated.on_axes[members]
         if not self.scatter.wide:
             return on_axes / self.variances @ on_axes.mT
         return (z @ z.mT - on_axes * (self.scale / self.variances) @ on_axes.mT) / self.ridge
@@ -96,13 +116,11 @@ class Covariance:
         return float(other.ridge * inverse + other.scale * self.distances(other.scatter.rows).sum())
 
 
-def held_out_distances(
-    C: Covariance, residuals: Array, on_axes: Array, weights: Array, codes: Array, groups: Array
-) -> Array:
+def held_out_distances(C: Covariance, residuals: Rotated, weights: Array, codes: Array, groups: Array) -> Array:
     """For each sample, r' C^-1 r with its group taken out of C: as if it had not helped to estimate C.
 
     C is a ridge plus `C.scale` times the sum of weight r r' over the `residuals` (samples x variables) from the
-    class means, and perhaps more. `on_axes` has the residuals on the axes of its scatter.
+    class means, and perhaps more.
     Taking out a group with residuals R moves the class means too. It removes R'GR from a scatter, where G is I plus
     1/(N_c - n_c) for each pair from class c, of which the group has n_c. Woodbury's identity does the rest.
     """
@@ -114,7 +132,7 @@ def held_out_distances(
         same_class = codes[members][:, :, None] == codes[members][:, None, :]
         others = class_sizes[codes[members]] - same_class.sum(axis=2)
         G = np.eye(size) + same_class / np.maximum(others, 1)[:, :, None]
-        H = C.products(residuals[members], on_axes[members])
+        H = C.products(residuals, members)
         removed = (1 - LEAST_LEFT) * C.scale * (weights[members] * (others > 0))[:, :, None] * G
         without = np.linalg.solve(np.eye(size) - H @ removed, H)
         # Residuals from a class's own mean are too short, and those from the others' mean as much too long.

@@ -4,9 +4,9 @@ A_c is the scatter matrix of class c, and A their sum.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, Self
 
@@ -16,10 +16,10 @@ from ..core.errors import RtldaError
 from ..core.saved import Saved, array, expect
 from ..core.settings import setting
 from ..core.spelling import flag
-from ..data.arrays import Array, flat
+from ..data.arrays import Array, flat, indicator
 from ..data.dataset import Dataset
 from .base import Fit, FittedRule, Rule, Samples, Shape, class_residuals, nonzero
-from .covariance import SINGULAR, Covariance, Scatter, compress, held_out_distances
+from .covariance import SINGULAR, Covariance, Rotated, Scatter, compress, held_out_distances
 
 NO_SHRINKAGE = 1e-12  # a nu below this leaves a singular covariance singular
 NO_DIVERGENCE = 1e-10  # for each variable; less is rounding noise between classes that are the same
@@ -74,7 +74,9 @@ class Pooled:
     """The slow parts of a fit, which the rules that differ only in nu share. Each is filled in when first needed."""
 
     scatters: list[Scatter] = field(default_factory=list)  # T_c
-    training: dict[int, list[Array]] = field(default_factory=dict)  # by class: the training rows on the axes of T_c
+    training: list[Rotated] = field(default_factory=list)  # the residuals, on the axes of each T_c
+    new: Samples | None = None  # those that a fold holds out
+    tested: list[Rotated] = field(default_factory=list)  # the same less each class's mean, on its axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,25 +106,31 @@ class Quadratic(FittedRule):
 
     def scores(self, new: Samples) -> Array:
         """-d_c / 2 of eq. (5), without its prior."""
-        values, means = flat(new.values), new.design @ self.coefficients
-        d = [C.distances(values - mean) + C.log_det for C, mean in zip(self.covariances, means)]
-        return np.array(d).T / -2
+        values, pooled = flat(new.values), self.pooled
+        rotated: Iterable[Rotated] = (
+            C.scatter.rotated(values - new.design @ own) for C, own in zip(self.covariances, self.coefficients)
+        )
+        if new is pooled.new:
+            rotated = pooled.tested = pooled.tested or list(rotated)
+        return np.array([C.distances(z) + C.log_det for C, z in zip(self.covariances, rotated)]).T / -2
 
     def training_scores(self, train: Samples) -> Array:
         """Each sample's residual is measured as if its patient had not helped to shape the covariances."""
-        values, means, codes = flat(train.values), train.design @ self.coefficients, train.labels
+        codes, rotated = train.labels, self.pooled.training
         groups = np.arange(len(codes)) if train.groups is None else train.groups
-        centred = class_residuals(self.residuals, codes)[2]  # those from a growth curve do not average to 0
+        if not rotated:
+            centred = class_residuals(self.residuals, codes)[2]  # those from a growth curve do not average to 0
+            rotated += [C.scatter.rotated(centred) for C in self.covariances]
+        terms = flat(indicator(codes, len(rotated)).T[:, :, None] * train.design[:, None])
         d = []
-        for code, (C, mean) in enumerate(zip(self.covariances, means)):
-            from_mean = values - mean
-            if code not in self.pooled.training:
-                self.pooled.training[code] = [C.scatter.on_axes(z) for z in (from_mean, self.residuals, centred)]
-            from_mean_on_axes, residuals_on_axes, centred_on_axes = self.pooled.training[code]
+        for code, C in enumerate(self.covariances):
             weights = np.where(codes == code, 1.0, self.lam)
-            held_out = held_out_distances(C, centred, centred_on_axes, weights / weights.sum(), codes, groups)
-            excess = held_out - C.distances(self.residuals, residuals_on_axes)
-            d.append(C.distances(from_mean, from_mean_on_axes) + excess + C.log_det)
+            held_out = held_out_distances(C, rotated[code], weights / weights.sum(), codes, groups)
+            # From this class's mean, a sample lies at its residual r plus a = terms @ apart: (2r + a)' C^-1 a further.
+            apart = np.vstack(list(self.coefficients - self.coefficients[code]))
+            solved = C.solve(apart).T
+            further = ((2 * (self.residuals @ solved) + terms @ (apart @ solved)) * terms).sum(axis=1)
+            d.append(held_out + further + C.log_det)
         return np.array(d).T / -2
 
     def divergences(self, design: Array) -> Array:
@@ -225,13 +233,10 @@ class Rda(Rule):
         for k, same_k in groupby(trials, key=lambda trial: trial[0]):
             own, others = compress(train.top(k).values, new.top(k).values)
             _, means, R = class_residuals(own, codes)
-            pooled: dict[float | None, Pooled] = defaultdict(Pooled)
+            reduced, tested = replace(train, values=own), Samples(others)
+            pooled: dict[float | None, Pooled] = defaultdict(partial(Pooled, new=tested))
             for _, rule in same_k:
-                yield (
-                    rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]),
-                    replace(train, values=own),
-                    Samples(others),
-                )
+                yield rule.quadratic(means[:, None], R, codes, k, pooled[rule.lam]), reduced, tested
 
     def quadratic(
         self, coefficients: Array, R: Array, codes: Array, dimension: int, pooled: Pooled | None = None
