@@ -123,12 +123,35 @@ def beside_reading() -> list[tuple[str, str, str]]:
         "`check`": f"rtlda check {medium}",
         "`preprocess`": f"rtlda preprocess {medium} -o out.tsv",
         "`fit`": f"rtlda fit {medium} -o out.json",
+        "`evaluate --rule portable`": f"{evaluate} --rule portable",
+        "`evaluate --rule signature`": f"{evaluate} --rule signature --signature signature.tsv",
+        "`evaluate --sensitivity 0.9 --prevalence 0.1`": f"{evaluate} --sensitivity 0.9 --prevalence 0.1",
+        "`inspect --genes`, a table of 1,000,000 rows": "rtlda inspect medium.tsv --genes platform.tsv",
     }
     return [
         *((name, line, "medium") for name, line in on_medium.items()),
         ("`evaluate --loo`, four classes", f"rtlda evaluate {table('four')} --loo", "four"),
         ("`validate --adjust cohort`, 200 samples", VALIDATE, "cohort"),
+        ("`predict --adjust sample`, 200 samples", "rtlda predict portable.json cohort.tsv --adjust sample", "cohort"),
     ]
+
+
+ONE_PATIENT = {
+    "`inspect`": "rtlda inspect patient.tsv",
+    "`predict`, blend": "rtlda predict blend.json patient.tsv",
+    "`predict`, blend, from a pipe": "cat patient.tsv | rtlda predict blend.json",
+    "`predict`, panel": "rtlda predict panel.json patient.tsv",
+    "`predict --adjust sample`, portable": "rtlda predict portable.json patient.tsv --adjust sample",
+    "`predict` from a DataFrame, with the blend loaded": python(
+        "import pandas, timeit, rtlda_cli as rtlda",
+        "model, frame = rtlda.load_model('blend.json'), pandas.read_table('patient.tsv', index_col=0).T",
+        "print('only', sorted(timeit.repeat(lambda: rtlda.predict(model, frame), number=1, repeat=9))[4])",
+    ),
+    "`adapt`, blend, 10 references": "rtlda adapt blend.json references.tsv --labels cohort.labels.csv -o out.json",
+    "`export`, blend, to R": "rtlda export blend.json -o out.R",
+    "`export`, panel, to a workbook": "rtlda export panel.json -o out.xlsx",
+    "`plan`": "rtlda plan --sensitivity 0.9 --at-least 0.8",
+}
 
 
 SCALED = {"200 x 20,000": "base", "10 x genes": "genes", "10 x samples": "samples", "20 classes": "classes"}
@@ -214,12 +237,16 @@ def main(only: str) -> None:
             runs = [once(line.format(stem, table(stem))) for stem in SCALED.values()]
             print_row(f"`{name}`", *(f"{run.spent:.1f} / {run.megabytes:.0f}" for run in runs))
 
-    for case, heading, lines in [("small", "Work on leukemia", SMALL), ("floors", "Floor", FLOORS)]:
+    for case, heading, lines in [
+        ("patient", "Work for one patient", ONE_PATIENT),
+        ("small", "Work on leukemia", SMALL),
+        ("floors", "Floor", FLOORS),
+    ]:
         if only in case:
             print(f"\n| {heading} | Seconds | MB |\n|---|--:|--:|")
             for name, line in lines.items():
                 seconds, megabytes = measure(line)
-                print_row(name, f"{seconds:.2f}", f"{megabytes:.0f}")
+                print_row(name, f"{seconds:.{2 if seconds > 0.1 else 3}f}", f"{megabytes:.0f}")
 
 
 if __name__ == "__main__":
