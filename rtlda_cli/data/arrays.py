@@ -33,9 +33,15 @@ def glimpse(values: Array) -> Array:
 
 
 def positions(wanted: Sequence[str], genes: Sequence[str]) -> Array:
-    """Where each wanted gene is in `genes`, or -1."""
+    """Where each wanted gene is in `genes`, which are distinct, or -1."""
+    if wanted == genes:
+        return np.arange(len(genes))
     index = dict(zip(genes, range(len(genes))))
     return np.fromiter(map(index.get, wanted, repeat(-1)), dtype=int, count=len(wanted))
+
+
+def picked(cells: Sequence[str], places: Sequence[int] | Array) -> list[str]:
+    return [cells[j] for j in np.asarray(places, dtype=int).tolist()]  # NumPy's integers index a list slowly
 
 
 def number(values: Sequence[object] | Array) -> Array:

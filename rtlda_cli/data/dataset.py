@@ -9,7 +9,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, as_choices
 from ..core.spelling import flag
-from .arrays import Array, gather, positions
+from .arrays import Array, gather, picked, positions
 from .kinds import Kind, kind_of
 
 MAX_GENES = 2_000_000
@@ -157,8 +157,8 @@ class Dataset:
         return replace(
             self,
             values=self.values.swapaxes(0, 1)[np.asarray(columns, dtype=int)].swapaxes(0, 1),
-            genes=[self.genes[j] for j in columns],
-            gene_info={name: [column[j] for j in columns] for name, column in self.gene_info.items()},
+            genes=picked(self.genes, columns),
+            gene_info={name: picked(column, columns) for name, column in self.gene_info.items()},
         )
 
     def annotation(self, name: str, option: str) -> list[str]:

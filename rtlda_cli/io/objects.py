@@ -21,7 +21,7 @@ def as_text(cell: Any) -> str:
 def as_texts(values: Any) -> list[str]:
     """Cells as text, with "" for a missing one, and 1 for 1.0."""
     cells = values.tolist() if hasattr(values, "tolist") else values
-    return [as_text(cell) for cell in cells]
+    return [cell if type(cell) is str else as_text(cell) for cell in cells]
 
 
 def as_matrix(values: Any, where: str) -> Array:

@@ -23,7 +23,7 @@ MAX_ROWS_PER_ID = 5  # on average; spots are printed up to four times, and a gen
 MAX_SCALE_RATIO = 10  # between typical values; raw intensities are tens of times their logarithms, or more
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(rf"(?im)^(\d\d?[-.] ?{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}})$")
+_DATE = re.compile(rf"(?i)\n(\d\d?[-.] ?{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}})(?=\n)")
 
 
 def tidy(data: Dataset, where: str, ct: bool = False) -> Dataset:
@@ -34,7 +34,7 @@ def tidy(data: Dataset, where: str, ct: bool = False) -> Dataset:
         raise RtldaError(f"{where} has no samples{', only controls and standards' if data.left_out else ''}.")
     data = unguarded(data)
     _refuse_repeated_samples(data.samples, where)
-    if dates := [match[0] for match in _DATE.finditer("\n".join(data.genes))]:
+    if dates := [match[1] for match in _DATE.finditer("\n".join(["", *data.genes, ""]))]:
         data = data.noting(f"Some gene ids look like dates, perhaps made by a spreadsheet: {listing(dates)}.")
     data = _with_every_gene_named(data)
     return _average_repeats(replace(data, gene_info=gene_annotations(data.gene_info)), where)

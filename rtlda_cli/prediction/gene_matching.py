@@ -1,6 +1,7 @@
 """Find a model's genes among those of new samples, and keep positions from standing in for ids."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..data import gene_ids
-from ..data.arrays import positions, spaced
+from ..data.arrays import picked, positions, spaced
 from ..data.dataset import Dataset
 from ..steps.base import FittedStep
 from ..steps.collapse import Collapsed, collapse_of, uncollapsed
@@ -88,7 +89,7 @@ class Sought:
     symbols: dict[str, str]
     numbering: Numbering | None
 
-    @property
+    @cached_property
     def genes(self) -> list[str]:
         return list(dict.fromkeys(self.needed + self.watched + self.profiled))
 
@@ -101,7 +102,7 @@ def matched(data: Dataset, sought: Sought, each_alone: bool) -> Dataset:
     by_id = are_checked or not (sought.numbering or data.genes_numbered)
     link = gene_ids.link(wanted, sought.symbols, data, by_id)
     kept = np.flatnonzero(link.columns >= 0)
-    genes, theirs = [wanted[j] for j in kept], [data.genes[j] for j in link.columns[kept]]
+    genes, theirs = picked(wanted, kept), picked(data.genes, link.columns[kept])
     if genes == theirs and not link.by_symbol:
         return _with_positions_checked(data, sought)
 
@@ -157,9 +158,9 @@ def _refuse_other_numbers(data: Dataset, trained: Numbering) -> None:
 
 def _without_moved_unnamed(data: Dataset, watched: list[str]) -> Dataset:
     """A gene without an id is known by its position only if the other genes are as they were in training."""
-    unnamed = [j for j, gene in enumerate(data.genes) if gene.startswith(names.UNNAMED)]
-    if not unnamed:
+    if names.UNNAMED not in "".join(data.genes):
         return data
+    unnamed = [j for j, gene in enumerate(data.genes) if gene.startswith(names.UNNAMED)]
     found = positions(watched, data.genes)
     if found[0] >= 0 and (np.diff(found) > 0).all():
         return data

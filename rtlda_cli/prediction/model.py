@@ -1,6 +1,7 @@
 """A fitted pipeline with all that new, raw samples need: the steps before it, the genes' ids, and the checks."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -120,13 +121,13 @@ class Model:
         """The genes that are needed once `steps` have run."""
         return self.learned_steps[0].genes if self.learned_steps else self.genes
 
-    @property
+    @cached_property
     def raw_genes(self) -> list[str]:
         """The genes that new samples must have."""
         steps = narrowed(self.steps, self.intake_genes)
         return next((step.genes for step in steps if step.genes), self.intake_genes)
 
-    @property
+    @cached_property
     def ignores_level(self) -> bool:
         """Whether a constant added to all of a sample's log values changes no score."""
         return not self.learned_steps and level.is_ignored_by(self.classifier.gene_weights)
@@ -226,7 +227,7 @@ class Model:
     def clinical_columns(self) -> list[str]:
         return self.clinical.columns if self.clinical else []
 
-    @property
+    @cached_property
     def _sought(self) -> Sought:
         step = collapse_of(self.steps)
         symbols = dict(zip(step.genes, step.symbols)) if step else self.symbols

@@ -9,7 +9,7 @@ from ..core.errors import RtldaError, count, listing
 from ..core.saved import Saved, array, expect, texts
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import Array, positions, spaced
+from ..data.arrays import Array, picked, positions, spaced
 from ..data.dataset import Dataset
 from ..data.kinds import KINDS, Kind
 from . import presets, scale
@@ -73,7 +73,7 @@ class Preprocessed(FittedStep):
         found = np.sort(positions(wanted, self.genes))
         if self.needs_all_genes or found[0] < 0:
             return self
-        step = replace(self, genes=[self.genes[j] for j in found], fill=self.fill[found], is_narrowed=True)
+        step = replace(self, genes=picked(self.genes, found), fill=self.fill[found], is_narrowed=True)
         if self.centre is None or self.spread is None:
             return step
         return replace(step, centre=self.centre[found], spread=self.spread[found])

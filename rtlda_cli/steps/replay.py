@@ -7,7 +7,7 @@ import numpy as np
 from ..core.errors import OtherLaboratory, count, listing
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import Array, flat, positions
+from ..data.arrays import Array, flat, picked, positions
 from ..data.dataset import Dataset
 from . import level, scale
 
@@ -29,7 +29,7 @@ class Replay:
     def aligned(self, data: Dataset, wanted: list[str]) -> Dataset:
         """A copy with exactly the wanted genes. Absent ones, where those are allowed, are missing."""
         found = positions(wanted, data.genes)
-        if absent := [gene for gene, j in zip(wanted, found) if j < 0]:
+        if absent := picked(wanted, np.flatnonzero(found < 0)):
             self._allow_absent(absent, wanted, data)
         taken = replace(data, gene_info={}).take_genes(found)
         taken.values[:, found < 0] = np.nan

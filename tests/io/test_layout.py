@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 import rtlda_cli as rtlda
 from rtlda_cli.core.errors import RtldaError
 from rtlda_cli.io.frames import as_dataset
+from rtlda_cli.io.layout import columns
 from rtlda_cli.io.layout.not_genes import without_class_copies
+from rtlda_cli.io.options import Options
 
 N, P = 16, 40
 Y = np.repeat([0, 1], N // 2)
@@ -224,3 +226,14 @@ def test_a_models_gene_is_a_gene_whatever_it_looks_like_in_new_samples():
     model, new = made.fit(frame, Y, k=1), frame.assign(g1=np.arange(N) + 100)
     assert "g1" not in as_dataset(new).genes
     assert (made.probabilities(model, new)[:, 0] > 0.5).all()
+
+
+@pytest.mark.parametrize("name", ["Age", "Sample_ID", "time (h)", "dose 2", "s3 p-Value", "ABS_CALL", "", "TP53"])
+def test_a_column_amid_a_wide_table_is_judged_as_one_at_its_edge(name, monkeypatch):
+    header = ["id", *(f"g{j}" for j in range(P)), name, *(f"h{j}" for j in range(P))]
+    rows = [[f"s{i}", *("P" if "CALL" in name == own else f"{i}.5" for own in header[1:])] for i in range(N)]
+    options = Options(annotations=["Dose 2"])
+    quick = columns.of_text(header, rows, options)
+    assert (P + 1 in quick[1]) == (name in ("", "TP53"))
+    monkeypatch.setattr(columns, "EDGE", len(header))
+    assert columns.of_text(header, rows, options) == quick

@@ -5,10 +5,13 @@ import pickle
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from made import GENES, LABELS, ROWS, SAMPLES, SHEET, X, patients, text
 
 import rtlda_cli as rtlda
 from rtlda_cli.findings.patients import find_patients
+from rtlda_cli.io.sheets import matching
 from rtlda_cli.io.sheets.genes import GeneTables
 from rtlda_cli.io.sheets.matching import match_parts
 
@@ -202,3 +205,16 @@ def test_a_row_for_one_sample_does_not_label_the_patients_others(read):
     people = [["id", "patient"], *zip(SAMPLES, "aabbccdde")]
     tumors = [["id", "patient", "class"], *zip(SAMPLES[::2], "abcde", "xyxyx")]
     assert read(people, tumors, samples=[f"{name}.bam" for name in SAMPLES]).labels[:4] == ["x", "", "y", ""]
+
+
+PIECES = ["", " ", "\0", "\n", "0", "7", "X", "x", "a", "A", "-", ".", ",", "_", ".0", "é", "É", "ß", "SS", "７", "K"]
+SPELLED = st.lists(st.sampled_from([*PIECES, "ENSG000007", "NM_7", "XR_7"]), max_size=3).map("".join)
+
+
+@given(st.lists(SPELLED, max_size=20), st.lists(SPELLED, max_size=40))
+def test_passing_over_cells_loses_no_match(ids, cells):
+    quick = matching.match(ids, cells)
+    assert matching.all_unversioned(cells) == list(map(matching.unversioned, cells))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matching, "_outlines", lambda cells: [b""] * len(cells))
+        assert matching.match(ids, cells) == quick

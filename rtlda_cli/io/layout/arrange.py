@@ -39,7 +39,7 @@ def to_dataset(grid: Grid, options: Options) -> Dataset:
 def _skipped(grid: Grid) -> list[SetAside]:
     """The named columns that `columns` took neither as text nor as values."""
     read = {*grid.text, *grid.numeric}
-    unread = dict.fromkeys(name for j, name in enumerate(grid.header) if j not in read and columns.names_calls(name))
+    unread = dict.fromkeys(columns.naming_calls([name for j, name in enumerate(grid.header) if j not in read]))
     return [SetAside(name, "calls or p-values, not measurements") for name in unread]
 
 

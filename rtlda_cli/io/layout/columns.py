@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 
 from ...core import names
 from ..numbers import is_list, is_missing, is_number
@@ -10,6 +11,7 @@ from ..options import Options
 from . import ids, wording
 from .evidence import EDGE
 
+_DIGIT = re.compile("[0-9]")
 _CALLS = re.compile(r"(?i)call|detect")
 _P_VALUES = re.compile(r"(?i)detection.?p|(^|[\W_])p.?val(ue)?$")
 
@@ -43,7 +45,14 @@ def sort(
     corner = next(filter(None, header[:2]), "")
     repeats, roles = Counter(header), _text_roles(corner)
     is_first = True  # blank columns do not count
+    wordy = filterfalse(_DIGIT.search, header)  # no name with one of these roles has a digit
+    notable = {"", *(name for name in wordy if names.has_role(name, *roles)), *naming_calls(header)}
+    notable.update(name for name in (header if options.named else []) if names.same(name) in options.named)
+    last = len(header) - EDGE
     for j, name in enumerate(header):
+        if numeric and j < last and name not in notable and not holds_text(j):  # nearly all of a wide table
+            numeric.append(j)
+            continue
         if numeric and _is_detection(name, column, j):
             continue
         # A name that repeats is a class name over a sample, whatever it says.
@@ -53,7 +62,7 @@ def sort(
         is_text = by_name or is_blank or holds_text(j)
         if not is_text and is_single and is_first:
             is_text = ids.numbers_are_ids(name, column(j), _beside(header, column, j))
-        if not is_text and is_single and (not numeric or j >= len(header) - EDGE):
+        if not is_text and is_single and (not numeric or j >= last):
             looks_so = ids.lists_ids(name, column(j)) or (not numeric and _leads(header, column, j, text, corner))
             is_text = looks_so and not wording.in_a_series(header)[j]  # S1 and S2 are samples
         (text if is_text else numeric).append(j)
@@ -82,9 +91,12 @@ def _text_roles(corner: str) -> tuple[str, ...]:
     return (*names.ANNOTATIONS, *names.GENE_FIELDS)
 
 
-def names_calls(name: str) -> bool:
-    """Whether a column of calls or p-values could have this name."""
-    return bool(_CALLS.search(name) or _P_VALUES.search(name))
+def naming_calls(header: list[str]) -> list[str]:
+    """The names that a column of calls or p-values could have."""
+    text = "".join(header).casefold()
+    if not any(word in text for word in ("call", "detect", "val")):
+        return []
+    return [name for name in header if _CALLS.search(name) or _P_VALUES.search(name)]
 
 
 def _is_detection(name: str, column: Column, j: int) -> bool:

@@ -24,7 +24,7 @@ _LIKE_A_CODE = re.compile(r"[A-Z]{1,2}|[a-z]")  # M and F, or MM and NL, are gro
 
 
 def filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def find(rows: list[Row]) -> tuple[int, Row]:

@@ -117,7 +117,7 @@ def _with_names(data: Dataset, suspects: list[int]) -> list[int]:
 
 def _ordinary(data: Dataset, ids: wording.GeneIds, doubtful: set[int]) -> evidence.Ordinary:
     """What the genes are like, going by those that nothing speaks against."""
-    some = spaced(len(data.genes), evidence.GENES_SEEN)
+    some = spaced(len(data.genes), evidence.GENES_SEEN).tolist()
     usual = np.array([j for j in some if j not in doubtful and not ids.unlike(data.genes[j])], dtype=int)
     seen = evidence.glimpse(data.values, usual)
     return evidence.Ordinary.of(seen[:, ~evidence.ordered(seen)])

@@ -4,12 +4,13 @@ import re
 import string
 from collections import Counter
 
-from ...data.arrays import spaced
+from ...data.arrays import picked, spaced
 
 COMPARED = 400  # names, evenly spread, that show how a table writes its ids
 RARE = 0.05  # share of the names below which a way of writing is not the table's own
 
 _HUMP = re.compile(r"([a-z])(?=[A-Z])")
+_DIGIT, _JOINT, _LETTER = re.compile(r"\d"), re.compile(r"[ _.]"), re.compile(r"[^\W\d_]")
 _SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 
 
@@ -48,24 +49,23 @@ def having(among: list[str], wanted: frozenset[str]) -> list[int]:
 
 
 def _style(name: str) -> tuple[bool, ...]:
-    return name.isupper(), name.islower(), bool(re.search(r"\d", name)), bool(re.search(r"[ _.]", name))
+    return name.isupper(), name.islower(), bool(_DIGIT.search(name)), bool(_JOINT.search(name))
 
 
 class GeneIds:
     """How a table writes its gene ids: in which case, and whether with digits and in several parts."""
 
     def __init__(self, genes: list[str]) -> None:
-        some = [genes[j] for j in spaced(len(genes), COMPARED)]
-        self.styles = Counter(_style(name) for name in some if SAMPLE_WORDS.isdisjoint(words(name)))
+        some = picked(genes, spaced(len(genes), COMPARED))
+        worded = set(having(some, SAMPLE_WORDS))
+        self.styles = Counter(_style(name) for j, name in enumerate(some) if j not in worded)
 
     def unlike(self, name: str) -> bool:
         """Whether a name is made of words, and is written as hardly any of the ids are."""
-        has_word = not SAMPLE_WORDS.isdisjoint(words(name))
-        is_wordy = has_word or name.islower() or not re.search(r"\d", name)
-        return is_wordy and bool(re.search(r"[^\W\d_]", name)) and self._share(name) < RARE
-
-    def _share(self, name: str) -> float:
-        return self.styles[_style(name)] / max(1, self.styles.total())
+        if self.styles[_style(name)] >= RARE * max(1, self.styles.total()):
+            return False
+        is_wordy = name.islower() or not _DIGIT.search(name) or not SAMPLE_WORDS.isdisjoint(words(name))
+        return is_wordy and bool(_LETTER.search(name))
 
 
 def in_a_series(among: list[str]) -> list[bool]:

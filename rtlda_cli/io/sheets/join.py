@@ -11,7 +11,7 @@ from ...core.spelling import flag
 from ..annotations import Field
 from ..source import PathLike
 from . import sdrf
-from .matching import match, match_parts, unversioned
+from .matching import all_unversioned, match, match_parts
 from .sheet import MAX_SAMPLE_ROWS, Sheet, read_sheet
 
 MAX_SIDEWAYS_ROWS = 20  # a sheet with one sample in each column has a row for each annotation, so it is short
@@ -126,8 +126,8 @@ def _is_named(column: list[str]) -> bool:
 
 def _candidates(sheet: Sheet, ids: list[str]) -> list[_Candidate]:
     """The columns that were tried as ids: best first, and from the left among equals."""
-    columns, wanted = sheet.columns, set(map(unversioned, ids))
-    exact = [len(wanted.intersection(map(unversioned, column))) for column in columns]
+    columns, wanted = sheet.columns, set(all_unversioned(ids))
+    exact = [len(wanted.intersection(all_unversioned(column))) for column in columns]
     # Looser spellings are slow to try, and a long table that has most ids as they stand needs them in no other column.
     settled = len(sheet.rows) > LONG and 2 * max(exact) > len(ids)
     found = []

@@ -5,10 +5,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from itertools import compress, repeat
 
 from ...core import names
 
 _VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+")
+_VERSIONED_STARTS = ("ENS", "M_", "R_")
+_MAY_CHANGE = bytes(set(range(1, 256)) - set(b"123456789abcdefghijklmnopqrstuvwyz"))
 Words = tuple[str, ...]
 MOST_WORDS = 40  # a longer text is a description, not a name
 
@@ -32,16 +36,32 @@ def unversioned(name: str) -> str:
     return found[1] if found else name
 
 
+def all_unversioned(cells: list[str]) -> list[str]:
+    text = "".join(cells)
+    may_have = "." in text and any(start in text for start in _VERSIONED_STARTS)
+    return list(map(unversioned, cells)) if may_have else cells
+
+
+def _outlines(cells: list[str]) -> list[bytes]:
+    """Each id less all that `key` or R may change. Only ids with one outline can be spellings of each other."""
+    text = "\0".join(map(str.replace, cells, repeat("\0"), repeat(" ")))
+    return names.same(text).encode(errors="ignore").translate(None, _MAY_CHANGE).split(b"\0")
+
+
 def match(ids: list[str], cells: list[str]) -> list[list[int]]:
     """For each id, the positions of the cells that name it: exactly if any do, or else in a looser spelling."""
     found: list[list[int]] = [[] for _ in ids]
-    for spelling in (str, unversioned, key, _key_after_r):
+    # Each spelling comes with a quick way to pass over most of a long column.
+    spellings: list[tuple[Callable[[str], str], Callable[[list[str]], list]]]
+    spellings = [(str, list), (unversioned, all_unversioned), (key, _outlines), (_key_after_r, _outlines)]
+    for spelling, outlines in spellings:
         waiting = {i: spelling(ids[i]) for i, rows in enumerate(found) if not rows}
         if not waiting:
             break
         taken = {row for rows in found for row in rows}
         free: dict[str, list[int]] = {}
-        for row, cell in enumerate(cells):
+        sought = set(outlines([ids[i] for i in waiting]))
+        for row, cell in compress(enumerate(cells), map(sought.__contains__, outlines(cells))):
             if cell and row not in taken:
                 free.setdefault(spelling(cell), []).append(row)
         uses = Counter(waiting.values())

@@ -3,9 +3,12 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
 
 from ...core import names
 from ...core.errors import RtldaError
+from ...data.arrays import blocks
 from ...data.dataset import MAX_GENES, MAX_SAMPLES
 from ..formats import cls, detect, geo_series, parquet, top
 from ..formulas import unguard
@@ -20,6 +23,7 @@ MAX_SAMPLE_ROWS = 10 * MAX_SAMPLES
 MAX_GENE_ROWS = MAX_GENES + 500_000
 MAX_SHEET_CELLS = 25_000_000
 MAX_SHEET_CHARACTERS = 500_000_000
+BATCH = 1000  # rows that are looked at together, which is quicker than one by one
 _COMMENT_MARKS = ("#", "!", "^")
 
 
@@ -33,9 +37,9 @@ class Sheet:
 
     def __post_init__(self) -> None:
         """Trim the cells, and drop comments and empty rows and columns."""
-        rows = [[unguard(cell.strip()) for cell in row] for row in self.rows]
+        rows = [row for block in blocks(len(self.rows), 1, BATCH) for row in _trimmed(self.rows[block])]
         width = max(map(len, rows), default=0)
-        rows = [row for row in rows if any(row) and not _is_comment(row, width)]
+        rows = [row for row in filter(any, rows) if len(row) == width or not row[0].startswith(_COMMENT_MARKS)]
         if not rows:
             raise RtldaError(f"{self.where} is empty.")
         rows = _from_the_header(rows)
@@ -43,17 +47,21 @@ class Sheet:
         if first:  # a row of several cells above it is no title, but a sample of which little is known
             rows = [*(row for row in rows[:start] if header.filled(row) > 1), first, *rows[start + 1 :]]
         used = [j for j in range(width) if any(j < len(row) and row[j] for row in rows)]
-        self.rows = [[row[j] if j < len(row) else "" for j in used] for row in rows]
+        is_full = len(used) == width == min(map(len, rows))
+        self.rows = rows if is_full else [[row[j] if j < len(row) else "" for j in used] for row in rows]
         if sdrf.matches(self.rows[0]):
             self.rows, self.is_sdrf = sdrf.tidied(self.rows), True
 
     @property
     def columns(self) -> list[list[str]]:
-        return [list(column) for column in zip(*self.rows)]
+        return [list(map(itemgetter(j), self.rows)) for j in range(len(self.rows[0]))]
 
 
-def _is_comment(row: list[str], width: int) -> bool:
-    return len(row) < width and row[0].startswith(_COMMENT_MARKS)
+def _trimmed(rows: list[list[str]]) -> list[list[str]]:
+    cells = list(chain.from_iterable(rows))
+    if cells == list(map(str.strip, cells)) and "\0'" not in "\0".join(["", *cells]):
+        return rows
+    return [[unguard(cell.strip()) for cell in row] for row in rows]
 
 
 def _from_the_header(rows: list[list[str]]) -> list[list[str]]:
@@ -99,7 +107,8 @@ def _separator_of(head: list[str]) -> str:
 def _within_limits(lines: Lines, separator: str, most_rows: int) -> Iterator[str]:
     width = characters = 0
     for rows, (_, text) in enumerate(lines, 1):
-        width = max(width, text.count(separator) + 1)
+        if (cells := text.count(separator) + 1) > width:
+            width = cells
         characters += len(text)
         if rows > most_rows or rows * width > MAX_SHEET_CELLS or characters > MAX_SHEET_CHARACTERS:
             raise lines.error(
@@ -112,7 +121,7 @@ def _within_limits(lines: Lines, separator: str, most_rows: int) -> Iterator[str
 def _parse(lines: Lines, separator: str, most_rows: int) -> Sheet:
     texts = list(_within_limits(lines, separator, most_rows))
     if separator == "\t":  # GEO platform tables are not quoted, so a quote is text unless it pairs up
-        texts = [text.replace('"', "'") if text.count('"') % 2 else text for text in texts]
+        texts = [text.replace('"', "'") if '"' in text and text.count('"') % 2 else text for text in texts]
     try:
         return Sheet(lines.name, list(csv.reader(texts, delimiter=separator, skipinitialspace=True)))
     except csv.Error as error:
