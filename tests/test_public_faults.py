@@ -1,8 +1,10 @@
 """The cases of data/faults/defaults in the reference folder, as its table states them."""
 
+import io
 import json
 import shutil
 
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -42,9 +44,10 @@ def test_priors_with_batches(case):
 
 
 def test_the_order_of_rows(case):
-    shuffled, clean = (case("order-of-rows", "data.csv", name).split() for name in ("data.csv", "clean.csv"))
-    assert shuffled[1::5] == clean[1::5]
-    assert [float(cell) for cell in shuffled[7::5]] == approx([float(cell) for cell in clean[7::5]])
+    shuffled, clean = (case("order-of-rows", "data.csv", name) for name in ("data.csv", "clean.csv"))
+    shuffled, clean = (pd.read_table(io.StringIO(text)) for text in (shuffled, clean))
+    assert list(shuffled.predicted) == list(clean.predicted)
+    assert list(shuffled.score) == approx(list(clean.score))
 
 
 def test_no_id_in_a_model(case, tmp_path):

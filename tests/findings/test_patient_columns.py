@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import stats
 
 import rtlda_cli as rtlda
+from rtlda_cli.data.arrays import number
 from rtlda_cli.data.dataset import Dataset, numbered
 from rtlda_cli.findings.likeness import Likeness, variable_genes
 from rtlda_cli.findings.patients import find_patients, fisher
@@ -116,11 +117,15 @@ def test_tuberculosis_donors(shared):
     folder = shared / "data/exports"
     data = rtlda.read(folder / "tb_counts.txt.gz", labels=folder / "tb_sheet.txt", label_column="status")
     data = rtlda.preprocess(data, preset="counts")
-    grouped, split = (made.leave_one_out(data, k=50, group=group).to_dict() for group in (None, "none"))
+    assert made.leave_one_out(data, k=50).to_dict()["group"] == "PATID or month in infection"
+    grouped, split = (made.leave_one_out(data, k=50, group=group, batch="none").to_dict() for group in (None, "none"))
     assert grouped["group"] == "PATID" and "more alike" in grouped["notes"][0]
     assert grouped["results"][0]["balanced_error"] > 0.4 and split["results"][0]["balanced_error"] < 0.25
     # With six donors in a class, the folds of one seed move the AUC by 0.1.
-    areas = [rtlda.evaluate(data, k=50, cv=4, repeats=20, group=group).results[0].auc for group in (None, "none")]
+    areas = [
+        rtlda.evaluate(data, k=50, cv=4, repeats=20, group=group, batch="none").results[0].auc
+        for group in (None, "none")
+    ]
     assert areas[0] < 0.65 and areas[1] > 0.8
 
 
@@ -140,7 +145,7 @@ def test_a_pattern_reads_the_ids_or_a_column():
         made.leave_one_out(replace(data, samples=ids), group_pattern=r"p\d+"),
         made.leave_one_out(data, group="title", group_pattern="(.+)-[TN]"),
     ):
-        assert list(evaluation.study.groups) == list(ROWS // 2)
+        assert list(number(evaluation.study.groups)) == list(ROWS // 2)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def test_the_interval_covers_the_true_error(sizes, shift):
     for seed in range(40):
         X, y = made.study([30 * size for size in sizes], 100, shift, seed)
         low, high = made.cross_validate(X[::30], y[::30], k=20, cv=5).results[0].interval
-        calls = rtlda.predict(made.fit(X[::30], y[::30], k=20, calibrate=False), X).columns["predicted"]
+        calls = rtlda.predict(made.fit(X[::30], y[::30], k=20, calibrate=False), X, any_scale=True).columns["predicted"]
         covered.append(low <= np.mean(np.delete(np.array(calls, dtype=int) != y, np.s_[::30])) <= high)
     assert np.mean(covered) >= 0.9
 

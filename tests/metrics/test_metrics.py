@@ -55,7 +55,7 @@ def test_the_brier_score_uses_temperatures_fitted_on_other_patients(sizes, array
     scores = made.class_scores(evaluation.predictions())
     probabilities = np.empty_like(scores)
     for part in range(5):
-        own = patient % 5 == part
+        own = evaluation.study.groups % 5 == part
         probabilities[own] = special.softmax(scores[own] / literal.temperature(scores[~own], y[~own]), axis=1)
     assert made.row(evaluation)["brier"] == approx(literal.brier(probabilities, y), abs=1e-6)
 
@@ -75,7 +75,7 @@ def test_stability_counts_the_folds_that_chose_a_gene():
 
 @pytest.mark.parametrize("sizes", [(12, 10), (9, 3)])
 def test_leave_one_out_takes_its_auc_from_folds_in_which_the_classes_meet(sizes):
-    X, y = made.study(sizes, shift=0.7)
+    X, y = made.in_order(*made.study(sizes, shift=0.7))
     repeats = folds.inner(y, np.arange(len(y)), min(4, *sizes), 0, 3)
     scores = np.vstack([literal.held_out(literal.rtlda, X, y, 10, fold_of) for fold_of in repeats])
     want = literal.auc(scores, np.tile(y, 3), (repeats + 4 * np.arange(3)[:, None]).ravel())

@@ -114,7 +114,9 @@ def class_errors(sizes, arrays=(1, 1, 1), studies=12, **settings):
         patient = np.arange(len(y)).repeat(np.array(arrays)[y])
         X = (means[y] + 0.95 * rng.normal(size=(len(y), 1000)))[patient] + 0.3 * rng.normal(size=(len(patient), 1000))
         model = rtlda.fit(X, y[patient], group=patient, **settings)
-        calls = rtlda.predict(model, means[truth] + rng.normal(size=(len(truth), 1000))).columns["predicted"]
+        calls = rtlda.predict(model, means[truth] + rng.normal(size=(len(truth), 1000)), any_scale=True).columns[
+            "predicted"
+        ]
         errors.append(np.bincount(truth, np.array(calls, dtype=int) != truth) / 100)
     return np.mean(errors, axis=0)
 
@@ -151,7 +153,9 @@ def test_the_growth_rule_does_not_lean_on_all_visits_or_half(lam, seen):
     for rng in map(np.random.default_rng, range(8)):
         train, new = (rng.normal(size=(len(codes), 40, 6)) + codes[:, None, None] * trend for codes in (y, truth))
         model = rtlda.fit(made.visits(train, y, range(6)), rule="growth", lam=lam, nu=0.5)
-        calls = rtlda.predict(model, made.visits(new[:, :, :seen], truth, range(seen))).columns["predicted"]
+        calls = rtlda.predict(model, made.visits(new[:, :, :seen], truth, range(seen)), any_scale=True).columns[
+            "predicted"
+        ]
         errors.append(np.bincount(truth, np.array(calls, dtype=int) != truth) / 60)
     assert np.ptp(np.mean(errors, axis=0)) < 0.15
 

@@ -33,7 +33,7 @@ def test_the_default_takes_whatever_leave_one_out_takes(rows):
 @pytest.mark.parametrize("loo", [False, True])
 def test_a_study_of_five_and_five_reports_about_its_true_error(loo):
     reported, true = [], []
-    for seed in range(25):
+    for seed in range(50):  # one study's report is off by 0.17
         X, y = made.study((105, 105), 500, shift=0.6, seed=seed, marked=30)
         reported.append(rtlda.evaluate(X[::21], y[::21], k=50, loo=loo, repeats=None if loo else 2).results[0].error)
         calls = rtlda.predict(rtlda.fit(X[::21], y[::21], k=50), X, any_scale=True).columns["predicted"]
