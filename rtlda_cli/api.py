@@ -18,7 +18,8 @@ from .io.frames import as_dataset, as_folds
 if TYPE_CHECKING:
     from .metrics.epmc import EpmcMethod
     from .prediction.model import Model
-    from .prediction.predict import Adjust, Prediction
+    from .prediction.predict import Prediction
+    from .prediction.verdict import Adjust
     from .steps.select import GeneCount
     from .training.prepare import Run
     from .training.study import Study

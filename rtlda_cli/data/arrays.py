@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]  # each docstring gives the shape
 
 CACHE_CELLS = 1 << 17  # a megabyte of values, which stays in a core's cache
+BATCH_CELLS = 1 << 20  # of whole samples: little beside a large table, and enough that a call's own cost is lost
 GLIMPSE_CELLS, GLIMPSE_GENES = 200_000, 200  # a glimpse has about this many cells, and at least this many genes
 MAD_TO_SD = 1.4826  # for a normal distribution
 
@@ -74,6 +75,24 @@ def gather(values: Array, rows: Array, columns: Array, less: Array | None = None
         if less is not None:
             out[block] -= less[columns[block], None]
     return out.T
+
+
+def columns_of(values: Array, columns: Array) -> Array:
+    """values[:, columns], which is `values` itself when that is all of them."""
+    return values if np.array_equal(columns, np.arange(values.shape[1])) else values[:, columns]
+
+
+def moved_to_front(values: Array, columns: Array) -> Array:
+    """values[:, columns], written over the first columns of `values`, which must be no fewer."""
+    front = values[:, : len(columns)]
+    for rows in blocks(len(values), values.shape[1], BATCH_CELLS):
+        front[rows] = values[rows, columns]
+    return front
+
+
+def variances(values: Array) -> Array:
+    """Of each column, about its mean."""
+    return np.concatenate([values[:, block].var(axis=0, ddof=1) for block in blocks(values.shape[1], len(values))])
 
 
 def robust_sd(values: Array) -> float:

@@ -72,8 +72,6 @@ def _medians(model: Model, steps: list[FittedStep]) -> tuple[list[str], Array]:
 
 def dead_wells(model: Model, data: Dataset) -> Array:
     """samples x the rule's genes: the wells of these raw samples that never rose."""
-    if not are_cycles(data):
-        return np.zeros((len(data.samples), len(model.genes)), dtype=bool)
     data = model.matched(data)
     found = positions(model.raw_ids(model.genes), data.genes)
     return ~(wells.have_risen(data.values) | np.isnan(data.values))[:, found] & (found >= 0)

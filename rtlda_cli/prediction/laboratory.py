@@ -7,7 +7,7 @@ import numpy as np
 from ..core import names
 from ..core.errors import RtldaError, count, listing
 from ..core.spelling import command, flag
-from ..data import missing, wells
+from ..data import folds, missing, wells
 from ..data.arrays import Array, positions, spaced
 from ..data.dataset import Dataset
 from ..data.kinds import BRIGHT, LARGEST_LOG, kind_of
@@ -21,7 +21,8 @@ from ..steps.preprocess import MILLION, Preprocessed, transform_arrays
 from ..steps.presets import PRESETS, Recipe
 from ..steps.replay import MOSTLY_MISSING, Replay
 from ..steps.restore import HALF_A_READ
-from .fingerprints import Fingerprints
+from ..training.pipeline import TUNING_FOLDS
+from .fingerprints import WATCHED_GENES, Fingerprints
 from .gene_matching import with_genes_restored
 from .model import Model
 from .profile import UNMEASURED, View, moderated
@@ -51,9 +52,9 @@ def adapt(model: Model, data: Dataset, replay: Replay) -> Model:
             f"{command('adapt')} needs at least {LEAST_REFERENCES} samples of known class, or {LEAST_COHORT} without "
             f"labels, and got {len(codes)}. {flag('--labels')} gives their classes."
         )
-    adapted, seen = moved(model, data, codes, replay, to_keep=True)
+    adapted, taken, _ = moved(model, data, codes, replay, to_keep=True)
     assert adapted.site
-    calls = adapted.site.ratios(seen.values[:, positions(adapted.genes, seen.genes)]).argmax(axis=1)
+    calls = adapted.site.ratios(taken.values).argmax(axis=1)
     if 2 * (wrong := (codes >= 0) & (calls != codes)).sum() >= (codes >= 0).sum() > 0:
         replay.warnings.append(
             f"The adapted model calls {wrong.sum()} of the {(codes >= 0).sum()} labelled reference samples wrongly. "
@@ -64,11 +65,11 @@ def adapt(model: Model, data: Dataset, replay: Replay) -> Model:
         f"the boundary is known to within {adapted.site.boundary_doubt:.2f} standard deviations of a class."
     )
     left_out = [f"{sample} was left out: {reason}." for sample, reason in replay.unscored.items()]
-    return replace(adapted, notes=[*seen.notes, *left_out, *(f"Warning: {one}" for one in replay.warnings), done])
+    return replace(adapted, notes=[*taken.notes, *left_out, *(f"Warning: {one}" for one in replay.warnings), done])
 
 
-def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bool) -> tuple[Model, Dataset]:
-    """The model with this laboratory's steps, site and profile, and the samples after those steps.
+def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bool) -> tuple[Model, Dataset, Dataset]:
+    """The model with this laboratory's steps, site and profile, and then what `replayed` would give with it.
 
     `codes` are the samples' classes, where -1 is unknown. A model `to_keep` must repeat its steps on any
     one patient. Otherwise the cohort is logged before its genes are matched, and chooses among a symbol's rows.
@@ -89,42 +90,56 @@ def moved(model: Model, data: Dataset, codes: Array, replay: Replay, to_keep: bo
     steps, seen = _own_steps(model, model.matched(raw, each_alone=to_keep), recipe, replay)
     del raw  # it is as large as the table
 
+    usable = np.flatnonzero(~np.isin(seen.samples, list(replay.unscored)))
     found = positions(model.genes, seen.genes)
-    values = np.zeros((len(seen.samples), len(found)))
-    values[:, found >= 0] = seen.values[:, found[found >= 0]]
-    usable = ~np.isin(seen.samples, list(replay.unscored))
-    present = np.flatnonzero(np.ptp(values[usable], axis=0) > 0) if usable.any() else found[:0]
+    present = np.flatnonzero(found >= 0) if len(usable) else found[:0]
+    present = present[np.ptp(_rows(seen, usable).values, axis=0)[found[present]] > 0]
     _require_enough(model, data, share_of_rule(weights, reference, present), len(present), option, (found >= 0).sum())
-    site = Site.learn(weights, reference, values[usable], model.classifier.pipeline.rule, codes[usable])
+    fingerprinted = _rows(seen, usable).take_genes(spaced(len(seen.genes), WATCHED_GENES))
+    order, checked = folds.fixed_order(_rows(seen, usable)), positions(model.profile_genes, seen.genes)
+    adapted = replace(model.on_genes(present), steps=steps)
+    seen, taken = seen.take_genes(checked[checked >= 0]), replay.aligned(seen, adapted.genes, in_place=True)
+
+    rule = model.classifier.pipeline.rule
+    site = Site.learn(weights, reference, _rows(taken, usable).values, rule, codes[usable], present)
     if site.unsettled > UNSETTLED or (site.mix.max() > NEARLY_ALL and not site.labelled):
         replay.warnings.append(
             "These samples do not show where the boundary between the classes lies, and the doubt about it could "
             f"change {site.unsettled:.0%} of the adjusted calls. The samples may be too few or nearly all of one "
             "class, or the classes may overlap here. Reference samples of known class would help."
         )
-    codes = np.where(codes < 0, site.ratios(values).argmax(axis=1), codes)
-    references = seen if usable.all() else seen.take_samples(np.flatnonzero(usable))
-    adapted = replace(model.on_genes(present), steps=steps)
-    return _with_site(adapted, replace(site, weights=site.weights[:, present]), references, codes[usable]), seen
+    site = replace(site, weights=site.weights[:, present])
+    codes = np.where(codes < 0, site.ratios(taken.values).argmax(axis=1), codes)[usable]
+    adapted = _with_site(adapted, site, _rows(taken, usable), _rows(seen, usable), codes, order)
+    if len(codes) >= LEAST_FOR_SPREADS:
+        adapted = replace(adapted, fingerprints=Fingerprints.of(fingerprinted, set(), adapted.ignores_level))
+    is_judged_by_its_own = adapted.profile_genes == adapted.genes
+    return adapted, taken, taken if is_judged_by_its_own else seen
 
 
-def _with_site(model: Model, site: Site, references: Dataset, codes: Array) -> Model:
-    """All that the model knew of its training laboratory is replaced by what the references show of theirs."""
+def _rows(data: Dataset, rows: Array) -> Dataset:
+    return data if len(rows) == len(data.samples) else data.take_samples(rows)
+
+
+def _with_site(model: Model, site: Site, taken: Dataset, seen: Dataset, codes: Array, order: Array) -> Model:
+    """All that the model knew of its training laboratory is replaced by what the references show of theirs.
+
+    `taken` has their values for the rule's genes, and `seen` for the profile's. Folds follow their `order`.
+    """
     classifier, any_level = model.classifier, level.is_ignored_by(site.weights)
     assert classifier.reference
+    parts = np.array_split(order, min(len(order), 2 * TUNING_FOLDS))
+    profile = [view for view in (one.moved(seen, codes, any_level, parts) for one in model.profile) if view]
     means, spread = classifier.reference.means, classifier.reference.spread
     own = View(model.genes, means, moderated(spread, means), np.empty((0, len(spread))), UNMEASURED, is_spare=True)
-    of_rule = own.moved(references, codes, any_level)
+    of_rule = own.moved(taken, codes, any_level, [] if profile else parts)
     assert of_rule
-    profile = [view for view in (one.moved(references, codes, any_level) for one in model.profile) if view]
     reference = Reference(of_rule.means, of_rule.spread, of_rule.spread, len(codes))
-    fingerprints = Fingerprints.of(references, set(), any_level) if len(codes) >= LEAST_FOR_SPREADS else None
     return replace(
         model,
         classifier=replace(classifier.at(site), reference=reference),
         fill=reference.middle,
         profile=profile or [of_rule],
-        fingerprints=fingerprints or model.fingerprints,
     )
 
 
@@ -139,7 +154,7 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
     data = replace(first[0].apply(data) if first else data, steps=[], deferred=[], selection=None)
     own = [step for step in model.steps if isinstance(step, Preprocessed)]
     rescales = any(step.recipe.standardize == "arrays" for step in own)
-    wanted = model.genes + model.profile_genes + model.fingerprints.genes
+    wanted = model.genes + model.checked_genes
     if own and (rescales or recipe.counts):
         wanted = collapse.symbols if collapse and model.steps[-1] is collapse else own[-1].genes
     found = positions(list(dict.fromkeys(wanted)), data.genes)
@@ -152,11 +167,12 @@ def _own_steps(model: Model, data: Dataset, recipe: Recipe, replay: Replay) -> t
         return [], data
 
     data.values[is_empty] = np.nan
-    fill, are_logs = np.nanmean(data.values, axis=0), recipe.log == "none"
-    if are_logs:
+    has_gaps, are_logs = missing.has_missing(data.values), recipe.log == "none"
+    fill = np.nanmean(data.values, axis=0) if has_gaps else data.values.mean(axis=0)
+    if are_logs and has_gaps:
         fill = np.nanmean(data.values - level.of(data.values, 0 * fill), axis=0) + fill.mean()
     replay.withhold(data, np.isnan(data.values).mean(axis=1) > 0.5, MOSTLY_MISSING, fill)
-    missing.fill_in(data.values, fill + level.of(data.values, fill) if are_logs and gaps.any() else fill)
+    missing.fill_in(data.values, fill + level.of(data.values, fill) if are_logs and has_gaps else fill)
     if rescales:
         replay.withhold(data, np.ptp(data.values, axis=1) == 0, MOSTLY_MISSING, fill)
     levels = scale.level_range(data.values[:, spaced(len(fill), scale.LEVEL_GENES)])

@@ -207,6 +207,11 @@ class Model:
         return list(dict.fromkeys(gene for view in self.profile for gene in view.genes))
 
     @property
+    def checked_genes(self) -> list[str]:
+        """Those by which a sample is known for a repeat, or for unlike."""
+        return list(dict.fromkeys(self.fingerprints.genes + self.profile_genes))
+
+    @property
     def site(self) -> Site | None:
         return self.classifier.stage(Site)
 

@@ -1,7 +1,7 @@
 """Classify new samples with a model: as it is, moved to their cohort, or each alone."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -9,21 +9,20 @@ from ..core import names
 from ..core.errors import OtherLaboratory, RtldaError, listing
 from ..core.settings import check_choice
 from ..core.spelling import flag
-from ..data.arrays import Array, indicator, number, positions
+from ..data.arrays import Array, indicator, number, picked, positions
 from ..data.dataset import Dataset
 from ..stages.base import Cases, Scores
 from ..stages.decision import NO_CALL
 from ..stages.site import Stranger
-from ..steps import level, scale
+from ..steps import scale
 from ..steps.replay import OTHER_SCALE, Replay
 from ..training.classifier import score_columns
-from . import cycles, laboratory, shift, verdict
+from . import laboratory, shift, verdict
 from .laboratory import known_labels
 from .model import Model
 from .replay import replayed
 from .shift import Shift
-
-Adjust = Literal["none", "cohort", "sample"]
+from .verdict import Adjust
 
 
 @dataclass(eq=False)
@@ -123,30 +122,17 @@ def score(model: Model, data: Dataset, replay: Replay, adjust: Adjust, together:
     elif adjust == "cohort":
         _require_a_cohort(model, len(data.samples))
         unknown = np.full(len(data.samples), -1)
-        model, seen = laboratory.moved(model, data, unknown, replay, to_keep=False)
-        taken = seen.take_genes(positions(model.genes, seen.genes))
+        model, taken, seen = laboratory.moved(model, data, unknown, replay, to_keep=False)
     else:
         stranger, taken = laboratory.each_alone(model, data, replay)
         model = replace(model, classifier=model.classifier.at(stranger))
 
-    classifier, cases = model.classifier, Cases.of(taken)
-    for stage in classifier.chain:
+    for stage in model.classifier.chain:
         stage.check(taken, replay)
-
-    def scored(values: Array, sets: Array | None = None) -> Scores:
-        return classifier.scores(values, replace(cases, together=sets), taken.design)
-
     unscored = [replay.unscored.get(sample, "") for sample in taken.samples]
-    if seen is None:
-        found = [verdict.resting_on(model, taken.values, cycles.dead_wells(model, data), np.nan, scored)]
-    else:
-        found = [verdict.unlike(model, seen), verdict.resting_on_one_value(model, taken.values, scored)]
-    if adjust == "cohort":  # its dead wells have widened the range that they would be judged by
-        dead = cycles.dead_wells(model, data)
-        dead &= dead.mean(axis=0) <= verdict.SELDOM_DEAD
-        tame = model.fill + level.of(np.where(dead, np.nan, taken.values), model.fill)
-        found.append(verdict.resting_on(model, taken.values, dead, tame, scored))
-    objections = [next(filter(None, reasons), "") for reasons in zip(unscored, *found)]
+    unlike = verdict.unlike(model, seen) if seen else ["" for _ in unscored]
+    resting = verdict.resting_on_few(model, data, taken, adjust)
+    objections = [next(filter(None, reasons), "") for reasons in zip(unscored, unlike, resting)]
     if replay.any_scale and objections != unscored:
         named = listing(sample for sample, reason in zip(taken.samples, objections) if reason)
         replay.warnings.append(f"Samples that are unlike the training samples were called all the same: {named}.")
@@ -155,11 +141,12 @@ def score(model: Model, data: Dataset, replay: Replay, adjust: Adjust, together:
         raise scale.refusal(taken.samples, "their genes lie much further apart, or much closer, than in training")
 
     is_unscored, found_shift = np.array(unscored) != "", _shift(model, taken, objections)
-    if not together:
-        return Scored(model, adjust, taken, scored(taken.values), objections, is_unscored, found_shift)
-    rows, sets = _sets(taken, model.classes, together)
-    objections = [max((objections[i] for i in np.flatnonzero(members)), key=bool) for members in sets]
-    return Scored(model, adjust, rows, scored(taken.values, sets), objections, sets @ is_unscored > 0, found_shift)
+    rows, sets = _sets(taken, model.classes, together) if together else (taken, None)
+    if sets is not None:
+        objections = [max((objections[i] for i in np.flatnonzero(members)), key=bool) for members in sets]
+        is_unscored = sets @ is_unscored > 0
+    scores = model.classifier.scores(taken.values, replace(Cases.of(taken), together=sets), taken.design)
+    return Scored(model, adjust, rows, scores, objections, is_unscored, found_shift)
 
 
 def _require_a_cohort(model: Model, samples: int) -> None:
@@ -175,8 +162,9 @@ def _shift(model: Model, taken: Dataset, objections: list[str]) -> Shift | None:
     classifier, rows = model.classifier, np.flatnonzero(np.array(objections) == "")
     if not classifier.reference or model.site or classifier.stage(Stranger):
         return None
-    called = taken.take_samples(rows) if 0 < len(rows) < len(objections) else taken
-    return shift.measure(classifier.reference, classifier.gene_weights, called.values, _patients(called))
+    rows = rows if len(rows) else np.arange(len(objections))
+    mean = np.isin(np.arange(len(objections)), rows) @ taken.values / len(rows)
+    return shift.measure(classifier.reference, classifier.gene_weights, mean[None], _patients(taken, rows))
 
 
 def shift_message(found: Shift) -> str:
@@ -212,10 +200,10 @@ def predict(model: Model, data: Dataset, replay: Replay, together: str | None, a
     return Prediction(columns | {"reason": scored.reasons}, classes, wrong, warnings, scored.notes, scored.adjustment)
 
 
-def _patients(data: Dataset) -> int:
-    """At most how many independent samples there are."""
-    columns = [cells for name, cells in data.sample_info.items() if names.has_role(name, "subject") and all(cells)]
-    return min([len(data.samples), *(len(set(cells)) for cells in columns)])
+def _patients(data: Dataset, rows: Array) -> int:
+    """At most how many of these rows are independent."""
+    columns = [picked(cells, rows) for name, cells in data.sample_info.items() if names.has_role(name, "subject")]
+    return min([len(rows), *(len(set(cells)) for cells in columns if all(cells))])
 
 
 def _sets(data: Dataset, classes: list[str], column: str) -> tuple[Dataset, Array]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.saved import Saved, array, expect, texts
 from ..data import folds
-from ..data.arrays import Array, flat, positions, robust_sd
+from ..data.arrays import Array, blocks, columns_of, flat, picked, positions, robust_sd, variances
 from ..data.dataset import Dataset
 from ..data.ranking import best
 from ..rules.base import class_residuals, nonzero
@@ -97,44 +97,45 @@ class View:
     def values_in(self, data: Dataset) -> Array:
         """samples x values, with NaN for the genes that the table lacks."""
         found = positions(self.genes, data.genes)
-        values = data.values[:, found]
-        values[:, found < 0] = np.nan
+        values = columns_of(data.values, found)
+        if found.min() < 0:
+            values[:, found < 0] = np.nan
         return flat(values)
 
     def suits(self, values: Array) -> Array:
         """Which samples have enough of its genes."""
         return (~np.isnan(values)).sum(axis=1) >= min(ENOUGH_GENES, (values.shape[1] + 1) // 2)
 
-    def moved(self, data: Dataset, codes: Array, any_level: bool) -> "View | None":
-        """The view in the laboratory of these few samples, which have no gaps. None if they lack its genes."""
+    def moved(self, data: Dataset, codes: Array, any_level: bool, parts: list[Array]) -> "View | None":
+        """The view in the laboratory of these samples, which have no gaps. None if they lack its genes.
+
+        Each of the `parts` of their rows is held out in turn, to show what is usual there.
+        """
         values = self.values_in(data)
         if not self.suits(values).all():
             return None
         kept = np.flatnonzero(~np.isnan(values[0]))
-        values, means, spread = values[:, kept], self.means[:, kept], self.spread[kept]
+        values, means, spread = columns_of(values, kept), self.means[:, kept], self.spread[kept]
         if any_level:
             values, means = level.removed(values), level.removed(means)
-        stretch = stretch_of(values - values.mean(axis=0), np.sqrt(spread**2 + means.var(axis=0)))
+        stretch = stretch_of(variances(values), len(values) - 1, np.sqrt(spread**2 + means.var(axis=0)))
         apart = USUAL_GAIN * stretch * (means - means.mean(axis=0))
         # How far each gene's classes lie apart here is hardly known, so such genes count for less.
         expected = (stretch * spread) ** 2 + 4 * apart.var(axis=0)
         factors = np.vstack([self.factors[:, kept], apart[1:] / np.sqrt(expected)])[: len(kept) // 4]
 
         def fitted(rows: Array) -> "View":
-            residuals, variance = values[rows] - apart[codes[rows] % len(apart)], expected
-            if len(values) >= LEAST_FOR_SPREADS:
-                variance = (len(rows) * residuals.var(axis=0) + 2 * PRIOR_SAMPLES * expected) / (
-                    len(rows) - 1 + 2 * PRIOR_SAMPLES
-                )
-            genes = [self.genes[j] for j in kept]
-            return replace(
-                self, genes=genes, means=residuals.mean(axis=0) + apart, spread=np.sqrt(variance), factors=factors
-            )
+            own, centre, scatter = codes[rows] % len(apart), np.empty(len(kept)), np.empty(len(kept))
+            for block in blocks(len(kept), len(rows)):
+                residuals = values[rows, block] - apart[own, block]
+                centre[block], scatter[block] = residuals.mean(axis=0), len(rows) * residuals.var(axis=0)
+            variance = (scatter + 2 * PRIOR_SAMPLES * expected) / (len(rows) - 1 + 2 * PRIOR_SAMPLES)
+            spread = np.sqrt(variance if len(values) >= LEAST_FOR_SPREADS else expected)
+            return replace(self, genes=picked(self.genes, kept), means=centre + apart, spread=spread, factors=factors)
 
         rows = np.arange(len(values))
-        parts = np.array_split(folds.fixed_order(data), min(len(rows), 2 * TUNING_FOLDS))
-        held = np.vstack([fitted(np.delete(rows, part)).measures(values[part], any_level) for part in parts])
-        return replace(fitted(rows), usual=_usual(held, len(rows), self.usual[1]))
+        held = [fitted(np.delete(rows, part)).measures(values[part], any_level) for part in parts]
+        return replace(fitted(rows), usual=_usual(np.vstack(held), len(rows), self.usual[1])) if held else fitted(rows)
 
     @classmethod
     def load(cls, saved: Saved, classes: int, each: int) -> Self:

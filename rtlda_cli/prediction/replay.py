@@ -34,7 +34,7 @@ def repeats_among(model: Model, data: Dataset) -> list[str]:
 
 
 def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Dataset]:
-    """New samples after every step: with exactly the rule's genes, and with all that they have for its checks."""
+    """New samples after every step: with exactly the rule's genes, and with those that they have for its checks."""
     data = model.restored(data.lift(replay.subject, replay.time, *model.columns))
     if not (collapse_of(data.steps) and _began_with(model, data.steps)):
         data = model.matched(with_genes_restored(data, model.raw_genes))
@@ -44,10 +44,13 @@ def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Data
     if model.ignores_level or not _has_genes_of(steps, data):
         steps = narrowed(steps, model.intake_genes)
         refuse_only_the_rules_genes(model, data, steps)
-    seen = data = _through_steps(data, steps, replay)
-    taken = replay.completed(data, model.intake_genes, model.fill, model.ignores_level)
+    data = _through_steps(data, steps, replay)
+    found = positions(model.checked_genes, data.genes)
+    seen = data.take_genes(found[found >= 0])
+    is_a_copy = data.values.ndim == 2 and not np.may_share_memory(data.values, raw.values)
+    taken = replay.completed(data, model.intake_genes, model.fill, model.ignores_level, in_place=is_a_copy)
     if any(step is not own for step, own in zip(steps, whole)):
-        seen = _with_other_genes(model, raw, whole) or data
+        seen = _with_other_genes(model, raw, whole) or seen
     if (watched := model.fingerprints.watched(seen, model.ignores_level)) is not None:
         replay.warnings += repeat_warnings(
             data.samples, model.fingerprints.repeats(watched), "reference" if model.site else "training"
@@ -68,7 +71,7 @@ def replayed(model: Model, data: Dataset, replay: Replay) -> tuple[Dataset, Data
 
 def _with_other_genes(model: Model, data: Dataset, steps: list[FittedStep]) -> Dataset | None:
     """The samples after the steps, with those of the genes for the fingerprints and the profile that they have."""
-    wanted, have = list(dict.fromkeys(model.fingerprints.genes + model.profile_genes)), set(data.genes)
+    wanted, have = model.checked_genes, set(data.genes)
     wanted = [gene for gene, raw_id in zip(wanted, model.raw_ids(wanted)) if raw_id in have or gene in have]
     try:
         return _through_steps(data, narrowed(steps, wanted), Replay(any_scale=True)) if wanted else None

@@ -1,19 +1,22 @@
 """Whether each sample can be called at all. A sample's verdict owes nothing to the others in its file."""
 
 from collections import Counter
-from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
 from ..core.errors import count, listing
 from ..core.spelling import command, flag
-from ..data.arrays import Array
+from ..data.arrays import BATCH_CELLS, Array, blocks
 from ..data.dataset import Dataset
 from ..rules.portable import Portable
-from ..stages.base import Scores
+from ..stages.base import Cases
 from ..stages.reference import Reference
+from ..steps import level
+from ..steps.cycles import are_cycles
 from ..steps.preprocess import Preprocessed
 from ..steps.replay import OTHER_SCALE
+from .cycles import dead_wells
 from .model import Model
 from .profile import moderated
 
@@ -23,7 +26,7 @@ LEAST_COHORT = 8  # samples; fewer say next to nothing of where the classes lie,
 FAR_OUTSIDE = 6.0  # standard deviations beyond every class's mean
 SELDOM_DEAD = 0.25  # of a cohort; a gene that fails to rise in more may be absent from a class
 
-Scoring = Callable[[Array], Scores]
+Adjust = Literal["none", "cohort", "sample"]
 
 
 def unlike(model: Model, data: Dataset) -> list[str]:
@@ -41,40 +44,48 @@ def unlike(model: Model, data: Dataset) -> list[str]:
     return reasons.tolist()
 
 
-def resting_on_one_value(model: Model, values: Array, scored: Scoring) -> list[str]:
-    """Why not to trust the samples whose call rests on one value that is far outside anything in training.
-
-    `values` is samples x the rule's genes. Such a value, as of a dead well, gives most of the call's lead.
-    """
+def resting_on_few(model: Model, raw: Dataset, taken: Dataset, adjust: Adjust) -> list[str]:
+    """Why not to trust the samples whose call rests on a wild value or a dead well. `taken` has the rule's genes."""
+    reasons = ["" for _ in taken.samples]
     if (reference := model.classifier.reference) is None:
-        return ["" for _ in values]
-    level, excess = _beyond_the_classes(reference, values, model.ignores_level)
-    is_wild = (excess > FAR_OUTSIDE) & (excess == excess.max(axis=1, keepdims=True))
-    return resting_on(model, values, is_wild, reference.middle + level, scored)
-
-
-def resting_on(model: Model, values: Array, suspect: Array, tame: Array | float, scored: Scoring) -> list[str]:
-    """Why not to trust the samples whose call loses most of its lead once their `suspect` values are made `tame`."""
-    reasons = ["" for _ in values]
-    if not suspect.any():
         return reasons
-    before, after = scored(values).ratios, scored(np.where(suspect, tame, values)).ratios
-    for row in np.flatnonzero(suspect.any(axis=1)):
-        call, gene = before[row].argmax(), model.genes[suspect[row].argmax()]
-        leads = [one[call] - np.delete(one, call).max() for one in (before[row], after[row])]
-        if leads[1] < leads[0] / 2:
-            reasons[row] = f"the call would rest on {gene}, which is far outside its usual range"
+    # A cohort's dead wells have widened the range that they would be judged by, and a lone sample has no range.
+    dead = None if adjust == "none" or not are_cycles(raw) else dead_wells(model, raw)
+    if dead is not None and adjust == "cohort":
+        dead &= dead.mean(axis=0) <= SELDOM_DEAD
+
+    def judge(rows: Array, values: Array, suspect: Array, tame: Array | float) -> None:
+        """A call rests on its `suspect` values if it loses most of its lead once they are made `tame`."""
+        if not suspect.any():
+            return
+        cases, tamed = Cases.of(taken, rows), np.where(suspect, tame, values)
+        before, after = (model.classifier.scores(one, cases).ratios for one in (values, tamed))
+        for i in np.flatnonzero(suspect.any(axis=1)):
+            call, gene = before[i].argmax(), model.genes[suspect[i].argmax()]
+            leads = [one[call] - np.delete(one, call).max() for one in (before[i], after[i])]
+            if leads[1] < leads[0] / 2 and not reasons[rows[i]]:
+                reasons[rows[i]] = f"the call would rest on {gene}, which is far outside its usual range"
+
+    for block in blocks(len(reasons), len(model.genes), BATCH_CELLS):
+        rows, values = np.arange(block.start, block.stop), taken.values[block]
+        if adjust != "sample":
+            own_level, excess = _beyond_the_classes(reference, values, model.ignores_level)
+            is_wild = (excess > FAR_OUTSIDE) & (excess == excess.max(axis=1, keepdims=True))
+            judge(rows, values, is_wild, reference.middle + own_level)
+        if dead is not None:
+            tame = model.fill + level.of(np.where(dead[block], np.nan, values), model.fill)
+            judge(rows, values, dead[block], tame if adjust == "cohort" else np.nan)
     return reasons
 
 
 def _beyond_the_classes(reference: Reference, values: Array, any_level: bool) -> tuple[Array, Array]:
     """Each sample's level (samples x 1), and by how many standard deviations each value is outside the class means."""
-    level = np.median(values - reference.middle, axis=1, keepdims=True) if any_level else np.zeros((len(values), 1))
+    own = np.median(values - reference.middle, axis=1, keepdims=True) if any_level else np.zeros((len(values), 1))
     low, high = reference.means.min(axis=0), reference.means.max(axis=0)
-    excess = np.abs(values - level - (low + high) / 2)
+    excess = np.abs(values - own - (low + high) / 2)
     excess -= (high - low) / 2
     excess /= moderated(reference.spread, reference.means)
-    return level, excess
+    return own, excess
 
 
 def summary(model: Model, samples: list[str], reasons: list[str], adjusting: bool) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.errors import count
 from ..core.saved import Saved, array
-from ..data.arrays import Array
+from ..data.arrays import Array, columns_of, variances
 from ..rules.base import Rule
 from ..rules.portable import without_trends
 from ..steps import level
@@ -47,33 +47,43 @@ class Site(FittedStage):
     unsettled: float  # the share of their calls that this doubt is expected to change
 
     @classmethod
-    def learn(cls, weights: Array, reference: Reference, values: Array, rule: Rule, codes: Array | None = None) -> Self:
-        """`values` is samples x the rule's genes. A gene that does not vary in them is left out.
+    def learn(
+        cls,
+        weights: Array,
+        reference: Reference,
+        values: Array,
+        rule: Rule,
+        codes: Array | None = None,
+        present: Array | None = None,
+    ) -> Self:
+        """`values` is samples x the `present` ones of the rule's genes. Given all, it takes those that vary.
 
         `codes` are their classes, where -1 is unknown. No mix of the classes is assumed.
         """
+        if present is None:
+            present = np.flatnonzero(np.ptp(values, axis=0) > 0)
+            values = columns_of(values, present)
         codes = np.full(len(values), -1) if codes is None else codes
-        present, classes, labelled = np.flatnonzero(np.ptp(values, axis=0) > 0), len(weights), int((codes >= 0).sum())
+        classes, labelled = len(weights), int((codes >= 0).sum())
         if (share := share_of_rule(weights, reference, present)) <= 0:  # nothing that varies tells the classes apart
             return cls(
                 0 * weights, np.zeros(classes), 0.0, len(values), labelled, 0.0, np.ones(classes) / classes, 0, 0
             )
-        values, ignores_level = values[:, present], level.is_ignored_by(weights)
-        if ignores_level:
+        if ignores_level := level.is_ignored_by(weights):
             reference, values = reference.relative_to(present), level.removed(values)
         w = contrasts(classes) @ weights
         positions, covariance = _expected_scores(w, w[:, present], reference, present)
         whiten = np.linalg.inv(np.linalg.cholesky(covariance))
 
         means = values.mean(axis=0)
-        w = whiten @ w[:, present] * _rescaling(values - means, reference, present, rule.is_given)
+        w = whiten @ w[:, present] * _rescaling(values, reference, present, rule.is_given)
         if ignores_level:  # so that the weights still sum to zero, though genes are rescaled or absent
             w = level.removed(w)
         shift = without_trends(
             (means - reference.middle[present])[None], reference.middle[present], reference.spread[present]
         )[0]
         doubt = rule.drift * np.linalg.norm(w * shift, axis=1) + LEAST_DOUBT
-        cohort = Cohort((values - means) @ w.T, positions @ whiten.T, -w @ shift, doubt, codes)
+        cohort = Cohort(values @ w.T - means @ w.T, positions @ whiten.T, -w @ shift, doubt, codes)
 
         posterior = cohort.posterior()
         slopes, intercept, gap = _discriminant(*posterior.predictive())
@@ -201,22 +211,22 @@ def _discriminant(parts: Array, covariance: Array) -> tuple[Array, Array, float]
     return tempering * slopes, tempering * (-lengths / 2 - slopes @ middle), gap
 
 
-def stretch_of(centred: Array, trained: Array) -> float:
-    """How many times wider the typical gene is in these samples than its `trained` standard deviation."""
-    df = len(centred) - 1
-    seen = np.sqrt(np.einsum("ij,ij->j", centred, centred) / df)
+def stretch_of(variance: Array, df: int, trained: Array) -> float:
+    """How many times wider the typical gene is, with this `variance`, than its `trained` standard deviation."""
+    seen = np.sqrt(variance)
     varying = (trained > 0) & (seen > 0)
     usual_median = (1 - 2 / (9 * df)) ** 1.5  # of an estimated standard deviation, when the true one is 1
     return float(np.median(seen[varying] / trained[varying]) / usual_median) if varying.any() else 1.0
 
 
-def _rescaling(centred: Array, reference: Reference, present: Array, alike: bool) -> Array | float:
+def _rescaling(values: Array, reference: Reference, present: Array, alike: bool) -> Array | float:
     """For each gene, what brings its spread here to that in training. Platforms stretch genes unequally."""
     trained = np.sqrt(reference.spread**2 + reference.means.var(axis=0))[present]
-    df, stretch = len(centred) - 1, stretch_of(centred, trained)
-    if alike or len(centred) < LEAST_FOR_SPREADS or not trained.any():
+    df, variance = len(values) - 1, variances(values)
+    stretch = stretch_of(variance, df, trained)
+    if alike or len(values) < LEAST_FOR_SPREADS or not trained.any():
         return 1 / stretch
-    squares = np.einsum("ij,ij->j", centred, centred) / stretch**2
+    squares = df * variance / stretch**2
     moderated = np.sqrt((squares + PRIOR_SAMPLES * trained**2) / (df + PRIOR_SAMPLES))
     floor = SPREAD_FLOOR * np.median(trained[trained > 0])
     return (trained + floor) / (moderated + floor) / stretch

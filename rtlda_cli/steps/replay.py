@@ -7,7 +7,7 @@ import numpy as np
 from ..core.errors import OtherLaboratory, count, listing
 from ..core.spelling import flag
 from ..data import missing
-from ..data.arrays import Array, flat, picked, positions
+from ..data.arrays import Array, flat, moved_to_front, picked, positions
 from ..data.dataset import Dataset
 from . import level, scale
 
@@ -26,11 +26,13 @@ class Replay:
     warnings: list[str] = field(default_factory=list)
     unscored: dict[str, str] = field(default_factory=dict)  # with the reason
 
-    def aligned(self, data: Dataset, wanted: list[str]) -> Dataset:
+    def aligned(self, data: Dataset, wanted: list[str], in_place: bool = False) -> Dataset:
         """A copy with exactly the wanted genes. Absent ones, where those are allowed, are missing."""
         found = positions(wanted, data.genes)
         if absent := picked(wanted, np.flatnonzero(found < 0)):
             self._allow_absent(absent, wanted, data)
+        if in_place and not absent:
+            return replace(data, values=moved_to_front(data.values, found), genes=wanted, gene_info={})
         taken = replace(data, gene_info={}).take_genes(found)
         taken.values[:, found < 0] = np.nan
         return replace(taken, genes=wanted)
@@ -53,10 +55,12 @@ class Replay:
             )
         self.warnings.append(f"{lack} ({listing(absent)}). They were imputed.")
 
-    def completed(self, data: Dataset, wanted: list[str], fill: Array, at_own_level: bool = False) -> Dataset:
+    def completed(
+        self, data: Dataset, wanted: list[str], fill: Array, at_own_level: bool = False, in_place: bool = False
+    ) -> Dataset:
         """`aligned`, with each missing cell taken from `fill`, unless such cells are most of its sample."""
         warned = len(self.warnings)
-        data = self.aligned(data, wanted)
+        data = self.aligned(data, wanted, in_place)
         is_empty = np.isnan(flat(data.values)).mean(axis=1) > 0.5
         self.withhold(data, is_empty | np.isin(data.samples, list(self.unscored)), MOSTLY_MISSING, fill)
         if at_own_level:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.errors import RtldaError
 from ..core.spelling import flag
-from ..data.arrays import Array
+from ..data.arrays import BATCH_CELLS, Array, blocks
 from ..rules.base import FittedRule, Samples
 from ..stages import base
 from ..stages.base import Cases, Chain, FittedStage, Scores
@@ -38,9 +38,13 @@ class Classifier:
     def scores(self, values: Array, cases: Cases | None = None, covariates: Array | None = None) -> Scores:
         """The whole chain, for samples x genes `values`. Without `cases`, nothing else is known of the samples."""
         cases = replace(cases or Cases({}, np.arange(len(values))), values=values)
-        new = Samples(values - self.centre, covariates=covariates)
-        own = Scores.of(cases.summed(self.rule.scores(new)), self.pipeline.rule.score_scale)
-        return base.run(self.chain, own.plus(self.rule.offsets(new, cases.together)), cases)
+        each = []
+        for rows in blocks(len(values), self.centre.size, BATCH_CELLS):
+            terms = None if covariates is None else covariates[rows]
+            each.append(self.rule.scores(Samples(values[rows] - self.centre, covariates=terms)))
+        own = Scores.of(cases.summed(np.vstack(each)), self.pipeline.rule.score_scale)
+        offsets = self.rule.offsets(Samples(values, covariates=covariates), cases.together)
+        return base.run(self.chain, own.plus(offsets), cases)
 
     def stage(self, kind: type[Kind]) -> Kind | None:
         return next((stage for stage in self.chain if isinstance(stage, kind)), None)

@@ -22,8 +22,8 @@ from ..metrics.positive import positive_class
 from ..prediction import predict as prediction
 from ..prediction.laboratory import known_labels
 from ..prediction.model import Model
-from ..prediction.predict import Adjust, Scored
-from ..prediction.verdict import remedy
+from ..prediction.predict import Scored
+from ..prediction.verdict import Adjust, remedy
 from ..stages import base
 from ..stages.base import Cases, Scores
 from ..stages.target import Boundary

@@ -3,6 +3,7 @@
 import io
 import json
 
+import made
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +11,11 @@ from laboratories import GENES, cohort
 from pytest import approx
 
 import rtlda_cli as rtlda
+from rtlda_cli.data import arrays
+from rtlda_cli.data.dataset import numbered
+from rtlda_cli.prediction import verdict
 from rtlda_cli.report.equation import Equation
+from rtlda_cli.training import classifier
 
 TRAIN, Y = cohort((30, 30))
 OWN, OWN_Y = cohort((100, 100), seed=1)
@@ -202,3 +207,17 @@ def test_from_a_study_to_one_patient_in_a_shell(sh, tmp_path):
     before, after = (sh(f"rtlda predict {name}.json patient.csv") for name in ("m", "site"))
     assert "no call" in before.stdout and "rtlda adapt" in before.stderr
     assert pd.read_csv(io.StringIO(after.stdout), sep="\t").predicted[0] == 1
+
+
+@pytest.mark.parametrize("adjust", ["none", "cohort", "sample"])
+def test_batches_of_rows_give_what_one_pass_gives_and_leave_the_table_alone(adjust, monkeypatch):
+    X, y = made.study((30, 30), 80, shift=2)
+    model, new = rtlda.fit(rtlda.preprocess(X[::2] + 8, y[::2], preset="logged"), k=10), X[1::2] + 8
+    new[17, int(model.genes[0]) - 1] -= 40 * np.sign(model.gene_columns()["weight"][0])
+    data = rtlda.Dataset(np.asfortranarray(new), numbered(30), numbered(80), genes_numbered=True)
+    whole = rtlda.predict(model, data, adjust=adjust).columns
+    for module in (arrays, classifier, verdict):
+        monkeypatch.setattr(module, "BATCH_CELLS", 40)
+    batched = rtlda.predict(model, data, adjust=adjust).columns
+    assert batched["reason"] == whole["reason"] and batched["score"] == pytest.approx(whole["score"])
+    assert np.array_equal(data.values, new)
