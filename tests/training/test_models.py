@@ -326,6 +326,28 @@ def test_a_version_2_table_opens_whole():
     assert table.values * table.steps[0].spread + table.steps[0].centre == approx(dental.values)
 
 
+def version_3_samples(name):
+    """New samples for the model of that name. The adapted one is of laboratory 3."""
+    values, y = cohort((6, 6), 3 * (name == "adapted"), seed=1)
+    values = values.iloc[:, :120].round(2)
+    return (35 - values if name == "cycles" else values).assign(age=50 + 5 * y + np.arange(12) % 7 * 3.0)
+
+
+# The answers are release 0.3.0's.
+@pytest.mark.parametrize(
+    ("name", "total", "first"),
+    [
+        ("adapted", -10.275221789, 0.370286807),
+        ("cycles", 1.174146748, 0.490014231),
+        ("clinical", 1.500363339, 0.777429303),
+        ("signature", 1.5985, 0.519945761),
+    ],
+)
+def test_version_3_models_give_their_old_answers(name, total, first):
+    found = rtlda.predict(rtlda.load_model(SAVED / f"v3-{name}.json"), version_3_samples(name)).columns
+    assert (sum(found["score"]), found["p_0"][0]) == approx((total, first), abs=1e-8)
+
+
 def test_an_unknown_step_or_rule_is_refused_by_name(put):
     model, table = (SAVED / "v1-rtlda.json").read_text(), (SAVED / "v1-table.tsv").read_text()
     with pytest.raises(rtlda.RtldaError, match="uses the rule 'forest', which this rtlda does not have"):
