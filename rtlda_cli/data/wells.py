@@ -58,11 +58,6 @@ def have_risen(cycles: Array) -> Array:
     return (cycles > 0) & (cycles < limit_of_detection(cycles)) if are_measured(cycles) else cycles <= MOST_CYCLES
 
 
-def at_limit(cycles: Array) -> Array:
-    """A bare array, of any shape, with the limit of detection in each well that has no cycle."""
-    return np.where(have_risen(cycles), cycles, limit_of_detection(cycles))
-
-
 def as_cycles(data: Dataset) -> Dataset:
     """A table whose every cell is a well, as one of cycles. Repeated samples and genes are replicates."""
     if data.known_kind == "cycles":

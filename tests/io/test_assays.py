@@ -237,7 +237,8 @@ def test_a_wide_header_may_say_that_values_are_cycles(put, header):
     ],
 )
 def test_the_limit_of_detection(cycles, filled):
-    assert wells.at_limit(np.array(cycles)).tolist() == filled
+    cycles = np.array(cycles)
+    assert np.where(wells.have_risen(cycles), cycles, wells.limit_of_detection(cycles)).tolist() == filled
 
 
 def test_cycles_are_saved_with_the_table(put, tmp_path):

@@ -63,6 +63,7 @@ def test_a_workbook(put):
         ("GBP5,up\nKLF2,-1\n", "mixes"),
         ("GBP5,1,2\nKLF2,3,4\n", "several columns"),
         ("GBP5,1\nDUSP3,\nKLF2,-1\n", "'DUSP3' with ''"),
+        ("GBP5,upp\nDUSP3,up\nKLF2,down\n", "'GBP5' with 'upp'"),
         ("GBP5,1\nDUSP3,inf\nKLF2,-1\n", "'DUSP3' with 'inf'"),
     ],
 )

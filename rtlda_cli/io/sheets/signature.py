@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any
 
+from ...core import names
 from ...core.errors import RtldaError, shorten
 from ...core.spelling import flag
 from ...rules.signature import Terms
@@ -68,5 +69,9 @@ def _pairs(sheet: Sheet) -> list[tuple[str, str]]:
         raise RtldaError(f"{sheet.where} {problem}. {USAGE}")
     pairs = list(zip(columns[1] if marked[0] is columns[0] else columns[0], marked[0]))
     gene, cell = pairs[0]
-    has_header = _mark(cell) is None and any(map(str.isalpha, cell)) or not gene
-    return pairs[has_header:]
+    # A first gene whose mark is mistyped must not pass for a header.
+    is_like_a_gene = (gene.isupper() or any(map(str.isdigit, gene))) and not names.has_role(
+        gene, "gene", "symbol", "id"
+    )
+    is_heading = any(map(str.isalpha, cell)) and (bool(HEADING.match(cell)) or not is_like_a_gene)
+    return pairs[not gene or (_mark(cell) is None and is_heading) :]
