@@ -71,3 +71,9 @@ def in_order(names: set[str]) -> list[str]:
     if all(re.fullmatch(r"[-+]?[0-9]{1,18}", name) for name in names):
         return sorted(names, key=lambda name: (int(name), name))
     return sorted(names)
+
+
+def by_id(ids: list[str]) -> list[int]:
+    """The positions of the ids in sorted order, with s2 before s10."""
+    keys = [(re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name) for name in ids]
+    return sorted(range(len(keys)), key=keys.__getitem__)

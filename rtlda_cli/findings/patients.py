@@ -104,7 +104,7 @@ def find_patients(data: Dataset, given: Sequence[PatientColumn] = ()) -> list[Pa
     if not candidates or not data.genes:
         return [*found, *given]
 
-    order = _in_order_of_id(data.samples)
+    order = np.array(names.by_id(data.samples))
     others = [cells[one.name] for one in columns if one not in found + candidates]
     factors = [number([names.same(own[row]) for row in order]) for own in others]
     factors += [number(one.groups[order]) for one in fields if one not in candidates]
@@ -245,9 +245,3 @@ def _ids_among_genes(data: Dataset) -> dict[str, list[str]]:
         if not np.any(column % 1 > 0):
             found[data.genes[j]] = ["" if np.isnan(value) else f"{value:.0f}" for value in column]
     return found
-
-
-def _in_order_of_id(samples: list[str]) -> Array:
-    """The rows, with s2 before s10. Neighbours in this order were often processed together."""
-    keys = [(re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name) for name in samples]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__))

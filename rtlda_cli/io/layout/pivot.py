@@ -67,6 +67,9 @@ def to_dataset(roles: long.Roles, text: dict[int, Coded], values: Array, are_cyc
     used = f"samples from {' and '.join(roles.header[j] for j in ids)}, and genes from {roles.header[roles.gene]}"
     data = roles.choice.recorded(data.noting(f"Read a long table, with {used}.", *notes))
     data = (wells.combined if are_cycles else _averaged)(data, values, rows * len(genes) + columns)
+    of_one_gene = rows[columns == 0]
+    if (np.diff(of_one_gene[_numbered(of_one_gene)[1]]) < 0).any():  # the file gives its samples no order
+        data = data.take_samples(names.by_id(data.samples))
     return wells.without_controls(data, [name for name in controls if name not in samples])
 
 
