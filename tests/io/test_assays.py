@@ -305,3 +305,10 @@ def test_renamed_genes(put, theirs, ours, found):
     path = put("new.csv", f"sample,{theirs}\nP1,1.5,2.5,3.5\n")
     data = rtlda.read(path, genes=put("hgnc.tsv", HGNC), expect_genes=ours.split(","))
     assert data.genes == found.split(",")
+
+
+def test_a_long_table_keeps_its_order_of_samples_or_gets_one(put):
+    rows = [f"{sample},{gene},25.5" for gene in GENES for sample in ("P10", "P9", "P2")]
+    assert rtlda.read(put("a.csv", "\n".join(["sample,gene,Ct", *rows]))).samples == ["P10", "P9", "P2"]
+    shuffled = [rows[i] for i in (0, 4, 8, 2, 1, 3, 5, 6, 7)]
+    assert rtlda.read(put("b.csv", "\n".join(["sample,gene,Ct", *shuffled]))).samples == ["P2", "P9", "P10"]
