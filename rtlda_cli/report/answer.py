@@ -90,15 +90,18 @@ def measures(data: dict[str, Any], results: Results, names: list[str]) -> Table:
 
 
 def parts(title: str, results: Results, key: str) -> list[Block]:
-    """A row for each of the subgroups or batches under `key`."""
-    rows = [
-        {**({"": name} if len(results) > 1 else {}), title: part, "Samples": own["samples"]}
-        | {SHORT[one]: with_interval(own, one, 2) for one in ("error", "sensitivity", "specificity")}
-        | {"AUC": None if own["auc"] is None else f"{own['auc']:.2f}"}
-        for name, result in results.items()
-        for part, own in result.get(key, {}).items()
-    ]
-    return [Table.of(f"By {title}", columns_of(rows))] if rows else []
+    """For each result, a table of the subgroups or batches under `key`."""
+    tables: list[Block] = []
+    for name, result in results.items():
+        rows = [
+            {title: part, "Samples": own["samples"]}
+            | {SHORT[one]: with_interval(own, one, 2) for one in ("error", "sensitivity", "specificity")}
+            | {"AUC": None if own["auc"] is None else f"{own['auc']:.2f}"}
+            for part, own in result.get(key, {}).items()
+        ]
+        if rows:
+            tables.append(Table.of(f"By {title}" + f": {name}" * (len(results) > 1), columns_of(rows)))
+    return tables
 
 
 def without_calls(results: Results) -> list[Block]:

@@ -167,6 +167,7 @@ def test_refusals_give_the_reason(sh, tmp_path):
         (rtlda.fit(X, y, rule="rda", lam=0.5, nu=0.5), "score.R", "not a weighted sum"),
         (rtlda.fit(data, y, clinical="age"), "score.R", "clinical"),
         (rtlda.fit(rtlda.preprocess(X, y, preset="logged"), k=3), "score.xlsx", "Export it as score.R"),
+        (rtlda.fit(X, y, batch=np.arange(len(y)) % 2), "score.R", "no real laboratory"),
         (rtlda.fit(X, y), "score.py", "Name the file"),
     ]:
         rtlda.save_model(model, tmp_path / "model.json")

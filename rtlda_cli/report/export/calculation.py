@@ -62,7 +62,7 @@ class Calculation:
         if len(weights) == 1:  # the score of two classes is the first one's lead
             weights, intercept = np.vstack([weights, np.zeros_like(weights)]), np.append(intercept, 0)
         at = [places[gene] for gene in model.genes]
-        return cls(model, genes, steps, at, weights, intercept, equation.divisor, _remarks(model, equation))
+        return cls(model, genes, steps, at, weights, intercept, equation.divisor, _remarks(model))
 
 
 def _equation(model: Model) -> Equation:
@@ -75,6 +75,8 @@ def _equation(model: Model) -> Equation:
             "This model cannot be exported: it is not a weighted sum of genes alone, because of its stage "
             f"{equation.later[0].name!r}. Fit it without that."
         )
+    if equation.cautions:
+        raise RtldaError(f"This model cannot be exported. {' '.join(equation.cautions)}")
     if model.learned_steps:
         raise _cannot_repeat(model.learned_steps[0].name)
     return equation
@@ -84,7 +86,7 @@ def _cannot_repeat(step: str) -> RtldaError:
     return RtldaError(f"This model cannot be exported: only rtlda can repeat its step {step!r}.")
 
 
-def _remarks(model: Model, equation: Equation) -> list[str]:
+def _remarks(model: Model) -> list[str]:
     classifier = model.classifier
     return [
         f"{classifier.pipeline.rule.title} for {listing(model.classes, 20)}, from rtlda {__version__}.",
@@ -97,6 +99,5 @@ def _remarks(model: Model, equation: Equation) -> list[str]:
         f"{'reference' if model.site else 'training'} samples. If one is missing, there is no call.",
         *([CYCLES] if model.kind == "cycles" else []),
         LACKS,
-        *equation.cautions,
         *(f"Warning: {warning}" for warning in model.warnings),
     ]
