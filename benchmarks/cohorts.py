@@ -27,15 +27,16 @@ def blend(data: rtlda.Dataset):
 
 def error(model, data: rtlda.Dataset, **settings) -> float:
     calls = rtlda.predict(model, data, **settings).to_frame()
-    return 100 * (calls.predicted != calls["class"]).groupby(calls["class"]).mean().mean()
+    wrong = (calls.predicted != calls["class"]) - (calls.predicted == "no call") / len(model.classes)  # as a guess
+    return 100 * wrong.groupby(calls["class"]).mean().mean()
 
 
 def is_refused(model, data: rtlda.Dataset) -> bool:
+    """As a whole, or for most of its samples."""
     try:
-        rtlda.predict(model, data)
+        return rtlda.predict(model, data).no_call > 0.5
     except rtlda.RtldaError:
         return True
-    return False
 
 
 def _pairs(task: str) -> dict:
