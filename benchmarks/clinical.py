@@ -11,6 +11,7 @@ import rtlda_cli as rtlda
 from rtlda_cli.io.frames import as_dataset
 from rtlda_cli.metrics.auc import auc
 from rtlda_cli.metrics.held_out import HeldOut
+from rtlda_cli.stages.base import Cases
 
 NEW, SIZES, GENES = 1000, [(45, 45), (60, 30)], [1000, 2000, 3000]
 
@@ -24,7 +25,8 @@ def _draw(rng, codes: np.ndarray, genes: int, shift: float) -> tuple[np.ndarray,
 
 
 def _truth(result, age: np.ndarray, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    scores = result.combination.scores({"age": age}, np.add(*result.final.scores(X[:, result.final.genes])))
+    cases = Cases({"age": list(map(str, age))}, np.arange(NEW))
+    scores = result.final.scores(X[:, result.final.genes], cases).ratios
     wrong = np.bincount(codes, scores.argmax(axis=1) != codes) / np.bincount(codes)
     return np.array([wrong.mean(), auc(HeldOut(scores[None], codes, np.arange(NEW), np.zeros((1, NEW), dtype=int)))])
 

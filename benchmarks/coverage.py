@@ -83,7 +83,7 @@ def studies(setting: Setting, draws: int, seed: int) -> Iterator[tuple["rtlda.Ev
         patient = np.arange(len(y)).repeat(arrays)
         evaluation = rtlda.evaluate(draw(y, arrays), y[patient], group=patient, **setting.options)
         final = evaluation.results[0].final
-        scores = np.add(*final.scores(new[:, final.genes]))
+        scores = final.scores(new[:, final.genes]).ratios
         cohort = HeldOut(scores[None], truth, np.arange(len(truth)), np.zeros((1, len(truth)), dtype=int))
         yield evaluation, Measures(cohort, cohort, evaluation.positive)
 

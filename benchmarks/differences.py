@@ -15,7 +15,7 @@ SIZES = [(10, 10), (30, 12), (45, 45), (16, 14, 10)]
 
 
 def _truth(result, new: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    scores = np.add(*result.final.scores(new[:, result.final.genes]))
+    scores = result.final.scores(new[:, result.final.genes]).ratios
     wrong = np.bincount(codes, scores.argmax(axis=1) != codes) / np.bincount(codes)
     return np.array([wrong.mean(), auc(HeldOut(scores[None], codes, np.arange(NEW), np.zeros((1, NEW), dtype=int)))])
 
