@@ -72,7 +72,8 @@ def test_the_page_in_a_browser(sh, tmp_path):
         assert requests == [(tmp_path / "r.html").as_uri()]
         assert page.locator("figure svg").count() == 5 and page.locator("b, script").count() == 0
         assert page.locator("svg text", has_text="<b>x</b>").count() > 0
-        assert "<b>x</b>" in page.inner_text("table") and "rtlda evaluate t.tsv --k 5,10,all" in page.inner_text("body")
+        assert page.locator("table", has_text="<b>x</b>").count() > 0
+        assert "rtlda evaluate t.tsv --k 5,10,all" in page.inner_text("body")
         for media, width in [("screen", 1280), ("print", 700)]:
             page.emulate_media(media=media)
             page.set_viewport_size({"width": width, "height": 800})
