@@ -80,12 +80,16 @@ def test_the_sampler_agrees_with_a_grid():
         np.geomspace(0.15, 3, 20),
         np.geomspace(0.3, 3, 20),
         np.linspace(-4, 4, 60),
+        sparse=True,
     )
     weight = stats.norm.pdf(np.log(gain / 0.75), 0, 0.4) * stats.norm.pdf(np.log(width), 0, 0.35)
-    weight *= stats.t.pdf(middle, 4, 0.5, 2) * stats.beta.pdf(share, *[mixture.MIX_PRIOR] * 2) * share * (1 - share)
+    weight = (
+        weight * stats.t.pdf(middle, 4, 0.5, 2) * stats.beta.pdf(share, *[mixture.MIX_PRIOR] * 2) * share * (1 - share)
+    )
     for x in scores:
         first, second = (stats.t.pdf(x, 8, middle + side * gain, width) for side in (1.5, -1.5))
         weight *= share * first + (1 - share) * second
+    share, middle, _ = np.broadcast_arrays(share, middle, weight)
     found = mixture.Cohort(
         scores[:, None], np.array([[1.5], [-1.5]]), np.array([0.5]), np.array([2.0]), np.full(30, -1)
     ).posterior()

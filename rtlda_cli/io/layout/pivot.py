@@ -138,6 +138,8 @@ def of_frame(frame: Any, options: Options, where: str) -> Dataset | None:
         return None
     if all(frame.index.names) and set(frame.index.names).isdisjoint(frame.columns):
         frame = frame.reset_index()
+    if all(dtype.kind == "f" for dtype in frame.dtypes):  # nothing could name the genes
+        return None
     top = [as_texts(column) for _, column in frame.head(long.ROWS_SEEN).items()]
     if not (roles := long.roles(as_texts(frame.columns), list(map(list, zip(*top))), options, where)):
         return None
