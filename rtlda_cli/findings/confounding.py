@@ -10,14 +10,16 @@ from ..data.arrays import Array, number
 from ..data.dataset import Dataset
 from ..data.folds import fixed_order, group_table
 from .finding import Finding
-from .kinds import batch_readings, batches_in_ids
+from .kinds import batch_readings, batches_in_ids, names_a_condition
 from .likeness import Likeness, variable_genes
-from .partitions import levels, partition
+from .partitions import levels, lie_within, partition
 
 DETERMINES = 0.85  # the balanced accuracy of calling each sample by the others in its batch
 FALSE_ALARMS, SHUFFLES = 0.01, 999  # of each of the two tests, shared among a table's batch columns
 ROUNDING = 1e-9  # of the total sum of squares
 MOST_TESTED = 400  # samples; a lean that so many do not show is worth a few points of error
+# For a column of unknown meaning: the most values, the least accuracy, and how many such columns are tested.
+MOST_LEVELS, LEANS, MOST_DOUBTED = 12, 0.65, 3
 IDS = "sample id"  # stands for a column, where the ids name the batch
 
 
@@ -97,6 +99,29 @@ def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confo
             can_hold_out = bool(np.count_nonzero(table, axis=0).min() >= 2)
             found.setdefault(name, Confounding(name, period, cells, accuracy, separable, learnable, can_hold_out))
     return sorted(found.values(), key=lambda one: -one.accuracy)
+
+
+def possible_batch(data: Dataset, patients: Array, ignored: list[str]) -> list[str]:
+    """A note on a column that behaves as a learnable batch does, though neither its name nor its cells say so.
+
+    It is not allowed for unasked, since a marker or a subtype would behave so too, and that signal is real.
+    """
+    rows = np.array([row for row in fixed_order(data) if data.labels[row]])
+    codes, leaning = number([data.labels[row] for row in rows]), []
+    for name, cells in data.sample_info.items():
+        is_known = name in ignored or names_a_condition(name) or any(batch_readings(name, cells))
+        if not is_known and all(cells) and len(set(cells)) <= MOST_LEVELS:
+            batches = partition(cells)[rows]
+            if not lie_within(batches, codes) and (accuracy := _accuracy(batches, codes, patients[rows])) >= LEANS:
+                leaning.append((accuracy, name, batches))
+    for accuracy, name, batches in sorted(leaning, key=lambda one: -one[0])[:MOST_DOUBTED]:
+        if _is_learnable(data, rows, batches, codes, patients[rows], FALSE_ALARMS / len(leaning)):
+            return [
+                f"{name!r} alone predicts the class ({accuracy:.0%} balanced accuracy), and the genes differ by it "
+                "within a class. If it records where, when or how the samples were processed, the error is too low: "
+                f"give {flag('--batch', name, quoted=True)}."
+            ]
+    return []
 
 
 def _is_learnable(data: Dataset, rows: Array, batches: Array, codes: Array, units: Array, level: float) -> bool:

@@ -26,6 +26,7 @@ _DATES = [
     re.compile(_DAY + _MONTH + _YEAR),
     re.compile(_MONTH + _DAY + _YEAR),
 ]
+_RECENT_YEAR = re.compile(r"199\d|20[0-3]\d")
 _PERIODS = ("day", "month", "year")
 _NUMBERED_WORD = re.compile(r"([A-Z]?[a-z]+|[A-Z]+)[\W_]?(\d+|[A-Z](?![A-Za-z]))")  # plate3, Run_2 or batchA
 
@@ -60,7 +61,8 @@ def batch_readings(name: str, cells: list[str]) -> Iterator[tuple[str | None, li
             yield period, ["-".join(date[part] for part in reversed(periods[i:])) if date else "" for date in dates]
         return
     numbered = {re.sub(r"[\W_]*(\d+|\b[A-Z])$", "", value) for value in values}  # such as "run 1" and "run 2"
-    if names_a_batch(name) or (len(numbered) == 1 and names_a_batch(*numbered)):
+    are_years = all(map(_RECENT_YEAR.fullmatch, values)) and not _has_word(name, _CLINICAL)
+    if are_years or names_a_batch(name) or (len(numbered) == 1 and names_a_batch(*numbered)):
         yield None, cells
 
 

@@ -13,6 +13,7 @@ from ..data.dataset import Dataset
 from ..data.labels import require_labels
 from ..findings import whole_table
 from ..findings.associations import measurement_findings
+from ..findings.confounding import possible_batch
 from ..findings.finding import Finding
 from ..findings.grouping import Grouping, group_samples
 from ..findings.outliers import gross_outliers
@@ -127,6 +128,8 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     study = replace(
         study, grouped_by=plan.grouping.by, batch=plan.removed, notes=[*data.remarks, *grouping.notes, *gaps]
     )
+    if not (plan.removed or plan.found or request.batch) and set(data.sample_info) - {"class"}:
+        study.notes.extend(possible_batch(plan.data, plan.grouping.groups, [*read, *grouping.shared]))
     if plan.found:
         study = replace(study, unaware=replace(study.regrouped(grouping.groups), grouped_by=grouping.by, batch=None))
     study.findings.extend([*plan.findings, *_few_groups(study, plan.grouping)])

@@ -160,6 +160,21 @@ def test_a_batch_that_leans_is_allowed_for(mixes, settings):
     assert f"{flattered:.3f}" in found[0].warnings[0] and "may be learning the batch" in ignored.warnings[0]
 
 
+def test_years_are_batches_and_a_column_of_unknown_meaning_is_named():
+    table = leaning(0)
+    cells, rest = table.batch.to_numpy(), table.drop(columns="batch")
+    assert rtlda.evaluate(rest.assign(when=np.where(cells == cells[0], "2011", "2014")), "label").study.batch == "when"
+
+    def notes(**column):
+        found = rtlda.evaluate(rest.assign(**column), "label", k=50, cv=2)
+        assert found.study.batch is None
+        return " ".join(found.to_dict()["notes"])
+
+    wave = np.where(cells == cells[0], "north", "south")
+    assert "batch='wave'" in notes(wave=wave)
+    assert "alone predicts" not in notes(subtype=wave) + notes(wave=np.random.default_rng(0).permutation(wave))
+
+
 def test_a_date_is_a_batch_and_fit_removes_it():
     table = leaning(0)
     dated = table.drop(columns="batch").assign(scanned=[f"2019-0{1 + i // 30}-{1 + i % 28:02}" for i in range(60)])
