@@ -16,7 +16,7 @@ import rtlda_cli as rtlda
 from rtlda_cli.prediction.predict import score
 from rtlda_cli.steps.replay import Replay
 
-SURE, DRAWS, MOST_SAMPLES, HIDDEN = 0.9, 2, 120, 4
+SURE, DRAWS, MOST_SAMPLES, HIDDEN = 0.9, 6, 120, 4
 OTHER_TISSUE = {"leukaemia_all_vs_aml": "prostate_tumour/Singh", "tb_vs_latent": "breast_er/TCGA_BRCA"}
 USUAL_OTHER = "leukaemia_all_vs_aml/Armstrong"
 
