@@ -84,8 +84,7 @@ def find_confounding(data: Dataset, patients: Array | None = None) -> list[Confo
     readings += [(IDS, word, batches) for word, batches in batches_in_ids(data.samples)]
     if len(data.classes) < 2 or not readings:
         return []
-    rows = np.array([row for row in fixed_order(data) if data.labels[row]])
-    codes = number([data.labels[row] for row in rows])
+    rows, codes = _labelled(data)
     found: dict[str, Confounding] = {}
     for name, period, cells in readings:
         batches = partition(cells)
@@ -106,14 +105,19 @@ def possible_batch(data: Dataset, patients: Array, ignored: list[str]) -> list[s
 
     It is not allowed for unasked, since a marker or a subtype would behave so too, and that signal is real.
     """
-    rows = np.array([row for row in fixed_order(data) if data.labels[row]])
-    codes, leaning = number([data.labels[row] for row in rows]), []
-    for name, cells in data.sample_info.items():
-        is_known = name in ignored or names_a_condition(name) or any(batch_readings(name, cells))
-        if not is_known and all(cells) and len(set(cells)) <= MOST_LEVELS:
-            batches = partition(cells)[rows]
-            if not lie_within(batches, codes) and (accuracy := _accuracy(batches, codes, patients[rows])) >= LEANS:
-                leaning.append((accuracy, name, batches))
+    unknown = {
+        name: cells
+        for name, cells in data.sample_info.items()
+        if all(cells) and len(set(cells)) <= MOST_LEVELS
+        if not (name in ignored or names_a_condition(name) or any(batch_readings(name, cells)))
+    }
+    if not unknown:
+        return []
+    (rows, codes), leaning = _labelled(data), []
+    for name, cells in unknown.items():
+        batches = partition(cells)[rows]
+        if not lie_within(batches, codes) and (accuracy := _accuracy(batches, codes, patients[rows])) >= LEANS:
+            leaning.append((accuracy, name, batches))
     for accuracy, name, batches in sorted(leaning, key=lambda one: -one[0])[:MOST_DOUBTED]:
         if _is_learnable(data, rows, batches, codes, patients[rows], FALSE_ALARMS / len(leaning)):
             return [
@@ -122,6 +126,12 @@ def possible_batch(data: Dataset, patients: Array, ignored: list[str]) -> list[s
                 f"give {flag('--batch', name, quoted=True)}."
             ]
     return []
+
+
+def _labelled(data: Dataset) -> tuple[Array, Array]:
+    """The rows that have a class, in their fixed order, and the number of each one's class."""
+    rows = np.array([row for row in fixed_order(data) if data.labels[row]])
+    return rows, number([data.labels[row] for row in rows])
 
 
 def _is_learnable(data: Dataset, rows: Array, batches: Array, codes: Array, units: Array, level: float) -> bool:

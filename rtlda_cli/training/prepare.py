@@ -128,10 +128,10 @@ def prepare(data: Dataset, request: Request, group: str | None = None, own_folds
     study = replace(
         study, grouped_by=plan.grouping.by, batch=plan.removed, notes=[*data.remarks, *grouping.notes, *gaps]
     )
-    if not (plan.removed or plan.found or request.batch) and set(data.sample_info) - {"class"}:
-        study.notes.extend(possible_batch(plan.data, plan.grouping.groups, [*read, *grouping.shared]))
     if plan.found:
         study = replace(study, unaware=replace(study.regrouped(grouping.groups), grouped_by=grouping.by, batch=None))
+    elif not request.batch:
+        study.notes.extend(possible_batch(data, grouping.groups, [*read, *grouping.shared]))
     study.findings.extend([*plan.findings, *_few_groups(study, plan.grouping)])
     study.require_per_class(2, "a rule")
     if clinical:
