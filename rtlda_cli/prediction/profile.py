@@ -68,7 +68,7 @@ class View:
         free = np.vstack([self.factors, 1 / self.spread[None] / np.linalg.norm(1 / self.spread)])
         free = free if any_level else free[:-1]
         patterns = seen[:1] if seen.all() else seen  # without gaps, one inverse serves all samples
-        inverses = np.linalg.pinv(free * patterns[:, None] @ free.T, hermitian=True)
+        inverses = np.linalg.pinv(np.einsum("aj,bj,ij->iab", free, free, patterns, optimize=True), hermitian=True)
         squares = []
         for mean in self.means:
             z = np.where(seen, values - mean, 0) / self.spread
